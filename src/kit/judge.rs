@@ -1,0 +1,95 @@
+//! The rules of a problem, as a state machine that never blocks.
+
+use super::tokens::Tokens;
+use super::verdict::Verdict;
+
+/// The judge of one case: a secret, and the rules for asking about it.
+pub trait Judge {
+    /// The text that opens the dialogue, without a final newline. Empty if the solution
+    /// speaks first.
+    fn opening(&self) -> String;
+
+    /// Reads one query or the answer, and responds to it.
+    ///
+    /// Read every token of the turn before changing any state. When a token has not arrived
+    /// yet, reading it fails; pass that on with `?`, and the turn is tried again later.
+    fn turn(&mut self, tokens: &mut Tokens<'_>) -> Result<Turn, Rejection>;
+
+    /// What the solution may spend. It is only reported: `turn` enforces it.
+    fn budget(&self) -> Option<Budget> {
+        None
+    }
+
+    /// The cost of the queries so far, where queries have a price.
+    fn cost(&self) -> Option<f64> {
+        None
+    }
+
+    /// The size of the case, for plots.
+    fn size(&self) -> Option<u64> {
+        None
+    }
+
+    /// The line that a rejected query gets as its reply, such as `-1`.
+    fn refusal(&self) -> Option<&str> {
+        None
+    }
+
+    /// A remark on something legal but doubtful that the solution did.
+    fn warning(&self) -> Option<String> {
+        None
+    }
+
+    /// For an adaptive judge: a case file whose fixed secret gives the dialogue so far, and
+    /// the same verdict.
+    fn witness(&self) -> Option<String> {
+        None
+    }
+}
+
+/// The judge's response to a legal turn.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Turn {
+    /// The turn was a query, and this line is its reply.
+    Reply(String),
+    /// The turn was the right answer.
+    Accept,
+}
+
+/// The most that a solution may spend on a case.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Budget {
+    /// A number of queries.
+    Queries(u64),
+    /// A total cost.
+    Cost(f64),
+}
+
+/// Why a turn was not accepted.
+///
+/// A reason continues a sentence whose subject is the turn. The reason `is too large` is
+/// reported as "query 3, \`? 99\`, is too large".
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rejection(pub(crate) Option<(Verdict, String)>);
+
+impl Rejection {
+    /// No rejection yet: the rest of the turn has not arrived.
+    pub(crate) const INCOMPLETE: Self = Self(None);
+
+    /// A wrong answer or an illegal query (`WA`).
+    pub fn wrong(reason: impl Into<String>) -> Self {
+        Self(Some((Verdict::WrongAnswer, reason.into())))
+    }
+
+    /// Output that cannot be read (`PE`).
+    pub fn unreadable(reason: impl Into<String>) -> Self {
+        Self(Some((Verdict::PresentationError, reason.into())))
+    }
+
+    /// A query that the budget does not allow (`QLE`).
+    pub fn over_budget(reason: impl Into<String>) -> Self {
+        Self(Some((Verdict::QueryLimit, reason.into())))
+    }
+}

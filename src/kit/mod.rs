@@ -1,0 +1,16 @@
+//! What rules and solvers are made of. Only `std` is used here, because these files are
+//! exported as they stand and must build as editions 2021 and 2024.
+
+pub mod case;
+pub mod dialogue;
+pub mod judge;
+pub mod modular;
+pub mod referee;
+pub mod rng;
+pub mod serve;
+pub mod simulate;
+pub mod tokens;
+pub mod verdict;
+
+#[cfg(test)]
+mod tests;

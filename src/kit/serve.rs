@@ -1,0 +1,109 @@
+//! A judge as a stand-alone interactor, for other runners.
+
+use std::fs;
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+
+use super::case::{CaseError, decode};
+use super::judge::Judge;
+use super::referee::Referee;
+use super::verdict::Verdict;
+
+/// How an interactor is called, and how it gives its verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Plain,
+    Testlib,
+    Icpc,
+}
+
+/// Makes the judge of the case that a case file holds.
+pub type JudgeMaker = fn(&str) -> Result<Box<dyn Judge>, CaseError>;
+
+/// Judges on stdin and stdout, and returns the exit status that the dialect asks for.
+pub fn serve(make_judge: JudgeMaker, dialect: Dialect, arguments: &[PathBuf]) -> u8 {
+    let ruling = load(make_judge, dialect, arguments).map(converse);
+    let (verdict, message) = ruling.unwrap_or_else(|cause| (Verdict::JudgeError, cause));
+    let (status, prefix) = match (dialect, verdict) {
+        (Dialect::Plain, Verdict::Accepted) => (0, ""),
+        (Dialect::Plain | Dialect::Icpc, Verdict::JudgeError) => (2, "error: "),
+        (Dialect::Plain, _) => (1, ""),
+        (Dialect::Testlib, Verdict::Accepted) => (0, "ok "),
+        (Dialect::Testlib, Verdict::PresentationError) => (2, "wrong output format "),
+        (Dialect::Testlib, Verdict::JudgeError) => (3, "FAIL "),
+        (Dialect::Testlib, _) => (1, "wrong answer "),
+        (Dialect::Icpc, Verdict::Accepted) => (42, ""),
+        (Dialect::Icpc, _) => (43, ""),
+    };
+    let report = format!("{prefix}{message}\n");
+    // The status is the verdict; a message that cannot be written must not change it.
+    let _ = io::stderr().write_all(report.as_bytes());
+    let _ = match (dialect, arguments) {
+        (Dialect::Testlib, [_, tout, ..]) if verdict != Verdict::JudgeError => {
+            fs::write(tout, report)
+        }
+        (Dialect::Icpc, [_, _, feedback, ..]) => {
+            fs::write(feedback.join("judgemessage.txt"), report)
+        }
+        _ => Ok(()),
+    };
+    status
+}
+
+fn load(
+    make_judge: JudgeMaker,
+    dialect: Dialect,
+    arguments: &[PathBuf],
+) -> Result<Box<dyn Judge>, String> {
+    let (needed, usage) = match dialect {
+        Dialect::Plain => (1, "INPUT"),
+        Dialect::Testlib => (2, "INPUT TOUT [ANSWER]"),
+        Dialect::Icpc => (3, "INPUT ANSWER FEEDBACK_DIR/"),
+    };
+    if arguments.len() < needed {
+        return Err(format!("expected the arguments {usage}, where INPUT is a case file"));
+    }
+    let input = arguments[0].display();
+    let bytes = fs::read(&arguments[0]).map_err(|error| format!("cannot read {input}: {error}"))?;
+    make_judge(&String::from_utf8_lossy(&decode(&bytes)))
+        .map_err(|error| format!("{input}, {error}"))
+}
+
+fn converse(judge: Box<dyn Judge>) -> (Verdict, String) {
+    let mut replies = Vec::new();
+    let mut referee = Referee::open(judge, &mut replies);
+    let mut output = Some(take_stdout());
+    let mut chunk = vec![0; 1 << 16];
+    loop {
+        if let Some(output) = &mut output {
+            // A solution that has stopped listening is still judged on what it said.
+            let _ = output.write_all(&replies).and_then(|()| output.flush());
+        }
+        replies.clear();
+        if let Some(ruling) = referee.ruling() {
+            return ruling.clone();
+        }
+        if referee.is_silent() {
+            output = None;
+        }
+        match io::stdin().read(&mut chunk) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Ok(0) | Err(_) => drop(referee.finish(&mut replies)),
+            Ok(length) => referee.feed(&chunk[..length], &mut replies),
+        }
+    }
+}
+
+/// Standard output as a value that closes it when dropped.
+#[cfg(unix)]
+fn take_stdout() -> impl Write {
+    use std::os::fd::FromRawFd;
+    // SAFETY: the runtime opens descriptor 1 before `main`. An interactor takes it once, and
+    // neither prints in another way nor opens a file while it could still write to it.
+    unsafe { fs::File::from_raw_fd(1) }
+}
+
+#[cfg(not(unix))]
+fn take_stdout() -> impl Write {
+    io::stdout()
+}

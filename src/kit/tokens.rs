@@ -1,0 +1,72 @@
+//! Reading a solution's output token by token.
+
+use super::judge::Rejection;
+
+/// Whether a byte separates tokens.
+pub fn is_separator(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\r' | b'\n')
+}
+
+/// The tokens that a solution has sent and the judge has not yet read.
+#[derive(Debug)]
+pub struct Tokens<'a> {
+    /// Whole tokens, each followed by one space.
+    text: &'a [u8],
+    position: usize,
+}
+
+impl<'a> Tokens<'a> {
+    pub(crate) fn new(text: &'a [u8]) -> Self {
+        Self { text, position: 0 }
+    }
+
+    pub(crate) fn consumed(&self) -> &'a [u8] {
+        &self.text[..self.position]
+    }
+
+    fn bytes(&mut self) -> Result<&'a [u8], Rejection> {
+        let rest = &self.text[self.position..];
+        let length = rest.iter().position(|&byte| byte == b' ').ok_or(Rejection::INCOMPLETE)?;
+        self.position += length + 1;
+        Ok(&rest[..length])
+    }
+
+    /// Reads a token. One that is not UTF-8 is a presentation error.
+    pub fn word(&mut self) -> Result<&'a str, Rejection> {
+        std::str::from_utf8(self.bytes()?).map_err(|_| Rejection::unreadable("is not text"))
+    }
+
+    /// Reads a signed 64-bit integer as testlib does: `05`, `+5`, `-0` and overflow are
+    /// presentation errors. `name` stands for the value in the message.
+    pub fn int(&mut self, name: &str) -> Result<i64, Rejection> {
+        let token = self.bytes()?;
+        let digits = token.strip_prefix(b"-").unwrap_or(token);
+        let fault = if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
+            "an integer"
+        } else if digits[0] == b'0' && token.len() > 1 {
+            "an integer without a leading zero"
+        } else if let Some(value) = std::str::from_utf8(token).ok().and_then(|t| t.parse().ok()) {
+            return Ok(value);
+        } else {
+            "an integer that fits in 64 bits"
+        };
+        Err(Rejection::unreadable(format!("has `{}` for {name}; expected {fault}", quote(token))))
+    }
+}
+
+/// A short form of a program's output that is safe to print.
+pub fn quote(text: &[u8]) -> String {
+    const LONGEST: usize = 60;
+    let text = text.trim_ascii_end();
+    let mut quoted = String::new();
+    for &byte in &text[..text.len().min(LONGEST)] {
+        match byte {
+            b' '..=b'~' => quoted.push(char::from(byte)),
+            _ => quoted.extend(byte.escape_ascii().map(char::from)),
+        }
+    }
+    if text.len() > LONGEST {
+        quoted.push_str("...");
+    }
+    quoted
+}

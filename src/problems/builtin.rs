@@ -1,0 +1,83 @@
+//! Everything that a built-in problem brings.
+
+use std::ops::RangeInclusive;
+
+use crate::kit::case::CaseError;
+use crate::kit::dialogue::Solver;
+use crate::kit::rng::Rng;
+use crate::kit::serve::JudgeMaker;
+use crate::kit::verdict::Verdict;
+
+pub struct Builtin {
+    pub id: &'static str,
+    pub title: &'static str,
+    /// Where the problem comes from.
+    pub origin: &'static str,
+    /// Markdown: `##` headings, paragraphs, `-` lists and code spans, and nothing else, so that
+    /// it reads well in a terminal and converts to LaTeX. The title and sample are not in it.
+    pub statement: &'static str,
+    /// The dialogue of the `sample` family's case, as an `.interaction` file.
+    pub sample_dialogue: &'static str,
+    pub time_limit_seconds: u64,
+    pub memory_limit_mib: u64,
+    pub sizes: RangeInclusive<usize>,
+    /// The first is `sample`; the second is the ordinary random case, which `gen` defaults to.
+    pub families: &'static [Family],
+    /// The family and size of each case that `run` judges, small ones first, no pair twice.
+    pub default_cases: &'static [(&'static str, usize)],
+    /// `judge::fixed`.
+    pub judge: JudgeMaker,
+    /// `adversary::adaptive`.
+    pub adversary: JudgeMaker,
+    /// `case::canonical`: a case file as `gen` would print it.
+    pub canonical: fn(&str) -> Result<String, CaseError>,
+    /// `solver::solve`.
+    pub solver: Solver,
+    /// Legal cases that are strictly simpler than a legal case, the boldest steps first.
+    pub simpler: fn(&str) -> Box<dyn Iterator<Item = String>>,
+    /// The files that `solver::solve` needs.
+    pub solver_sources: &'static [Source],
+    /// The files that the two judges and `case::canonical` need.
+    pub judge_sources: &'static [Source],
+    pub mistakes: &'static [Mistake],
+}
+
+/// A named kind of case.
+pub struct Family {
+    pub name: &'static str,
+    pub about: &'static str,
+    /// Makes a case file. Any size of the problem is allowed; a family that needs another
+    /// size takes the nearest that it can.
+    pub generate: fn(usize, &mut Rng) -> String,
+}
+
+/// A module of the problem, with the very text that was compiled.
+pub struct Source {
+    pub module: &'static str,
+    pub text: &'static str,
+}
+
+/// A classic wrong solution.
+pub struct Mistake {
+    pub file_name: &'static str,
+    pub text: &'static str,
+    /// What it earns on each default case that it does not pass.
+    pub verdict: Verdict,
+}
+
+impl Builtin {
+    pub fn family(&self, name: &str) -> Option<&'static Family> {
+        self.families.iter().find(|family| family.name == name)
+    }
+}
+
+impl Family {
+    /// The case that this family, a size and a seed stand for.
+    pub fn case(&self, size: usize, seed: u64) -> String {
+        let label = self
+            .name
+            .bytes()
+            .fold(size as u64, |hash, byte| hash.wrapping_mul(257) ^ u64::from(byte));
+        (self.generate)(size, &mut Rng::stream(seed, label))
+    }
+}

@@ -1,0 +1,17 @@
+//! The built-in problems.
+
+mod builtin;
+pub mod primes;
+pub mod progression;
+
+#[cfg(test)]
+mod conformance;
+
+pub use builtin::{Builtin, Family, Mistake, Source};
+
+/// The registry. A problem that is listed here gets every command and the conformance tests.
+pub static ALL: [&Builtin; 2] = [&progression::PROBLEM, &primes::PROBLEM];
+
+pub fn find(id: &str) -> Option<&'static Builtin> {
+    ALL.into_iter().find(|problem| problem.id == id)
+}
