@@ -1,0 +1,150 @@
+//! The rules of the dialogue, over any source of answers.
+
+use std::ops::Range;
+
+use super::budget::{Account, BUDGET};
+use super::case;
+use super::rules::MODULUS;
+use crate::kit::case::CaseError;
+use crate::kit::judge::{Budget, Judge, Rejection, Turn};
+use crate::kit::modular::{inverse, mul};
+use crate::kit::tokens::Tokens;
+
+/// Where the judge's answers come from.
+pub trait Secret {
+    /// An array that fits every reply so far.
+    fn array(&self) -> &[u64];
+
+    /// Replies to a legal query. Positions count from 0.
+    fn product(&mut self, range: Range<usize>) -> u64;
+
+    /// The last chance to change the array, before it is compared with `answer`.
+    fn settle(&mut self, _answer: &[i64]) {}
+
+    fn witness(&self) -> Option<String> {
+        None
+    }
+}
+
+/// An array that gives any product in one multiplication.
+pub struct Fixed {
+    array: Vec<u64>,
+    prefixes: Vec<u64>,
+    inverse_prefixes: Vec<u64>,
+}
+
+impl Fixed {
+    pub fn new(array: Vec<u64>) -> Self {
+        let size = array.len();
+        let mut prefixes = vec![1; size + 1];
+        for (position, &value) in array.iter().enumerate() {
+            prefixes[position + 1] = mul::<MODULUS>(prefixes[position], value);
+        }
+        let mut inverse_prefixes = vec![inverse::<MODULUS>(prefixes[size]); size + 1];
+        for (position, &value) in array.iter().enumerate().rev() {
+            inverse_prefixes[position] = mul::<MODULUS>(inverse_prefixes[position + 1], value);
+        }
+        Self { array, prefixes, inverse_prefixes }
+    }
+}
+
+impl Secret for Fixed {
+    fn array(&self) -> &[u64] {
+        &self.array
+    }
+
+    fn product(&mut self, range: Range<usize>) -> u64 {
+        mul::<MODULUS>(self.prefixes[range.end], self.inverse_prefixes[range.start])
+    }
+}
+
+/// The judge of the array in a case file.
+pub fn fixed(text: &str) -> Result<Box<dyn Judge>, CaseError> {
+    Ok(over(Fixed::new(case::parse(text)?)))
+}
+
+pub fn over(secret: impl Secret + 'static) -> Box<dyn Judge> {
+    let size = secret.array().len();
+    Box::new(Booth { secret, size, account: Account::new(size) })
+}
+
+struct Booth<S> {
+    secret: S,
+    size: usize,
+    account: Account,
+}
+
+impl<S: Secret> Booth<S> {
+    fn query(&mut self, tokens: &mut Tokens<'_>) -> Result<Turn, Rejection> {
+        let (l, r) = (tokens.int("l")?, tokens.int("r")?);
+        let size = self.size;
+        for (name, position) in [("l", l), ("r", r)] {
+            if !(1..=size as i64).contains(&position) {
+                return Err(Rejection::wrong(format!(
+                    "has {name} = {position}; expected a position from 1 to {size}"
+                )));
+            }
+        }
+        if l > r {
+            return Err(Rejection::wrong(format!("has l = {l} and r = {r}; expected l <= r")));
+        }
+        let range = l as usize - 1..r as usize;
+        self.account.charge(range.len()).map_err(|total| {
+            Rejection::over_budget(format!(
+                "would bring the cost to {total}; the budget is {BUDGET}"
+            ))
+        })?;
+        Ok(Turn::Reply(self.secret.product(range).to_string()))
+    }
+
+    fn answer(&mut self, tokens: &mut Tokens<'_>) -> Result<Turn, Rejection> {
+        let mut answer = Vec::with_capacity(self.size);
+        for position in 1..=self.size {
+            answer.push(tokens.int(&format!("a_{position}"))?);
+        }
+        self.secret.settle(&answer);
+        let mut pairs = (1..).zip(answer.iter().zip(self.secret.array()));
+        match pairs.find(|&(_, (&given, &right))| given != right as i64) {
+            Some((position, (given, right))) => {
+                Err(Rejection::wrong(format!("has a_{position} = {given}; expected {right}")))
+            }
+            None => Ok(Turn::Accept),
+        }
+    }
+}
+
+impl<S: Secret> Judge for Booth<S> {
+    fn opening(&self) -> String {
+        self.size.to_string()
+    }
+
+    fn turn(&mut self, tokens: &mut Tokens<'_>) -> Result<Turn, Rejection> {
+        match tokens.word()? {
+            "?" => self.query(tokens),
+            "!" => self.answer(tokens),
+            _ => Err(Rejection::unreadable(
+                "is neither a query nor an answer; expected `? l r` or `! a_1 ... a_N`",
+            )),
+        }
+    }
+
+    fn budget(&self) -> Option<Budget> {
+        Some(Budget::Cost(BUDGET))
+    }
+
+    fn cost(&self) -> Option<f64> {
+        Some(self.account.spent())
+    }
+
+    fn size(&self) -> Option<u64> {
+        Some(self.size as u64)
+    }
+
+    fn refusal(&self) -> Option<&str> {
+        Some("-1")
+    }
+
+    fn witness(&self) -> Option<String> {
+        self.secret.witness()
+    }
+}

@@ -1,0 +1,73 @@
+//! Simpler cases, for shrinking a failure.
+//!
+//! Every step shortens the array, or keeps its length and lowers its sum, so shrinking ends.
+
+use std::iter::successors;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::case;
+use super::rules::{PRIMES, SIZES};
+
+pub fn simpler(text: &str) -> Box<dyn Iterator<Item = String>> {
+    let Ok(array) = case::parse(text) else {
+        return Box::new(std::iter::empty());
+    };
+    let array: Rc<[u64]> = array.into();
+    let steps = shorter(Rc::clone(&array)).chain(lower(array));
+    Box::new(steps.map(|array| case::print(&array)))
+}
+
+/// `largest`, half of it, and so on down to 1.
+fn halvings(largest: usize) -> impl Iterator<Item = usize> {
+    successors(Some(largest), |amount| Some(amount / 2)).take_while(|&amount| amount > 0)
+}
+
+/// The array without one stretch, the longest stretches first.
+fn shorter(array: Rc<[u64]>) -> impl Iterator<Item = Vec<u64>> {
+    let size = array.len();
+    // A bug may depend on N modulo a block length, so every short length is tried.
+    let spare = size - SIZES.start();
+    let lengths = halvings(spare).filter(|&length| length > 4).chain((1..=spare.min(4)).rev());
+    lengths.flat_map(move |length| {
+        let array = Rc::clone(&array);
+        let stride = if length > 4 { length } else { 1 };
+        let starts = (0..size - length).step_by(stride).chain([size - length]);
+        starts.filter_map(move |start| {
+            // Within a run, a stretch leaves the same array as the one before it.
+            let repeats = stride == 1 && start > 0 && array[start - 1] == array[start + length - 1];
+            (!repeats).then(|| [&array[..start], &array[start + length..]].concat())
+        })
+    })
+}
+
+/// The array with smaller values in one stretch: all of it, a prefix, a run, or one element.
+fn lower(array: Rc<[u64]>) -> impl Iterator<Item = Vec<u64>> {
+    let ranks: Rc<[usize]> =
+        array.iter().map(|value| PRIMES.partition_point(|prime| prime < value)).collect();
+    let runs: Vec<Range<usize>> = ranks
+        .chunk_by(|a, b| a == b)
+        .scan(0, |end, run| {
+            *end += run.len();
+            Some(*end - run.len()..*end)
+        })
+        .collect();
+    let prefixes: Vec<_> = halvings(runs.len())
+        .filter(|&count| count > 1)
+        .map(|count| 0..runs[count - 1].end)
+        .collect();
+    let firsts: Vec<_> =
+        runs.iter().filter(|run| run.len() > 1).map(|run| run.start..run.start + 1).collect();
+    let stretches = prefixes.into_iter().chain(runs).chain(firsts);
+    stretches.flat_map(move |stretch| {
+        let (array, ranks) = (Rc::clone(&array), Rc::clone(&ranks));
+        let floor = stretch.start.checked_sub(1).map_or(0, |before| ranks[before]);
+        halvings(ranks[stretch.end - 1] - floor).map(move |drop| {
+            let mut lowered = array.to_vec();
+            for position in stretch.clone() {
+                lowered[position] = PRIMES[ranks[position].saturating_sub(drop).max(floor)];
+            }
+            lowered
+        })
+    })
+}
