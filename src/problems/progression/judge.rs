@@ -1,0 +1,158 @@
+//! The rules, in front of any source of answers.
+
+use super::case::Case;
+use super::modulus::P;
+use crate::kit::case::CaseError;
+use crate::kit::judge::{Budget, Judge, Rejection, Turn};
+use crate::kit::tokens::Tokens;
+
+/// The judge of a case file.
+pub fn fixed(text: &str) -> Result<Box<dyn Judge>, CaseError> {
+    Case::parse(text).map(from_case)
+}
+
+/// The judge of a case, which must be legal.
+pub fn from_case(case: Case) -> Box<dyn Judge> {
+    Box::new(Rules::<_, P>::new(case.ranks.len(), case.value_limit, case))
+}
+
+/// A source of answers modulo `M`. Positions count from 0.
+pub trait Secret<const M: u64> {
+    /// Whether the term at `x` is greater than the one at another position `y`.
+    fn is_greater(&mut self, x: usize, y: usize) -> bool;
+
+    fn value(&mut self, x: usize) -> u64;
+
+    /// The difference that `answer` is judged against.
+    fn reveal(&mut self, answer: i64) -> u64;
+
+    /// A fixed secret that gives the same dialogue, if this one is not fixed.
+    fn witness(&self) -> Option<Case> {
+        None
+    }
+}
+
+impl<const M: u64> Secret<M> for Case {
+    fn is_greater(&mut self, x: usize, y: usize) -> bool {
+        self.ranks[x] > self.ranks[y]
+    }
+
+    fn value(&mut self, x: usize) -> u64 {
+        Case::value::<M>(self, x)
+    }
+
+    fn reveal(&mut self, _answer: i64) -> u64 {
+        self.difference
+    }
+}
+
+pub struct Rules<S, const M: u64> {
+    secret: S,
+    n: usize,
+    value_limit: usize,
+    queries: usize,
+    values: usize,
+    /// The number and the position of the first query `> x x`.
+    self_comparison: Option<(usize, usize)>,
+}
+
+impl<S: Secret<M>, const M: u64> Rules<S, M> {
+    pub fn new(n: usize, value_limit: usize, secret: S) -> Self {
+        Self { secret, n, value_limit, queries: 0, values: 0, self_comparison: None }
+    }
+
+    fn compare(&mut self, x: i64, y: i64) -> Result<Turn, Rejection> {
+        let (x, y) = (self.position("x", x)?, self.position("y", y)?);
+        self.check_total()?;
+        self.queries += 1;
+        if x == y {
+            self.self_comparison.get_or_insert((self.queries, x + 1));
+        }
+        let greater = x != y && self.secret.is_greater(x, y);
+        Ok(Turn::Reply(if greater { "1" } else { "0" }.to_owned()))
+    }
+
+    fn value(&mut self, x: i64) -> Result<Turn, Rejection> {
+        let x = self.position("x", x)?;
+        self.check_total()?;
+        if self.values == self.value_limit {
+            return Err(Rejection::over_budget(format!(
+                "would bring the number of values to {}; the budget is q = {}",
+                self.values + 1,
+                self.value_limit
+            )));
+        }
+        self.queries += 1;
+        self.values += 1;
+        Ok(Turn::Reply(self.secret.value(x).to_string()))
+    }
+
+    fn answer(&mut self, answer: i64) -> Result<Turn, Rejection> {
+        let d = self.secret.reveal(answer);
+        let residue = answer.rem_euclid(M as i64) as u64;
+        let reduced = answer == residue as i64;
+        let fault = match (residue == d, residue == M - d, reduced) {
+            (true, _, true) => return Ok(Turn::Accept),
+            (true, _, false) => "is right modulo p, but not reduced",
+            (_, true, true) => "has the wrong sign: it is p - d",
+            (_, true, false) => "has the wrong sign, and is not reduced",
+            _ => "is wrong",
+        };
+        Err(Rejection::wrong(format!("{fault}; expected d = {d}")))
+    }
+
+    fn position(&self, name: &str, sent: i64) -> Result<usize, Rejection> {
+        if (1..=self.n as i64).contains(&sent) {
+            return Ok(sent as usize - 1);
+        }
+        let n = self.n;
+        Err(Rejection::wrong(format!("has {name} = {sent}; expected a position from 1 to {n}")))
+    }
+
+    fn check_total(&self) -> Result<(), Rejection> {
+        if self.queries < 2 * self.n {
+            return Ok(());
+        }
+        Err(Rejection::over_budget(format!(
+            "would bring the number of queries to {}; the budget is 2n = {}",
+            self.queries + 1,
+            2 * self.n
+        )))
+    }
+}
+
+impl<S: Secret<M>, const M: u64> Judge for Rules<S, M> {
+    fn opening(&self) -> String {
+        format!("{} {}", self.n, self.value_limit)
+    }
+
+    fn turn(&mut self, tokens: &mut Tokens<'_>) -> Result<Turn, Rejection> {
+        match tokens.word()? {
+            ">" => self.compare(tokens.int("x")?, tokens.int("y")?),
+            "?" => self.value(tokens.int("x")?),
+            "!" => self.answer(tokens.int("d")?),
+            _ => Err(Rejection::unreadable("is not understood; expected `> x y`, `? x` or `! d`")),
+        }
+    }
+
+    fn budget(&self) -> Option<Budget> {
+        Some(Budget::Queries(2 * self.n as u64))
+    }
+
+    fn size(&self) -> Option<u64> {
+        Some(self.n as u64)
+    }
+
+    fn warning(&self) -> Option<String> {
+        self.self_comparison.map(|(query, x)| {
+            format!(
+                "query {query}, `> {x} {x}`, compares a position with itself; \
+                 the reply here is 0, but the original statement leaves it undefined"
+            )
+        })
+    }
+
+    fn witness(&self) -> Option<String> {
+        self.secret.witness().map(|case| case.to_string())
+    }
+}

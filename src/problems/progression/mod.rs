@@ -1,0 +1,57 @@
+//! Luogu P7849: find the difference of a shuffled arithmetic progression.
+
+pub mod adversary;
+pub mod case;
+mod families;
+pub mod judge;
+pub mod modulus;
+mod shrink;
+pub mod solver;
+
+#[cfg(test)]
+mod tests;
+
+use super::{Builtin, Mistake, Source};
+use crate::kit::verdict::Verdict;
+
+macro_rules! sources {
+    ($($module:literal),*) => {
+        &[$(Source { module: $module, text: include_str!(concat!($module, ".rs")) }),*]
+    };
+}
+
+macro_rules! mistake {
+    ($file_name:literal, $verdict:ident) => {
+        Mistake {
+            file_name: $file_name,
+            text: include_str!(concat!("wrong/", $file_name)),
+            verdict: Verdict::$verdict,
+        }
+    };
+}
+
+pub static PROBLEM: Builtin = Builtin {
+    id: "progression",
+    title: "Shuffled Progression",
+    origin: "Luogu P7849",
+    statement: include_str!("statement.md"),
+    sample_dialogue: include_str!("sample.interaction"),
+    time_limit_seconds: 2,
+    memory_limit_mib: 256,
+    sizes: case::SIZES,
+    families: families::FAMILIES,
+    default_cases: families::DEFAULT_CASES,
+    judge: judge::fixed,
+    adversary: adversary::adaptive,
+    canonical: case::canonical,
+    solver: solver::solve,
+    simpler: shrink::simpler,
+    solver_sources: sources!["modulus", "solver"],
+    judge_sources: sources!["modulus", "case", "judge", "adversary"],
+    mistakes: &[
+        mistake!("wrong_sign.cpp", WrongAnswer),
+        mistake!("two_too_many.cpp", QueryLimit),
+        mistake!("overflow.cpp", WrongAnswer),
+        mistake!("guess.cpp", WrongAnswer),
+    ],
+};
