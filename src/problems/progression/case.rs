@@ -1,12 +1,9 @@
 //! The secret of one case, and its file.
 
 use std::fmt;
-use std::ops::RangeInclusive;
 
-use super::modulus::P;
+use super::limits::{P, SIZES};
 use crate::kit::case::{CaseError, CaseReader};
-
-pub const SIZES: RangeInclusive<usize> = 2..=100_000;
 
 /// Position `i` holds the term `first + ranks[i] * difference`. It displays as a case file.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::case::{Case, SIZES};
-use super::modulus::P;
+use super::case::Case;
+use super::limits::{P, SIZES};
 use crate::kit::rng::Rng;
 use crate::problems::Family;
 

@@ -1,7 +1,7 @@
 //! The rules, in front of any source of answers.
 
 use super::case::Case;
-use super::modulus::P;
+use super::limits::P;
 use crate::kit::case::CaseError;
 use crate::kit::judge::{Budget, Judge, Rejection, Turn};
 use crate::kit::tokens::Tokens;

@@ -1,12 +1,20 @@
 //! Luogu P7849: find the difference of a shuffled arithmetic progression.
 
 pub mod adversary;
+mod asker;
+mod candidates;
 pub mod case;
+mod census;
 mod families;
 pub mod judge;
-pub mod modulus;
+pub mod limits;
+mod order;
+mod rival;
+mod sample;
 mod shrink;
 pub mod solver;
+mod survey;
+mod tournament;
 
 #[cfg(test)]
 mod tests;
@@ -38,7 +46,7 @@ pub static PROBLEM: Builtin = Builtin {
     sample_dialogue: include_str!("sample.interaction"),
     time_limit_seconds: 2,
     memory_limit_mib: 256,
-    sizes: case::SIZES,
+    sizes: limits::SIZES,
     families: families::FAMILIES,
     default_cases: families::DEFAULT_CASES,
     judge: judge::fixed,
@@ -46,8 +54,17 @@ pub static PROBLEM: Builtin = Builtin {
     canonical: case::canonical,
     solver: solver::solve,
     simpler: shrink::simpler,
-    solver_sources: sources!["modulus", "solver"],
-    judge_sources: sources!["modulus", "case", "judge", "adversary"],
+    solver_sources: sources![
+        "limits",
+        "asker",
+        "candidates",
+        "survey",
+        "tournament",
+        "census",
+        "sample",
+        "solver"
+    ],
+    judge_sources: sources!["limits", "case", "judge", "candidates", "order", "rival", "adversary"],
     mistakes: &[
         mistake!("wrong_sign.cpp", WrongAnswer),
         mistake!("two_too_many.cpp", QueryLimit),

@@ -1,39 +1,74 @@
-//! The reference solver.
+//! The reference solver. It answers only when one difference fits the dialogue.
+//!
+//! | values allowed | route | most queries |
+//! |---|---|---|
+//! | 2 | a tournament for the two least terms | `n + ceil(log2 n)` |
+//! | over `ceil(n / 2)` | values until only the sign is open | `ceil(n / 2) + 2` |
+//! | between | values, then the ends of a sample, then a census | `2n` |
 
-use super::modulus::P;
+use super::asker::Asker;
+use super::limits::{P, SIZES};
+use super::sample;
+use super::survey::{Survey, scattered};
+use super::tournament;
 use crate::kit::dialogue::{Dialogue, Hangup};
 
 pub fn solve(dialogue: &mut dyn Dialogue) -> Result<(), Hangup> {
-    let n = dialogue.receive()? as usize;
-    dialogue.receive()?;
-    let mut beaten = vec![Vec::new(); n + 1];
-    let least = knockout(dialogue, (1..=n).collect(), &mut beaten)?;
-    let second = knockout(dialogue, beaten[least].clone(), &mut beaten)?;
-    dialogue.send(format_args!("? {least}\n? {second}"));
-    let (low, high) = (dialogue.receive()?, dialogue.receive()?);
-    dialogue.send(format_args!("! {}", (high % P + P - low % P) % P));
+    solve_modulo::<P>(dialogue)
+}
+
+pub fn solve_modulo<const M: u64>(dialogue: &mut dyn Dialogue) -> Result<(), Hangup> {
+    let (n, q) = (dialogue.receive()?, dialogue.receive()?);
+    if !usize::try_from(n).is_ok_and(|n| SIZES.contains(&n)) || q < 2 {
+        return Err(Hangup);
+    }
+    let difference = find::<M>(&mut Asker::new(dialogue), n as usize, q.min(n) as usize)?;
+    dialogue.send(format_args!("! {difference}"));
     Ok(())
 }
 
-fn knockout(
-    dialogue: &mut dyn Dialogue,
-    mut players: Vec<usize>,
-    beaten: &mut [Vec<usize>],
-) -> Result<usize, Hangup> {
-    while players.len() > 1 {
-        let mut winners = Vec::new();
-        for pair in players.chunks(2) {
-            let (mut x, mut y) = (pair[0], pair[pair.len() - 1]);
-            if x != y {
-                dialogue.send(format_args!("> {x} {y}"));
-                if dialogue.receive()? == 1 {
-                    (x, y) = (y, x);
-                }
-                beaten[x].push(y);
-            }
-            winners.push(x);
-        }
-        players = winners;
+fn find<const M: u64>(asker: &mut Asker<'_, M>, n: usize, q: usize) -> Result<u64, Hangup> {
+    let mut survey = Survey::new(n);
+    if q >= values_that_suffice::<M>(n) {
+        return by_values(asker, &mut survey, scattered(n).take(q))?.ok_or(Hangup);
     }
-    players.pop().ok_or(Hangup)
+    // Three values leave about n^2 / 2M false candidates in the right order. Refuting more
+    // than four costs more than the tournament.
+    if q == 2 || (q == 3 && (n as u64).pow(2) > 8 * M) {
+        return by_tournament(asker, n);
+    }
+    // Two values stay in reserve. Each early one is paid for by two terms of the sample.
+    let early_values = (q - 2).min(n / 2);
+    match by_values(asker, &mut survey, scattered(n).take(early_values))? {
+        Some(difference) => Ok(difference),
+        None => sample::finish(asker, survey, n),
+    }
+}
+
+/// How many values are sure to leave only the sign open. Two candidates that are not mirror
+/// images share at most `ceil(n / 2)` values, or `2n^2 / M + 2` by coincidence.
+fn values_that_suffice<const M: u64>(n: usize) -> usize {
+    if M >= 8 * n as u64 { n.div_ceil(2) + 1 } else { n }
+}
+
+fn by_tournament<const M: u64>(asker: &mut Asker<'_, M>, n: usize) -> Result<u64, Hangup> {
+    let (least, second) = tournament::two_least(asker, n)?;
+    let low = asker.value(least)?;
+    Ok((asker.value(second)? + M - low) % M)
+}
+
+/// Reads values until one comparison can finish, or until `positions` runs out.
+fn by_values<const M: u64>(
+    asker: &mut Asker<'_, M>,
+    survey: &mut Survey<M>,
+    positions: impl Iterator<Item = usize>,
+) -> Result<Option<u64>, Hangup> {
+    for position in positions {
+        survey.read(asker, position)?;
+        if let Some(rising) = survey.rising_difference() {
+            let falling = asker.compare(&[(survey.positions[0], survey.positions[1])])?[0];
+            return Ok(Some(if falling { M - rising } else { rising }));
+        }
+    }
+    Ok(None)
 }

@@ -1,1 +1,132 @@
-//! Tests of this problem alone.
+//! Tests of this problem alone, and what they share.
+
+mod adversary;
+mod cases;
+mod judge;
+mod rival;
+mod solver;
+
+use std::fmt;
+
+use super::case::Case;
+use super::judge::Rules;
+use crate::kit::dialogue::{Dialogue, Hangup};
+use crate::kit::judge::Judge;
+use crate::kit::referee::Referee;
+use crate::kit::rng::Rng;
+use crate::kit::simulate::simulate;
+use crate::kit::verdict::Verdict;
+
+fn fixed<const M: u64>(case: &Case) -> Box<dyn Judge> {
+    Box::new(Rules::<_, M>::new(case.ranks.len(), case.value_limit, case.clone()))
+}
+
+fn random_case<const M: u64>(n: usize, value_limit: usize, rng: &mut Rng) -> Case {
+    let mut ranks: Vec<usize> = (0..n).collect();
+    rng.shuffle(&mut ranks);
+    Case { value_limit, first: rng.below(M), difference: rng.within(1..=M - 1), ranks }
+}
+
+fn permutations(n: usize) -> Vec<Vec<usize>> {
+    (0..n).fold(vec![Vec::new()], |shorter, rank| {
+        let inserted = |ranks: &Vec<usize>, at| [&ranks[..at], &[rank], &ranks[at..]].concat();
+        shorter.iter().flat_map(|ranks| (0..=rank).map(|at| inserted(ranks, at))).collect()
+    })
+}
+
+fn ceil_log2(n: usize) -> usize {
+    n.next_power_of_two().ilog2() as usize
+}
+
+/// Everything that the judge says to a solution's whole output, and its ruling.
+fn play(judge: Box<dyn Judge>, output: &str) -> (String, (Verdict, String)) {
+    let mut replies = Vec::new();
+    let mut referee = Referee::open(judge, &mut replies);
+    referee.feed(output.as_bytes(), &mut replies);
+    let ruling = referee.finish(&mut replies);
+    (String::from_utf8(replies).unwrap(), ruling)
+}
+
+/// What a dialogue has told. Positions count from 0.
+#[derive(Debug, Default)]
+struct Facts {
+    /// The lesser and the greater.
+    comparisons: Vec<(usize, usize)>,
+    readings: Vec<(usize, u64)>,
+}
+
+impl Facts {
+    fn fit_order(&self, ranks: &[usize]) -> bool {
+        self.comparisons.iter().all(|&(low, high)| ranks[low] < ranks[high])
+    }
+
+    fn fit_values<const M: u64>(&self, difference: u64, ranks: &[usize]) -> bool {
+        let first = |&(x, value): &(usize, u64)| (value + (M - difference) * ranks[x] as u64) % M;
+        self.readings.windows(2).all(|pair| first(&pair[0]) == first(&pair[1]))
+    }
+
+    /// The difference of every secret that fits, by brute force.
+    fn differences<const M: u64>(&self, orders: &[Vec<usize>]) -> Vec<u64> {
+        let orders: Vec<_> = orders.iter().filter(|ranks| self.fit_order(ranks)).collect();
+        (1..M).filter(|&d| orders.iter().any(|ranks| self.fit_values::<M>(d, ranks))).collect()
+    }
+}
+
+/// Passes a dialogue on, and keeps both sides of it.
+struct Recorder<'a> {
+    inner: &'a mut dyn Dialogue,
+    record: &'a mut Record,
+}
+
+#[derive(Default)]
+struct Record {
+    lines: Vec<String>,
+    /// The opening's two numbers, then a reply for each query.
+    numbers: Vec<u64>,
+    most_unread: usize,
+    /// How often a line was sent after all replies had been read.
+    exchanges: usize,
+}
+
+impl Dialogue for Recorder<'_> {
+    fn send(&mut self, line: fmt::Arguments<'_>) {
+        self.record.lines.push(line.to_string());
+        let unread = self.record.lines.len() + 2 - self.record.numbers.len();
+        self.record.most_unread = self.record.most_unread.max(unread);
+        self.record.exchanges += usize::from(unread == 1);
+        self.inner.send(line);
+    }
+
+    fn receive(&mut self) -> Result<u64, Hangup> {
+        self.inner.receive().inspect(|&number| self.record.numbers.push(number))
+    }
+}
+
+impl Record {
+    fn facts(&self) -> Facts {
+        let mut facts = Facts::default();
+        for (line, &reply) in self.lines.iter().zip(&self.numbers[2..]) {
+            let positions = line[2..].split(' ').map(|word| word.parse::<usize>().unwrap() - 1);
+            match positions.collect::<Vec<_>>()[..] {
+                [x] => facts.readings.push((x, reply)),
+                [x, y] if x == y => {}
+                [x, y] => facts.comparisons.push(if reply == 1 { (y, x) } else { (x, y) }),
+                _ => panic!("`{line}` is no query"),
+            }
+        }
+        facts
+    }
+}
+
+fn record(
+    judge: Box<dyn Judge>,
+    solver: impl FnOnce(&mut dyn Dialogue) -> Result<(), Hangup>,
+) -> (Referee<'static>, Record) {
+    let mut record = Record::default();
+    let referee = simulate(judge, |inner| solver(&mut Recorder { inner, record: &mut record }));
+    (referee, record)
+}
+
+fn verdict(referee: &Referee<'_>) -> Verdict {
+    referee.ruling().unwrap().0
+}

@@ -1,0 +1,83 @@
+//! Choosing between a few candidates by counting the terms between two known values.
+
+use super::asker::Asker;
+use crate::kit::dialogue::Hangup;
+
+/// Two positions whose order is known, and whose distance in rank is to be found.
+pub struct Interval {
+    /// The end that every term is compared with.
+    pub inner: usize,
+    /// The other end, which lies near an end of the whole progression. Few terms fall on its side
+    /// of `inner`, and only those cost a second comparison.
+    pub outer: usize,
+    pub outer_is_lesser: bool,
+    /// The greater end's value minus the lesser's: the distance times the difference.
+    pub rise: u64,
+    /// The distance under each candidate, the likeliest first. No two are equal.
+    pub distances: Vec<usize>,
+}
+
+impl Interval {
+    /// The comparisons that `measure` is expected to need for a pool of this size, if the
+    /// likeliest candidate is true.
+    pub fn expected_cost(&self, n: usize, pool: usize) -> u64 {
+        let (n, pool, likely) = (n as u64, pool as u64, self.distances[0] as u64);
+        let terms_to_refute = |&other: &usize| match other as u64 {
+            shorter if shorter < likely => pool * shorter / likely,
+            longer => pool * (n - longer) / (n - likely),
+        };
+        self.distances[1..].iter().map(terms_to_refute).max().unwrap_or(0) * (n + likely) / n
+    }
+
+    /// The most comparisons that `measure` can need for a pool of this size. It stops once fewer
+    /// terms are left than any two distances differ by.
+    pub fn worst_cost(&self, pool: usize) -> usize {
+        let sorted = self.sorted_distances();
+        let closest = sorted.windows(2).map(|pair| pair[1] - pair[0]).min();
+        closest.map_or(0, |closest| 2 * (pool + 1).saturating_sub(closest))
+    }
+
+    /// The true distance. `between` terms are known to lie in the interval; those of `pool` are
+    /// all the others that might.
+    pub fn measure<const M: u64>(
+        &self,
+        asker: &mut Asker<'_, M>,
+        mut between: usize,
+        mut pool: &[usize],
+    ) -> Result<usize, Hangup> {
+        let sorted = self.sorted_distances();
+        loop {
+            let (least, most) = (between + 1, between + 1 + pool.len());
+            let open = sorted.partition_point(|&distance| distance < least)
+                ..sorted.partition_point(|&distance| distance <= most);
+            let (shortest, longest) = match sorted[open] {
+                [] => return Err(Hangup),
+                [distance] => return Ok(distance),
+                [shortest, .., longest] => (shortest, longest),
+            };
+            // No fewer terms could rule a candidate out, so asking them together wastes nothing.
+            let (batch, rest) = pool.split_at((shortest - least).min(most - longest) + 1);
+            let passed = beyond(asker, batch, self.inner, !self.outer_is_lesser)?;
+            between += beyond(asker, &passed, self.outer, self.outer_is_lesser)?.len();
+            pool = rest;
+        }
+    }
+
+    fn sorted_distances(&self) -> Vec<usize> {
+        let mut sorted = self.distances.clone();
+        sorted.sort_unstable();
+        sorted
+    }
+}
+
+/// The positions whose terms are greater than the pivot's, or else those that are lesser.
+fn beyond<const M: u64>(
+    asker: &mut Asker<'_, M>,
+    positions: &[usize],
+    pivot: usize,
+    greater: bool,
+) -> Result<Vec<usize>, Hangup> {
+    let pairs: Vec<_> = positions.iter().map(|&position| (position, pivot)).collect();
+    let replies = positions.iter().zip(asker.compare(&pairs)?);
+    Ok(replies.filter(|&(_, reply)| reply == greater).map(|(&position, _)| position).collect())
+}
