@@ -10,11 +10,6 @@ long long reply() {
     return number;
 }
 
-bool greater(int x, int y) {
-    std::cout << "> " << x << " " << y << std::endl;
-    return reply() == 1;
-}
-
 long long value(int x) {
     std::cout << "? " << x << std::endl;
     return reply();
@@ -34,8 +29,9 @@ int main() {
     reply();
     int least = 1, greatest = 1;
     for (int i = 1; i <= n; i++) {
-        if (greater(i, greatest)) greatest = i;
-        if (greater(least, i)) least = i;
+        std::cout << "> " << i << " " << greatest << "\n> " << least << " " << i << std::endl;
+        if (reply() == 1) greatest = i;
+        if (reply() == 1) least = i;
     }
     long long low = value(least), high = value(greatest);
     std::cout << "! " << (high - low + P) * inverse(n - 1) % P << std::endl;

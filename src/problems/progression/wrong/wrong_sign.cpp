@@ -1,5 +1,7 @@
-// Wrong: takes the greater term to have the greater remainder, and so prints p - d when it has not.
+// Wrong: takes the greater term to have the greater remainder. When it has not, this prints p - d.
+#include <algorithm>
 #include <cstdlib>
+#include <deque>
 #include <iostream>
 
 const long long P = 1000000007;
@@ -10,9 +12,22 @@ long long reply() {
     return number;
 }
 
-bool greater(int x, int y) {
-    std::cout << "> " << x << " " << y << std::endl;
-    return reply() == 1;
+// The position of the greatest or the least term, by a knockout in batches of games.
+int champion(int n, bool greatest) {
+    std::deque<int> players;
+    for (int i = 1; i <= n; i++) players.push_back(i);
+    while (players.size() > 1) {
+        int games = std::min<int>(players.size() / 2, 1000);
+        for (int i = 0; i < games; i++) {
+            std::cout << "> " << players[2 * i] << " " << players[2 * i + 1] << "\n";
+        }
+        std::cout.flush();
+        for (int i = 0; i < games; i++) {
+            players.push_back(players[(reply() == 1) == greatest ? 0 : 1]);
+            players.erase(players.begin(), players.begin() + 2);
+        }
+    }
+    return players[0];
 }
 
 long long value(int x) {
@@ -32,11 +47,6 @@ long long inverse(long long base) {
 int main() {
     int n = reply();
     reply();
-    int least = 1, greatest = 1;
-    for (int i = 2; i <= n; i++) {
-        if (greater(i, greatest)) greatest = i;
-        else if (greater(least, i)) least = i;
-    }
-    long long low = value(least), high = value(greatest);
+    long long low = value(champion(n, false)), high = value(champion(n, true));
     std::cout << "! " << std::llabs(high - low) * inverse(n - 1) % P << std::endl;
 }
