@@ -16,16 +16,19 @@ pub trait Judge {
     fn turn(&mut self, tokens: &mut Tokens<'_>) -> Result<Turn, Rejection>;
 
     /// What the solution may spend. It is only reported: `turn` enforces it.
+    #[doc(hidden)]
     fn budget(&self) -> Option<Budget> {
         None
     }
 
     /// The cost of the queries so far, where queries have a price.
+    #[doc(hidden)]
     fn cost(&self) -> Option<f64> {
         None
     }
 
     /// The size of the case, for plots.
+    #[doc(hidden)]
     fn size(&self) -> Option<u64> {
         None
     }
@@ -36,12 +39,14 @@ pub trait Judge {
     }
 
     /// A remark on something legal but doubtful that the solution did.
+    #[doc(hidden)]
     fn warning(&self) -> Option<String> {
         None
     }
 
     /// For an adaptive judge: a case file whose fixed secret gives the dialogue so far, and
     /// the same verdict.
+    #[doc(hidden)]
     fn witness(&self) -> Option<String> {
         None
     }

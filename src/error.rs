@@ -1,0 +1,89 @@
+//! What keeps colloq from giving a verdict.
+
+use std::fmt;
+use std::path::Path;
+
+/// Something that prevented judging. It displays as a sentence that names the cause.
+#[derive(Clone, Debug)]
+pub struct Error {
+    pub(crate) kind: ErrorKind,
+    message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ErrorKind {
+    /// A wrong call, unreadable input, or a failure of the machine.
+    Input,
+    /// The language is unknown, or its tools are not installed.
+    NoToolchain,
+    Compile,
+    /// A program on the judge's side failed.
+    Judge,
+    /// Ctrl-C, or work that is no longer wanted.
+    Cancelled,
+}
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into() }
+    }
+
+    pub(crate) fn input(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Input, message)
+    }
+
+    pub(crate) fn in_file(path: &Path, cause: impl fmt::Display) -> Self {
+        Self::input(format!("{}: {cause}", path.display()))
+    }
+
+    pub(crate) fn judge(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Judge, message)
+    }
+
+    pub(crate) fn cancelled() -> Self {
+        Self::new(ErrorKind::Cancelled, "interrupted")
+    }
+
+    /// The same error, for a program on the judge's side, where not compiling is the judge's fault.
+    pub(crate) fn on_judge_side(self) -> Self {
+        if self.kind == ErrorKind::Compile { Self::judge(self.message) } else { self }
+    }
+
+    /// Whether the solution was refused by its compiler, whose words are in the message.
+    pub fn is_compile_error(&self) -> bool {
+        self.kind == ErrorKind::Compile
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Says what was being done when a foreign error occurred.
+pub(crate) trait Context<T>: Sized {
+    fn cannot(self, action: impl fmt::Display) -> Result<T>;
+
+    fn reading(self, path: &Path) -> Result<T> {
+        self.cannot(format_args!("read {}", path.display()))
+    }
+
+    fn writing(self, path: &Path) -> Result<T> {
+        self.cannot(format_args!("write {}", path.display()))
+    }
+}
+
+impl<T, E: fmt::Display> Context<T> for Result<T, E> {
+    fn cannot(self, action: impl fmt::Display) -> Result<T> {
+        self.map_err(|cause| {
+            let cause = cause.to_string();
+            let cause = cause.split(" (os error").next().unwrap_or_default();
+            Error::input(format!("cannot {action}: {cause}"))
+        })
+    }
+}

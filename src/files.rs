@@ -1,0 +1,220 @@
+//! Reading and writing files, with errors that name them.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use crate::error::{Context, Error, Result};
+use crate::kit::case::decode;
+
+pub const MIB: u64 = 1 << 20;
+
+/// The most files that a program's folder, or a package's folder of cases, may hold.
+const MOST_FILES: usize = 100_000;
+
+/// The bytes of a file of at most `most_mib`.
+pub fn read(path: &Path, most_mib: u64) -> Result<Vec<u8>> {
+    let too_large =
+        || Error::in_file(path, format!("the file is larger than the limit of {most_mib} MiB"));
+    // Opened without blocking, a named pipe that nobody writes to reads as empty.
+    let file =
+        File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path).reading(path)?;
+    rustix::io::ioctl_fionbio(&file, false).reading(path)?;
+    if file.metadata().reading(path)?.len() > most_mib * MIB {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::new();
+    file.take(most_mib * MIB + 1).read_to_end(&mut bytes).reading(path)?;
+    if bytes.len() as u64 > most_mib * MIB { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// The text of a file, whichever encoding an editor saved it in.
+pub fn read_text(path: &Path, most_mib: u64) -> Result<String> {
+    Ok(String::from_utf8_lossy(&decode(&read(path, most_mib)?)).into_owned())
+}
+
+/// A text file as a Unix editor would have saved it. Bytes that are not text stay as they are.
+pub fn as_unix_text(bytes: Vec<u8>) -> Vec<u8> {
+    match std::str::from_utf8(&decode(&bytes)) {
+        Ok(text)
+            if !text
+                .contains(|c: char| c == '\u{fffd}' || c.is_control() && !c.is_whitespace()) =>
+        {
+            text.replace("\r\n", "\n").into_bytes()
+        }
+        _ => bytes,
+    }
+}
+
+pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    create_parent(path)?;
+    fs::write(path, bytes).writing(path)
+}
+
+/// Writes a file so that a reader, or a kill, never meets half of it.
+pub fn publish(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+    if is_special(path) {
+        return File::create(path).and_then(|mut file| fill(&mut file)).writing(path);
+    }
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".unfinished-").permissions(fs::Permissions::from_mode(0o666));
+    let create = || builder.tempfile_in(folder_of(path));
+    let mut draft = create()
+        .or_else(|_| fs::create_dir_all(folder_of(path)).and_then(|()| create()))
+        .writing(path)?;
+    fill(draft.as_file_mut()).writing(path)?;
+    // Renaming over a file makes ext4 flush it to disk, which takes longer than a tiny case.
+    let _ = fs::remove_file(path);
+    draft.persist(path).map(drop).map_err(|failure| failure.error).writing(path)
+}
+
+pub fn create_parent(path: &Path) -> Result<()> {
+    fs::create_dir_all(folder_of(path)).writing(path)
+}
+
+pub fn make_executable(path: &Path) -> Result<()> {
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).writing(path)
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|meta| meta.is_file() && meta.permissions().mode() & 0o111 != 0)
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+pub fn stem_of(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+/// Whether a file is one that editors and archivers leave about.
+fn is_litter(path: &Path) -> bool {
+    let name = name_of(path);
+    name.starts_with('.')
+        || name.ends_with('~')
+        || matches!(&*name, "__MACOSX" | "__pycache__" | "Thumbs.db" | "desktop.ini")
+}
+
+/// What a folder holds, in the order of the names' bytes, without hidden files and backups.
+pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
+    let paths = fs::read_dir(folder).reading(folder)?.map(|entry| entry.map(|entry| entry.path()));
+    let mut paths = paths.collect::<io::Result<Vec<_>>>().reading(folder)?;
+    paths.retain(|path| !is_litter(path));
+    paths.sort();
+    Ok(paths)
+}
+
+/// Every file below a folder, relative to it and sorted. Links are followed.
+pub fn list_deep(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    let walk = walkdir::WalkDir::new(folder).follow_links(true).min_depth(1).sort_by_file_name();
+    for (index, entry) in
+        walk.into_iter().filter_entry(|entry| !is_litter(entry.path())).enumerate()
+    {
+        let entry = entry.reading(folder)?;
+        if index == MOST_FILES {
+            return Err(Error::in_file(
+                folder,
+                format!("the folder has over {MOST_FILES} entries"),
+            ));
+        }
+        if entry.file_type().is_file() {
+            found.extend(entry.path().strip_prefix(folder).map(Path::to_owned));
+        }
+    }
+    Ok(found)
+}
+
+pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
+    for relative in list_deep(from)? {
+        let target = to.join(&relative);
+        create_parent(&target)?;
+        let _ = fs::remove_file(&target);
+        fs::copy(from.join(&relative), &target).writing(&target)?;
+    }
+    Ok(())
+}
+
+/// Removes a file or a folder, also one whose permissions a program took away.
+pub fn remove(path: &Path) -> io::Result<()> {
+    if !fs::symlink_metadata(path)?.is_dir() {
+        return fs::remove_file(path);
+    }
+    fs::remove_dir_all(path).or_else(|_| {
+        let mut folders = vec![path.to_owned()];
+        while let Some(folder) = folders.pop() {
+            fs::set_permissions(&folder, fs::Permissions::from_mode(0o700))?;
+            let entries = fs::read_dir(&folder)?.flatten();
+            folders.extend(
+                entries
+                    .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+                    .map(|entry| entry.path()),
+            );
+        }
+        fs::remove_dir_all(path)
+    })
+}
+
+/// A hash of a sequence of byte strings and files.
+#[derive(Default)]
+pub struct Fingerprint(Sha256);
+
+impl Fingerprint {
+    pub fn add(&mut self, bytes: impl AsRef<[u8]>) -> &mut Self {
+        self.0.update((bytes.as_ref().len() as u64).to_le_bytes());
+        self.0.update(bytes);
+        self
+    }
+
+    pub fn add_file(&mut self, path: &Path) -> Result<&mut Self> {
+        let mut file = File::open(path).reading(path)?;
+        let mut chunk = Vec::new();
+        loop {
+            chunk.clear();
+            let length = file.by_ref().take(MIB).read_to_end(&mut chunk).reading(path)?;
+            self.add(&chunk);
+            if length == 0 {
+                return Ok(self);
+            }
+        }
+    }
+
+    pub fn hex(&self) -> String {
+        self.0.clone().finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+}
+
+/// `path.suffix`, whatever dots the name has already.
+pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    [path.as_os_str(), suffix.as_ref()].join(".".as_ref()).into()
+}
+
+/// Fails if [`publish`] would, for want of a folder or of rights.
+pub fn check_writable(path: &Path) -> Result<()> {
+    if path.is_dir() {
+        return Err(Error::in_file(path, "this is a folder; name a file"));
+    }
+    create_parent(path)?;
+    rustix::fs::access(
+        if is_special(path) { path } else { folder_of(path) },
+        rustix::fs::Access::WRITE_OK,
+    )
+    .writing(path)
+}
+
+/// Whether a path, such as `/dev/stdout`, must be written through instead of being replaced.
+fn is_special(path: &Path) -> bool {
+    fs::symlink_metadata(path).is_ok_and(|meta| !meta.is_file())
+}

@@ -1,0 +1,73 @@
+//! Java ties file names to class names, which contestants' files rarely respect.
+
+use std::path::Path;
+
+use crate::files;
+
+/// The name of the public top-level type, which `javac` wants as the file's name.
+pub fn public_class(source: &str) -> Option<String> {
+    let outline = top_level(source);
+    let mut words = outline
+        .split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '$'))
+        .filter(|word| !word.is_empty());
+    words.find(|&word| word == "public")?;
+    words.find(|word| matches!(*word, "class" | "interface" | "enum" | "record"))?;
+    words.next().map(str::to_owned)
+}
+
+/// The source without comments, literals and whatever is inside braces.
+fn top_level(source: &str) -> String {
+    let (mut outline, mut depth, mut rest) = (String::new(), 0, source);
+    while let Some(first) = rest.chars().next() {
+        let pairs = [("//", "\n"), ("/*", "*/"), ("\"\"\"", "\"\"\""), ("\"", "\""), ("'", "'")];
+        if let Some((open, close)) = pairs.into_iter().find(|(open, _)| rest.starts_with(open)) {
+            let mut inside = rest[open.len()..].chars();
+            while !inside.as_str().starts_with(close)
+                && let Some(skipped) = inside.next()
+            {
+                if skipped == '\\' && !open.starts_with('/') {
+                    inside.next();
+                }
+            }
+            rest = inside.as_str().strip_prefix(close).unwrap_or_default();
+            outline.push(' ');
+            continue;
+        }
+        depth += i32::from(first == '{') - i32::from(first == '}');
+        outline.push(if depth == 0 { first } else { ' ' });
+        rest = &rest[first.len_utf8()..];
+    }
+    outline
+}
+
+/// The class in `folder` that has a `main` method: `preferred` if it does, else `Main`, else the first.
+pub fn main_class(folder: &Path, preferred: &str) -> Option<String> {
+    let mut classes = files::list_deep(folder).ok()?;
+    classes.retain(|path| {
+        // In the constant pool, a name follows its tag and its length.
+        let has_main =
+            |bytes: Vec<u8>| bytes.windows(7).any(|window| window == b"\x01\x00\x04main");
+        files::has_extension(path, "class") && std::fs::read(folder.join(path)).is_ok_and(has_main)
+    });
+    let names =
+        classes.iter().map(|path| path.with_extension("").to_string_lossy().replace('/', "."));
+    names.min_by_key(|name| {
+        let short = name.rsplit('.').next().unwrap_or_default();
+        (name != preferred && short != preferred, short != "Main", name.contains('$'))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::public_class;
+
+    #[test]
+    fn only_a_top_level_public_class_names_the_file() {
+        let tricky = "// public class No\nclass A { char c = '}'; String s = \"\\\"}\"; public class Inner {} }\n";
+        assert_eq!(public_class(tricky), None);
+        assert_eq!(
+            public_class(&format!("{tricky}public final class Main{{}}")).as_deref(),
+            Some("Main")
+        );
+    }
+}

@@ -1,0 +1,108 @@
+//! What a sandboxed solution may see. `sys` enforces it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::keeper::Launch;
+use super::sys::{self, Confinement};
+use crate::error::{Context, Error, Result};
+
+/// What programs need in order to start, beside their toolchain.
+const SYSTEM: &[&str] = &[
+    "/usr/share",
+    "/lib32",
+    "/dev/zero",
+    "/dev/random",
+    "/dev/urandom",
+    "/etc/alternatives",
+    "/etc/ld.so.cache",
+    "/etc/ld.so.conf",
+    "/etc/ld.so.conf.d",
+    "/etc/localtime",
+    "/etc/ssl/openssl.cnf",
+    "/proc/cpuinfo",
+    "/proc/meminfo",
+    "/sys/devices/system/cpu",
+];
+/// Prefixes that hold more than a toolchain, of which only [`TOOL_FOLDERS`] are shown.
+const SHARED_PREFIXES: [&str; 4] = ["/", "/usr", "/usr/local", "/opt"];
+const TOOL_FOLDERS: [&str; 5] = ["bin", "lib", "lib64", "libexec", "include"];
+
+#[derive(Clone, Debug)]
+pub struct Sandbox {
+    /// What must stay hidden. The sandbox refuses to work if it would have to show one.
+    secrets: Vec<PathBuf>,
+}
+
+impl Sandbox {
+    pub fn new(secrets: impl IntoIterator<Item = PathBuf>) -> Result<Self> {
+        sys::check_sandbox().cannot("enforce --sandbox on this system")?;
+        let secrets = secrets
+            .into_iter()
+            .chain([std::env::temp_dir(), ".".into()])
+            .chain(std::env::home_dir());
+        Ok(Self { secrets: secrets.filter_map(|path| fs::canonicalize(path).ok()).collect() })
+    }
+
+    /// The system's files, and those of the tools installed in `prefixes`.
+    pub(super) fn readable(&self, prefixes: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let mut paths: Vec<PathBuf> = SYSTEM.iter().map(PathBuf::from).collect();
+        // Debian keeps part of each JDK and Python here.
+        let settings =
+            fs::read_dir("/etc").into_iter().flatten().flatten().map(|entry| entry.path());
+        paths.extend(settings.filter(|path| {
+            ["/etc/java", "/etc/python"].iter().any(|stem| path.to_string_lossy().starts_with(stem))
+        }));
+        let system = SHARED_PREFIXES[..3].iter().map(PathBuf::from);
+        for prefix in system.chain(prefixes.iter().cloned()) {
+            let shared = SHARED_PREFIXES.iter().any(|shared| prefix == Path::new(shared))
+                || prefix.ends_with(".local");
+            if shared || self.secret_in(&prefix).is_some() || prefix.ends_with(".cargo") {
+                paths.extend(TOOL_FOLDERS.map(|name| prefix.join(name)));
+            } else {
+                paths.push(prefix);
+            }
+        }
+        paths.retain(|path| path.exists());
+        paths.sort();
+        paths.dedup();
+        match paths.iter().find_map(|path| Some((path, self.secret_in(path)?))) {
+            Some((path, secret)) => Err(Error::input(format!(
+                "--sandbox cannot hide {}, because programs need to read {}; move it elsewhere",
+                secret.display(),
+                path.display()
+            ))),
+            None => Ok(paths),
+        }
+    }
+
+    fn secret_in(&self, folder: &Path) -> Option<&PathBuf> {
+        let folder = fs::canonicalize(folder).ok()?;
+        self.secrets.iter().find(|secret| secret.starts_with(&folder))
+    }
+}
+
+/// Lets a program read `readable`, and write in `scratch` alone.
+pub(super) fn confine(launch: &mut Launch, readable: &[PathBuf], scratch: &Path) {
+    launch.environment.extend(["HOME", "TMPDIR"].map(|name| (name.into(), scratch.into())));
+    launch.confinement = Some(Confinement {
+        // The link is followed in the program's own process.
+        readable: readable.iter().map(Into::into).chain(["/proc/self".into()]).collect(),
+        writable: vec![scratch.into(), "/dev/null".into()],
+        may_change_modes: false,
+    });
+}
+
+/// As [`confine`], for a compiler that also writes in `output`.
+pub(super) fn confine_build(
+    launch: &mut Launch,
+    readable: &[PathBuf],
+    scratch: &Path,
+    output: &Path,
+) {
+    confine(launch, readable, scratch);
+    if let Some(confinement) = &mut launch.confinement {
+        confinement.writable.push(output.into());
+        confinement.may_change_modes = true;
+    }
+}

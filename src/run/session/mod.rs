@@ -1,0 +1,444 @@
+//! One dialogue: both sides started, watched and brought to an end.
+
+mod clock;
+mod deadlock;
+mod pace;
+pub(super) mod pipes;
+mod relay;
+mod side;
+
+use std::os::fd::AsFd;
+use std::time::{Duration, Instant};
+
+use clock::{Clock, Look};
+use pace::Pace;
+use relay::{FarEnd, Relay};
+use rustix::event::{PollFd, PollFlags};
+use side::Side;
+
+use super::blame::{Facts, Ruling, blame};
+use super::keeper::{Keeper, Launch, Status};
+use super::limits::{Settings, seconds};
+use super::sys::{self, Snapshot};
+use super::transcript::{Speaker, Transcript};
+use crate::error::Result;
+use crate::kit::verdict::Verdict;
+
+/// How often both sides are looked at.
+const TICK: Duration = Duration::from_millis(20);
+/// How long a rejected solution has to end by itself, so that the message can tell how it did.
+const EPILOGUE: Duration = Duration::from_millis(100);
+/// How long an interactor has to finish once the solution's verdict is all but settled.
+const LAST_WORD: Duration = Duration::from_secs(1);
+
+/// A judge that lives in this process. It adds what it says to `replies`.
+pub trait InProcess {
+    fn open(&mut self, replies: &mut Vec<u8>);
+    fn feed(&mut self, bytes: &[u8], replies: &mut Vec<u8>);
+    /// Takes EOF, after which it has a ruling.
+    fn finish(&mut self, replies: &mut Vec<u8>);
+    /// Whether its output has ended.
+    fn is_silent(&self) -> bool;
+    fn ruling(&self) -> Option<Ruling>;
+}
+
+/// Reads an interactor's verdict from its exit status and its stderr.
+pub type ReadVerdict<'a> = &'a dyn Fn(Status, &str) -> Ruling;
+
+pub enum Opponent<'a> {
+    InProcess(&'a mut dyn InProcess),
+    Program { keeper: &'a mut Keeper, launch: Launch, read_verdict: ReadVerdict<'a> },
+}
+
+pub struct Contestant<'a> {
+    pub keeper: &'a mut Keeper,
+    pub launch: Launch,
+    pub flush_advice: Option<&'a str>,
+}
+
+pub struct Played {
+    pub ruling: Ruling,
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory_kib: u64,
+    /// Unknown without the relay.
+    pub exchanges: Option<u64>,
+    pub solution_stderr: String,
+    /// Empty unless the interactor's verdict is the one that stands.
+    pub judge_stderr: String,
+}
+
+/// `check_in` is called at each look, and ends the dialogue by failing.
+pub fn play<'a>(
+    contestant: Contestant<'a>,
+    opponent: Opponent<'a>,
+    settings: &'a Settings,
+    transcript: &'a mut Transcript,
+    check_in: &dyn Fn() -> Result<()>,
+) -> Result<Played> {
+    let (in_process, program) = match opponent {
+        Opponent::InProcess(judge) => (Some(judge), None),
+        Opponent::Program { keeper, launch, read_verdict } => {
+            (None, Some((keeper, launch, read_verdict)))
+        }
+    };
+    let limits = settings.limits;
+    let (relay, stdouts) =
+        Relay::open(in_process, settings.direct, transcript, limits.output_bytes())?;
+    let interactor = match (program, relay.to_judge(), stdouts.judge) {
+        (Some((keeper, launch, read_verdict)), Some(input), Some(output)) => {
+            Some((Side::start(keeper, launch, input.program_end(), output.as_fd())?, read_verdict))
+        }
+        _ => None,
+    };
+    let cpu_seconds = Some(limits.time.as_secs().saturating_add(2));
+    let launch =
+        Launch { cpu_seconds, file_bytes: Some(limits.output_bytes()), ..contestant.launch };
+    let solution = Side::start(
+        contestant.keeper,
+        launch,
+        relay.to_solution.program_end(),
+        stdouts.solution.as_fd(),
+    )?;
+    drop(stdouts.solution);
+    let mut session = Session {
+        settings,
+        flush_advice: contestant.flush_advice,
+        relay,
+        solution,
+        interactor,
+        clock: Clock::start(),
+        facts: Facts::default(),
+        seen: Seen::default(),
+        eof_passed: false,
+        judge_waiting_since: None,
+        judge_done: false,
+        solution_done: false,
+        deadline: None,
+    };
+    session.run(check_in)?;
+    session.conclude()
+}
+
+struct Session<'a> {
+    settings: &'a Settings,
+    flush_advice: Option<&'a str>,
+    relay: Relay<'a>,
+    solution: Side<'a>,
+    interactor: Option<(Side<'a>, ReadVerdict<'a>)>,
+    clock: Clock,
+    facts: Facts,
+    seen: Seen,
+    eof_passed: bool,
+    judge_waiting_since: Option<Instant>,
+    judge_done: bool,
+    solution_done: bool,
+    /// When to stop whichever side is still there.
+    deadline: Option<Instant>,
+}
+
+/// Counters as they stood at the last look.
+#[derive(Default)]
+struct Seen {
+    moves: u64,
+    judge_activity: u64,
+    solution_wakeups: u64,
+}
+
+impl Session<'_> {
+    fn run(&mut self, check_in: &dyn Fn() -> Result<()>) -> Result<()> {
+        let mut next_look = Instant::now() + TICK;
+        let mut pace = Pace::default();
+        while !self.is_over() {
+            // Live output needs the solution's stderr read before its stdout, every time.
+            if !self.relay.direct && !self.relay.transcript.is_live() {
+                pace.sprint(&mut self.relay, next_look);
+            }
+            self.settle()?;
+            if self.is_holding_eof() {
+                next_look = next_look.min(Instant::now() + TICK / 10);
+            }
+            if !self.is_over() {
+                self.wait(next_look)?;
+                self.settle()?;
+            }
+            if Instant::now() >= next_look {
+                check_in()?;
+                self.look()?;
+                self.settle()?;
+                next_look = Instant::now() + TICK;
+            }
+        }
+        Ok(())
+    }
+
+    fn is_over(&self) -> bool {
+        self.judge_done && self.solution_done
+            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    /// Sleeps until there is something to read or write, and serves it.
+    fn wait(&mut self, until: Instant) -> Result<()> {
+        let interactor = self.interactor.as_ref().map(|(side, _)| side);
+        let watched = [Some(&self.solution), interactor]
+            .map(|side| side.map_or([None, None], Side::interests));
+        let watched = watched
+            .into_iter()
+            .flatten()
+            .map(|fd| fd.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)));
+        let (places, mut descriptors): (Vec<usize>, Vec<PollFd<'_>>) = watched
+            .chain(self.relay.interests())
+            .enumerate()
+            .filter_map(|(place, fd)| Some((place, fd?)))
+            .unzip();
+        sys::wait(&mut descriptors, Some(until.saturating_duration_since(Instant::now())));
+        let mut ready = [false; 8];
+        for (place, descriptor) in places.into_iter().zip(descriptors) {
+            ready[place] = !descriptor.revents().is_empty();
+        }
+        let [solution_stderr, solution_notice, judge_stderr, judge_notice, pipes @ ..] = ready;
+        let transcript = &mut *self.relay.transcript;
+        self.solution.serve(solution_stderr, solution_notice, |bytes| {
+            if transcript.is_live() {
+                transcript.record(Speaker::Aside, bytes);
+            }
+        })?;
+        if let Some((side, _)) = &mut self.interactor {
+            side.serve(judge_stderr, judge_notice, |_| ())?;
+        }
+        self.relay.serve(pipes);
+        Ok(())
+    }
+
+    /// Draws the consequences of whatever has ended.
+    fn settle(&mut self) -> Result<()> {
+        if !self.judge_done
+            && let Some(ruling) = self.judge_ruling()
+        {
+            self.close_judge(Some(ruling))?;
+        }
+        if self.relay.is_over_output_limit() && self.facts.solution.is_none() {
+            self.stop_solution(side::too_much_output(&self.settings.limits))?;
+        }
+        if !self.solution_done && self.solution.running.exit.is_some() {
+            self.solution_done = true;
+            self.facts.solution =
+                self.facts.solution.take().or_else(|| self.solution.failure(&self.settings.limits));
+            self.relay.lose_solution();
+        }
+        let ended_well = self.solution_done && self.facts.solution.is_none();
+        if self.is_holding_eof() && (ended_well || self.interactor.is_none()) {
+            self.pass_eof()?;
+        }
+        Ok(())
+    }
+
+    fn judge_ruling(&self) -> Option<Ruling> {
+        match (&self.relay.far, &self.interactor) {
+            (FarEnd::InProcess(judge), _) => judge.ruling(),
+            (_, Some((side, read_verdict))) => side
+                .judge_overrun(&self.settings.judge_limits)
+                .or_else(|| Some(read_verdict(side.running.exit?.status, &side.stderr.text()))),
+            (_, None) => None,
+        }
+    }
+
+    fn close_judge(&mut self, ruling: Option<Ruling>) -> Result<()> {
+        self.judge_done = true;
+        self.facts.judge_was_first = !self.eof_passed;
+        if ruling.as_ref().is_none_or(|ruling| !ruling.is_accepted() && !self.eof_passed) {
+            if self.solution.running.observe().processes == 0 {
+                // It has just ended, and its figures are on their way.
+                self.solution.running.wait(EPILOGUE)?;
+            }
+            self.facts.overrun_before = self.solution.overrun(&self.settings.limits);
+            self.relay.listening = false;
+            self.deadline = Some(Instant::now() + EPILOGUE);
+        }
+        if let Some((side, _)) = &mut self.interactor {
+            side.running.stop()?;
+        }
+        self.facts.judge = ruling;
+        self.relay.lose_judge();
+        Ok(())
+    }
+
+    fn stop_solution(&mut self, failure: Ruling) -> Result<()> {
+        self.facts.solution = Some(failure);
+        self.solution.running.stop()?;
+        self.deadline.get_or_insert(Instant::now() + LAST_WORD);
+        Ok(())
+    }
+
+    fn is_holding_eof(&self) -> bool {
+        let output_ended = if self.relay.direct {
+            self.solution_done
+        } else {
+            self.relay.from_solution.has_ended()
+        };
+        output_ended && !self.eof_passed && !self.judge_done
+    }
+
+    fn pass_eof(&mut self) -> Result<()> {
+        self.eof_passed = true;
+        self.relay.pass_eof();
+        if self.facts.solution.is_some() {
+            self.deadline.get_or_insert(Instant::now() + LAST_WORD);
+        }
+        self.settle()
+    }
+
+    /// Looks at both sides, and acts on limits, a held EOF and a deadlock.
+    fn look(&mut self) -> Result<()> {
+        let look = self.observe();
+        self.clock.advance(&look);
+        let Settings { limits, judge_limits, deadlock_grace, .. } = self.settings;
+        if self.is_holding_eof() && look.judge.is_some_and(|judge| self.waits_for_more(judge)) {
+            return self.pass_eof();
+        }
+        let charged =
+            self.clock.idle + self.solution.running.cpu.min(self.solution.started.elapsed());
+        let over_wall = !self.solution_done && charged > limits.wall_time();
+        if !self.solution_done
+            && let Some(overrun) = self.solution.overrun(limits)
+        {
+            self.stop_solution(overrun)?;
+        } else if self.clock.is_deadlocked(*deadlock_grace)
+            || over_wall && self.clock.stands_still()
+        {
+            self.end_deadlock()?;
+        } else if over_wall {
+            self.stop_solution(side::too_idle(limits, look.solution.unwrap_or_default()))?;
+        } else if !self.judge_done
+            && self.interactor.is_some()
+            && self.clock.judge_time > judge_limits.time
+        {
+            self.end_long_dialogue()?;
+        }
+        Ok(())
+    }
+
+    fn observe(&mut self) -> Look {
+        let solution = (!self.solution_done).then(|| self.solution.running.observe());
+        let reads = self.relay.has_room_for_queries();
+        let judge = (!self.judge_done).then(|| match &mut self.interactor {
+            Some((side, _)) => side.running.observe(),
+            None => Snapshot { reads, writes: !reads, ..Snapshot::default() },
+        });
+        let tally = &mut self.relay.tally;
+        let thinking = std::mem::take(&mut tally.thinking);
+        let mut moved = std::mem::replace(&mut self.seen.moves, tally.moves) != tally.moves;
+        let activity = tally.from_judge + self.relay.to_judge().map_or(0, |to| to.consumed());
+        let mut judge_active = std::mem::replace(&mut self.seen.judge_activity, activity)
+            != activity
+            && !self.solution_done;
+        // Without the relay, only the solution's waking tells that bytes have passed.
+        if let Some(solution) =
+            solution.filter(|solution| self.relay.direct && solution.wakeups > 0)
+        {
+            moved = std::mem::replace(&mut self.seen.solution_wakeups, solution.wakeups)
+                != solution.wakeups;
+            judge_active = moved;
+        }
+        let judge_to_speak = self.relay.tally.last_speaker != Some(Speaker::Judge);
+        Look { solution, judge, moved, judge_active, judge_to_speak, thinking }
+    }
+
+    /// Whether the interactor has read everything and wants more.
+    fn waits_for_more(&mut self, judge: Snapshot) -> bool {
+        let all_read = self.relay.to_judge().is_none_or(|to| to.is_all_read());
+        if !all_read || judge.running || !(judge.reads || judge.opaque) {
+            self.judge_waiting_since = None;
+            return false;
+        }
+        // The less we can see, the longer it must stay quiet.
+        let quiet = if judge.sleeps || judge.opaque {
+            25 * TICK
+        } else if judge.threaded {
+            3 * TICK
+        } else {
+            Duration::ZERO
+        };
+        self.judge_waiting_since.get_or_insert_with(Instant::now).elapsed() >= quiet
+    }
+
+    fn end_deadlock(&mut self) -> Result<()> {
+        if self.relay.direct
+            && !self.eof_passed
+            && !sys::holds_output(&self.solution.running.subject)
+        {
+            return self.pass_eof();
+        }
+        self.solution.seal_stderr();
+        let judge = self.interactor.as_mut().map(|(side, _)| {
+            side.seal_stderr();
+            &mut side.running
+        });
+        self.facts.deadlock = Some(deadlock::explain(
+            &mut self.relay,
+            &mut self.solution.running,
+            judge,
+            self.flush_advice,
+        )?);
+        (self.judge_done, self.solution_done, self.relay.listening) = (true, true, false);
+        Ok(())
+    }
+
+    fn end_long_dialogue(&mut self) -> Result<()> {
+        let limit = self.settings.judge_limits.time;
+        if self.clock.silence >= (limit / 2).min(Duration::from_secs(5)) {
+            let (limit, silence) = (seconds(limit), self.clock.silence.as_secs_f64());
+            let message = format!(
+                "the interactor hangs: it reached its limit of {limit} (--judge-time-limit), silent for the last {silence:.1} s"
+            );
+            return self.close_judge(Some(Ruling::new(Verdict::JudgeError, message)));
+        }
+        let message = format!(
+            "the dialogue is too long: the interactor was still answering at its limit of {} (--judge-time-limit)",
+            seconds(limit)
+        );
+        self.facts.too_long = Some(Ruling::new(Verdict::TimeLimit, message));
+        // What the solution does about an interactor that we stop is not its fault.
+        self.solution_done = true;
+        self.solution.running.stop()?;
+        self.close_judge(None)
+    }
+
+    fn conclude(mut self) -> Result<Played> {
+        let exit = self.solution.running.stop()?;
+        // The interactor may have ended first, with some of the solution's output still unread.
+        while self.relay.listening
+            && !self.relay.is_over_output_limit()
+            && self.relay.hear_solution()
+        {}
+        if self.relay.is_over_output_limit() {
+            self.facts.solution.get_or_insert_with(|| side::too_much_output(&self.settings.limits));
+        }
+        self.relay.transcript.finish();
+        if let Some(judge) = self
+            .facts
+            .judge
+            .as_mut()
+            .filter(|judge| judge.verdict == Verdict::JudgeError && !self.facts.judge_was_first)
+        {
+            judge.message += " (the solution's output had ended, which an interactor should reject, not crash on)";
+        }
+        let judge_verdict = self.facts.judge.as_ref().map(|judge| judge.verdict);
+        let ruling = blame(self.facts);
+        let judge_speaks =
+            judge_verdict == Some(ruling.verdict) || ruling.verdict == Verdict::JudgeError;
+        Ok(Played {
+            ruling,
+            cpu: self.solution.running.cpu,
+            wall: exit.wall,
+            memory_kib: self.solution.running.memory_kib,
+            exchanges: (!self.relay.direct).then_some(self.relay.tally.exchanges),
+            solution_stderr: self.solution.stderr.text(),
+            judge_stderr: self
+                .interactor
+                .filter(|_| judge_speaks)
+                .map(|(side, _)| side.stderr.text())
+                .unwrap_or_default(),
+        })
+    }
+}

@@ -1,0 +1,85 @@
+//! Making foreign text fit to show.
+
+use std::fmt::Write;
+
+/// One line with every control character, and every byte that is not UTF-8, spelled out.
+pub fn escape(bytes: impl AsRef<[u8]>) -> String {
+    let mut shown = String::new();
+    for chunk in bytes.as_ref().utf8_chunks() {
+        for c in chunk.valid().chars() {
+            // Direction marks can reorder a line on the screen, and the last two are not XML.
+            let hidden = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+            if c.is_ascii_control() && c != '\t' {
+                let _ = write!(shown, "{}", (c as u8).escape_ascii());
+            } else if hidden || (c.is_control() && c != '\t') {
+                shown.extend(c.escape_unicode());
+            } else {
+                shown.push(c);
+            }
+        }
+        let _ = write!(shown, "{}", chunk.invalid().escape_ascii());
+    }
+    shown
+}
+
+/// As [`escape`], but line breaks stay. Trailing white space is dropped.
+pub fn escape_lines(bytes: impl AsRef<[u8]>) -> String {
+    let lines = bytes.as_ref().trim_ascii_end().split(|&byte| byte == b'\n');
+    lines
+        .map(|line| escape(line.strip_suffix(b"\r").unwrap_or(line)))
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+/// At most `most` characters, with a mark where the rest was.
+pub fn clip(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// `1 case`, `2 cases`.
+pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
+    match (number.try_into().unwrap_or(u64::MAX), noun.strip_suffix('y')) {
+        (1, _) => format!("1 {noun}"),
+        (number, Some(stem)) => format!("{number} {stem}ies"),
+        (number, None) => format!("{number} {noun}s"),
+    }
+}
+
+/// A number with at most four significant digits after the point, and no exponent.
+pub fn figure(value: f64) -> String {
+    let leading_zeros =
+        if value.abs() < 1.0 && value != 0.0 { -value.abs().log10().ceil() as usize } else { 0 };
+    let text = format!("{value:.*}", leading_zeros + 4);
+    text.trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+/// The one of `names` that `typed` most likely meant.
+pub fn closest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let scored = names.into_iter().map(|name| (strsim::jaro_winkler(&typed, name), name));
+    scored
+        .filter(|(score, _)| *score > 0.8)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, name)| name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn controls_are_spelled_out_and_text_is_not() {
+        assert_eq!(escape(b"\x1b[2J\r\xff \xc3\xa9"), "\\x1b[2J\\r\\xff \u{e9}");
+        assert_eq!(escape("\u{9b}\u{202e}"), "\\u{9b}\\u{202e}");
+        assert_eq!(escape_lines("a\r\n\x07b\n\n"), "a\n\\x07b");
+    }
+
+    #[test]
+    fn figures_keep_four_digits() {
+        let shown = [0.0, 0.45, 0.000_441_26, 100.0, 12.5].map(figure);
+        assert_eq!(shown, ["0", "0.45", "0.0004413", "100", "12.5"]);
+    }
+}
