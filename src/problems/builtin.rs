@@ -30,11 +30,12 @@ pub struct Builtin {
     /// `adversary::adaptive`.
     pub adversary: JudgeMaker,
     /// `case::canonical`: a case file as `gen` would print it.
+    #[cfg_attr(not(test), expect(dead_code, reason = "exported validators call it by name"))]
     pub canonical: fn(&str) -> Result<String, CaseError>,
     /// `solver::solve`.
     pub solver: Solver,
     /// Legal cases that are strictly simpler than a legal case, the boldest steps first.
-    pub simpler: fn(&str) -> Box<dyn Iterator<Item = String>>,
+    pub simpler: fn(&str) -> Box<dyn Iterator<Item = String> + Send>,
     /// The files that `solver::solve` needs.
     pub solver_sources: &'static [Source],
     /// The files that the two judges and `case::canonical` need.
@@ -68,6 +69,17 @@ pub struct Mistake {
 impl Builtin {
     pub fn family(&self, name: &str) -> Option<&'static Family> {
         self.families.iter().find(|family| family.name == name)
+    }
+
+    /// The name, family and size of each default case.
+    pub fn default_cases(&self) -> impl Iterator<Item = (String, &'static Family, usize)> {
+        self.default_cases.iter().filter_map(|&(name, size)| {
+            Some((
+                if name == "sample" { name.to_owned() } else { format!("{name}-{size}") },
+                self.family(name)?,
+                size,
+            ))
+        })
     }
 }
 

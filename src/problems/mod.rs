@@ -1,6 +1,7 @@
 //! The built-in problems.
 
 mod builtin;
+pub mod export;
 pub mod primes;
 pub mod progression;
 

@@ -10,7 +10,7 @@ use super::case::Case;
 /// The most runs of one length that are tried, which keeps a large case's list short.
 const MOST_RUNS: usize = 64;
 
-pub fn simpler(text: &str) -> Box<dyn Iterator<Item = String>> {
+pub fn simpler(text: &str) -> Box<dyn Iterator<Item = String> + Send> {
     let Ok(case) = Case::parse(text) else {
         return Box::new(empty());
     };

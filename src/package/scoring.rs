@@ -1,0 +1,383 @@
+//! From the results of cases to the verdicts and scores of groups.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+
+use super::Package;
+use super::label::{RTE, TLE};
+use crate::error::{Error, Result};
+use crate::kit::verdict::Verdict::{self, Accepted, JudgeError};
+use crate::run::event::overall;
+use crate::run::limits::JudgeLimits;
+use crate::run::station::{Call, Outcome, Station};
+use crate::text::figure;
+
+#[derive(Debug, Default)]
+pub struct Group {
+    /// Such as `secret/group1`. The root's is empty.
+    pub name: String,
+    pub members: Vec<Member>,
+    pub policy: Policy,
+}
+
+#[derive(Debug)]
+pub enum Member {
+    Case(usize),
+    Group(Group),
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Policy {
+    #[default]
+    Unscored,
+    /// Legacy ICPC: a grader makes the group's result from its members'.
+    Graded(Grading),
+    /// ICPC 2025-09 and Polygon. `full` is `None` for an unbounded score.
+    Points { full: Option<f64>, aggregation: Aggregation, requires: Vec<String> },
+}
+
+#[derive(Clone, Debug)]
+pub struct Grading {
+    pub stops_at_rejection: bool,
+    pub accept_score: f64,
+    pub reject_score: f64,
+    pub custom: bool,
+    pub flags: Vec<String>,
+    pub best: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Aggregation {
+    PassFail,
+    Sum,
+    Min,
+    /// Polygon: each case has points of its own. With `whole`, one failure loses them all.
+    Listed {
+        points: Vec<f64>,
+        whole: bool,
+    },
+}
+
+/// As much of a case's outcome as scores and labels need.
+#[derive(Clone, Debug)]
+pub struct Mark {
+    pub verdict: Verdict,
+    pub message: String,
+    score: Option<f64>,
+    is_share: bool,
+}
+
+/// By the index of the case. One that was skipped has none.
+#[derive(Default)]
+pub struct Marks(BTreeMap<usize, Mark>);
+
+impl Marks {
+    pub fn add(&mut self, case: usize, outcome: &Outcome) {
+        let ruling = &outcome.ruling;
+        let message = if ruling.is_accepted() { String::new() } else { ruling.message.clone() };
+        self.0.insert(
+            case,
+            Mark {
+                verdict: ruling.verdict,
+                message,
+                score: ruling.score,
+                is_share: outcome.score_is_share,
+            },
+        );
+    }
+
+    /// The sum of the scores, if there are any.
+    pub fn total(&self) -> Option<f64> {
+        self.0.values().filter_map(|mark| mark.score).reduce(|sum, score| sum + score)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (usize, &Mark)> {
+        self.0.iter().map(|(&index, mark)| (index, mark))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Grade {
+    pub verdict: Verdict,
+    pub score: Option<f64>,
+}
+
+pub struct Grades {
+    pub whole: Grade,
+    pub best: Option<f64>,
+    /// Those that were judged.
+    pub groups: BTreeMap<String, Grade>,
+}
+
+impl Package {
+    /// Fails with the judge's fault if a grader fails, or a validator's score breaks the format.
+    pub fn grade(&self, marks: &Marks, station: &mut Station) -> Result<Grades> {
+        let mut grader = Grader { package: self, marks, station, groups: BTreeMap::new() };
+        let whole = grader.grade(&self.groups)?.unwrap_or(Grade { verdict: Accepted, score: None });
+        let best = match &self.groups.policy {
+            Policy::Graded(grading) => grading.best,
+            Policy::Points { full, .. } => *full,
+            Policy::Unscored => None,
+        };
+        Ok(Grades { whole, best, groups: grader.groups })
+    }
+
+    /// The groups that hold cases of their own.
+    pub(super) fn leaf_groups(&self) -> Vec<&Group> {
+        let (mut leaves, mut unvisited) = (Vec::new(), vec![&self.groups]);
+        while let Some(group) = unvisited.pop() {
+            if group.cases().next().is_some() {
+                leaves.push(group);
+            }
+            unvisited.extend(group.members.iter().rev().filter_map(|member| match member {
+                Member::Group(inner) => Some(inner),
+                Member::Case(_) => None,
+            }));
+        }
+        leaves
+    }
+}
+
+impl Group {
+    pub fn cases(&self) -> impl Iterator<Item = usize> {
+        self.members.iter().filter_map(|member| match member {
+            Member::Case(index) => Some(*index),
+            Member::Group(_) => None,
+        })
+    }
+
+    pub fn stops_at_rejection(&self) -> bool {
+        matches!(&self.policy, Policy::Graded(grading) if grading.stops_at_rejection)
+    }
+}
+
+struct Grader<'a> {
+    package: &'a Package,
+    marks: &'a Marks,
+    station: &'a mut Station,
+    groups: BTreeMap<String, Grade>,
+}
+
+impl Grader<'_> {
+    fn grade(&mut self, group: &Group) -> Result<Option<Grade>> {
+        let mut parts = Vec::new();
+        for (place, member) in group.members.iter().enumerate() {
+            let part = match member {
+                Member::Group(inner) => self.grade(inner)?,
+                Member::Case(index) => self
+                    .marks
+                    .0
+                    .get(index)
+                    .map(|mark| grade_case(mark, group, place))
+                    .transpose()
+                    .map_err(|cause| {
+                        Error::judge(format!(
+                            "on {}, the interactor {cause}",
+                            self.package.cases[*index].name
+                        ))
+                    })?,
+            };
+            parts.extend(part);
+            if group.stops_at_rejection() && part.is_some_and(|part| part.verdict != Accepted) {
+                break;
+            }
+        }
+        if parts.is_empty() {
+            return Ok(None);
+        }
+        let verdict = parts.iter().map(|part| part.verdict).fold(Accepted, overall);
+        let grade = match &group.policy {
+            Policy::Graded(grading) if verdict != JudgeError => {
+                let grade = if grading.custom {
+                    self.custom_grade(grading, &parts)?
+                } else {
+                    default_grade(&grading.flags, &parts)
+                };
+                Grade {
+                    score: if grade.verdict == Accepted {
+                        grade.score
+                    } else {
+                        Some(grading.reject_score)
+                    },
+                    ..grade
+                }
+            }
+            Policy::Points { full, aggregation, requires } => {
+                let scores = parts.iter().filter_map(|part| part.score);
+                let is_unlocked = requires.iter().all(|name| {
+                    self.groups.get(name).is_none_or(|grade| grade.verdict == Accepted)
+                });
+                let score = match aggregation {
+                    _ if !is_unlocked => 0.0,
+                    Aggregation::PassFail | Aggregation::Listed { whole: true, .. }
+                        if verdict != Accepted =>
+                    {
+                        0.0
+                    }
+                    Aggregation::PassFail => full.unwrap_or(0.0),
+                    Aggregation::Min => scores.reduce(f64::min).unwrap_or(0.0),
+                    Aggregation::Sum | Aggregation::Listed { .. } => {
+                        scores.fold(0.0, |sum, score| sum + score)
+                    }
+                };
+                // Equal shares of a whole number need not add up to it exactly.
+                Grade { verdict, score: Some((score * 1e9).round() / 1e9) }
+            }
+            _ => Grade { verdict, score: None },
+        };
+        self.groups.insert(group.name.clone(), grade);
+        Ok(Some(grade))
+    }
+
+    fn custom_grade(&mut self, grading: &Grading, parts: &[Grade]) -> Result<Grade> {
+        let program =
+            self.package.grader.as_ref().ok_or_else(|| {
+                Error::judge("a group has `grading: custom`, but there is no grader")
+            })?;
+        let input: String = parts
+            .iter()
+            .map(|part| format!("{} {}\n", icpc_code(part.verdict), part.score.unwrap_or(0.0)))
+            .collect();
+        let arguments: Vec<OsString> = grading.flags.iter().map(Into::into).collect();
+        let call = Call { program, arguments: &arguments, input: input.as_bytes(), made: None };
+        let output = self.station.consult("the grader", call, JudgeLimits::default())?;
+        let output = String::from_utf8_lossy(&output);
+        let grade = output.trim().split_once(char::is_whitespace).and_then(|(code, score)| {
+            let known = parts.iter().map(|part| part.verdict).chain([
+                Accepted,
+                Verdict::WrongAnswer,
+                TLE[0],
+                RTE[0],
+            ]);
+            let verdict = known.into_iter().find(|&verdict| icpc_code(verdict) == code)?;
+            Some(Grade {
+                verdict,
+                score: Some(score.trim().parse().ok().filter(|score: &f64| score.is_finite())?),
+            })
+        });
+        grade.ok_or_else(|| {
+            Error::judge(format!(
+                "the grader printed `{}`; expected a verdict and a score",
+                crate::text::clip(output.trim(), 80)
+            ))
+        })
+    }
+}
+
+/// Fails with what the validator did wrong.
+fn grade_case(mark: &Mark, group: &Group, place: usize) -> Result<Grade, String> {
+    let accepted = mark.verdict == Accepted;
+    let score = match &group.policy {
+        Policy::Unscored => None,
+        Policy::Graded(grading) if accepted => Some(mark.score.unwrap_or(grading.accept_score)),
+        Policy::Graded(grading) => Some(grading.reject_score),
+        Policy::Points { .. } if !accepted => Some(0.0),
+        Policy::Points { aggregation: Aggregation::Listed { points, .. }, .. } => {
+            mark.score.or(points.get(place).copied())
+        }
+        Policy::Points { aggregation: Aggregation::PassFail, .. } => match mark.score {
+            Some(_) => return Err("gave a score in a pass-fail group".to_owned()),
+            None => None,
+        },
+        Policy::Points { full, aggregation, .. } => {
+            let share =
+                if *aggregation == Aggregation::Sum { group.members.len() as f64 } else { 1.0 };
+            Some(match (full.map(|full| full / share), mark.score) {
+                (Some(full), None) => full,
+                (Some(full), Some(share)) if mark.is_share => full * share,
+                (Some(full), Some(score)) if score > full + 1e-9 => {
+                    return Err(format!(
+                        "gave the score {}, above the case's {}",
+                        figure(score),
+                        figure(full)
+                    ));
+                }
+                (_, Some(score)) if score < 0.0 => {
+                    return Err(format!("gave the negative score {}", figure(score)));
+                }
+                (_, Some(score)) if !mark.is_share => score,
+                _ => {
+                    return Err(
+                        "wrote no score.txt, which a group without a maximum needs".to_owned()
+                    );
+                }
+            })
+        }
+    };
+    Ok(Grade { verdict: mark.verdict, score })
+}
+
+fn icpc_code(verdict: Verdict) -> &'static str {
+    match verdict {
+        Accepted => "AC",
+        _ if TLE.contains(&verdict) => "TLE",
+        _ if RTE.contains(&verdict) => "RTE",
+        _ => "WA",
+    }
+}
+
+pub const DEFAULT_GRADER_FLAGS: [&str; 10] = [
+    "worst_error",
+    "no_errors",
+    "first_error",
+    "always_accept",
+    "sum",
+    "avg",
+    "min",
+    "max",
+    "ignore_sample",
+    "accept_if_any_accepted",
+];
+
+fn default_grade(flags: &[String], parts: &[Grade]) -> Grade {
+    let has = |flag: &str| flags.iter().any(|own| own == flag);
+    let last_of =
+        |modes: &[&str]| flags.iter().map(String::as_str).rfind(|flag| modes.contains(flag));
+    let parts = if has("ignore_sample") { &parts[parts.len() - 1..] } else { parts };
+    let mut errors = parts.iter().map(|part| part.verdict).filter(|&verdict| verdict != Accepted);
+    let error = match last_of(&DEFAULT_GRADER_FLAGS[..4]) {
+        _ if has("accept_if_any_accepted") && parts.iter().any(|part| part.verdict == Accepted) => {
+            None
+        }
+        Some("always_accept") => None,
+        Some("first_error") => errors.next(),
+        _ => errors.min_by_key(|&verdict| {
+            ["RTE", "TLE", "WA"].iter().position(|&code| code == icpc_code(verdict))
+        }),
+    };
+    let scores = parts.iter().map(|part| part.score.unwrap_or(0.0));
+    let score = match last_of(&DEFAULT_GRADER_FLAGS[4..8]) {
+        Some("min") => scores.reduce(f64::min),
+        Some("max") => scores.reduce(f64::max),
+        Some("avg") => Some(scores.sum::<f64>() / parts.len() as f64),
+        _ => Some(scores.sum()),
+    };
+    Grade { verdict: error.unwrap_or(Accepted), score }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Verdict::{RuntimeError, WrongAnswer};
+    use super::*;
+
+    #[test]
+    fn the_default_grader_follows_its_flags() {
+        let parts = [(Accepted, 6.0), (WrongAnswer, 0.0), (RuntimeError, 3.0)]
+            .map(|(verdict, score)| Grade { verdict, score: Some(score) });
+        let table = [
+            ("", RuntimeError, 9.0),
+            ("first_error min", WrongAnswer, 0.0),
+            ("min max always_accept", Accepted, 6.0),
+            ("accept_if_any_accepted avg", Accepted, 3.0),
+            ("ignore_sample accept_if_any_accepted", RuntimeError, 3.0),
+        ];
+        for (flags, verdict, score) in table {
+            let flags: Vec<String> = flags.split_whitespace().map(Into::into).collect();
+            assert_eq!(
+                default_grade(&flags, &parts),
+                Grade { verdict, score: Some(score) },
+                "{flags:?}"
+            );
+        }
+    }
+}
