@@ -1,0 +1,354 @@
+//! The commands and their flags. Each name here is a promise to scripts.
+
+use std::ffi::OsString;
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+
+use super::options::{JudgeOptions, LimitOptions, OutputOptions, WorkOptions};
+use super::values;
+use crate::kit::serve::Dialect;
+use crate::package::Version;
+use crate::problems::Builtin;
+
+/// The seed of `run`, `gen` and `export`, so that their cases are the same everywhere.
+pub const DEFAULT_SEED: u64 = 1;
+
+/// Judge solutions of interactive programming problems, and learn why they fail.
+#[derive(Parser)]
+#[command(
+    name = "colloq",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  colloq run primes my.cpp               Judge a solution of a built-in problem
+  colloq stress primes my.cpp            Find a small case on which it fails
+  colloq run interactor.py my.cpp        Judge it against your own interactor
+  colloq replay sample.interaction a.py  Test it on a statement's sample
+  colloq verify package.zip              Check a contest package's submissions
+
+Exit status: 0 accepted, 1 rejected, 2 a wrong call or unreadable input, 3 the judge's fault."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Judge solutions on every case
+    #[command(after_help = "\
+Examples:
+  colloq run primes
+  colloq run progression my.cpp --adversary
+  colloq run interactor.cpp my.py --input tests/ --checker check.cpp
+  colloq run package.zip submissions/* --sandbox --json
+  colloq run primes -- python3 -O my.py")]
+    Run(Run),
+    /// Try generated cases until one fails, shrink it and save it
+    #[command(after_help = "\
+Examples:
+  colloq stress primes my.cpp
+  colloq stress interactor.py my.cpp --generator generator.py --for 2m")]
+    Stress(Stress),
+    /// Play the judge's side of a saved dialogue to a solution, or show the dialogue
+    #[command(after_help = "\
+Examples:
+  colloq replay sample.interaction my.cpp
+  colloq replay failure.interaction --print-input > input.txt")]
+    Replay(Replay),
+    /// Take one side of a dialogue yourself
+    #[command(after_help = "\
+Examples:
+  colloq play primes --size 4
+  colloq play interactor.py --input sample.in
+  colloq play --as judge my.cpp")]
+    Play(Play),
+    /// Check that each submission of a package earns its label
+    #[command(after_help = "\
+Examples:
+  colloq verify guess/
+  colloq verify package.zip --time-limit 2 --shard 1/4 --json")]
+    Verify(Verify),
+    /// Be the reference solver, on stdin and stdout
+    #[command(after_help = "Example:\n  colloq run interactor.cpp -- colloq solve primes")]
+    Solve(Named),
+    /// Be the judge, on stdin and stdout, for another runner
+    #[command(after_help = "\
+Examples:
+  colloq interact primes case.in
+  colloq interact primes --dialect icpc case.in case.ans feedback/")]
+    Interact(Interact),
+    /// Print a case file
+    #[command(after_help = "Example:\n  colloq gen primes --family uniform --size 500 --seed 7")]
+    Gen(Gen),
+    /// Write a solver or an interactor as one Rust file, or a problem as a contest package
+    #[command(after_help = "\
+Examples:
+  colloq export primes --as solver -o main.rs
+  colloq export primes --as interactor --dialect testlib
+  colloq export progression --as icpc --format-version legacy -o progression.zip")]
+    Export(Export),
+    /// Write a working interactor, generator, solution and sample to adapt
+    #[command(after_help = "Example:\n  colloq new guess --lang cpp")]
+    New(New),
+    /// List the built-in problems
+    List,
+    /// Print a problem's statement and its families of cases
+    #[command(after_help = "Example:\n  colloq show primes")]
+    Show(Named),
+    /// Print completions for a shell
+    #[command(after_help = "Example:\n  source <(colloq completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Named {
+    #[arg(value_parser = values::Problem)]
+    pub problem: &'static Builtin,
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// A built-in problem, a package (folder or zip), or an interactor (source or executable)
+    #[arg(value_hint = ValueHint::AnyPath)]
+    pub judge: PathBuf,
+    /// Source files, executables or folders [default: the reference solver]
+    #[arg(value_name = "SOLUTION", value_hint = ValueHint::AnyPath)]
+    pub solutions: Vec<PathBuf>,
+    /// A command that is the solution. It runs in the current folder
+    #[arg(last = true)]
+    pub command: Vec<OsString>,
+    /// A case file, or a folder of them, instead of the default cases; repeatable
+    #[arg(long, short, value_name = "FILE|DIR", value_hint = ValueHint::AnyPath)]
+    pub input: Vec<PathBuf>,
+    /// Judge only this case, or this group of a package; repeatable
+    #[arg(long, value_name = "NAME")]
+    pub case: Vec<String>,
+    /// The seed of a built-in problem's cases
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
+    pub seed: u64,
+    /// Go on after a failure
+    #[arg(long, short)]
+    pub keep_going: bool,
+    /// Show the dialogue live, with the solution's stderr in place
+    #[arg(long, short, conflicts_with = "direct")]
+    pub verbose: bool,
+    /// Run again whenever a source file or a case is saved
+    #[arg(long, short)]
+    pub watch: bool,
+    #[command(flatten)]
+    pub judging: JudgeOptions,
+    #[command(flatten)]
+    pub limits: LimitOptions,
+    #[command(flatten)]
+    pub work: WorkOptions,
+    #[command(flatten)]
+    pub output: OutputOptions,
+}
+
+#[derive(Args)]
+pub struct Stress {
+    /// A built-in problem, a package (folder or zip), or an interactor (source or executable)
+    #[arg(value_hint = ValueHint::AnyPath)]
+    pub judge: PathBuf,
+    /// A source file, an executable or a folder [default: the reference solver]
+    #[arg(value_hint = ValueHint::AnyPath)]
+    pub solution: Option<PathBuf>,
+    /// A command that is the solution. It runs in the current folder
+    #[arg(last = true, conflicts_with = "solution")]
+    pub command: Vec<OsString>,
+    /// Prints a case when called as `PROGRAM SEED SIZE` [default: the input file holds a seed]
+    #[arg(long, short, value_name = "PROGRAM", value_hint = ValueHint::AnyPath)]
+    pub generator: Option<PathBuf>,
+    /// Stop after this many cases [default: 2000, or 20 seconds if that is sooner]
+    #[arg(long, value_name = "N")]
+    pub cases: Option<NonZero<u64>>,
+    /// Stop after this long: seconds, or such as 90s, 5m or 1h
+    #[arg(long = "for", value_name = "TIME", value_parser = values::duration)]
+    pub time: Option<Duration>,
+    /// Give up shrinking a failure after this long
+    #[arg(long, value_name = "TIME", value_parser = values::duration, default_value = "60s")]
+    pub shrink_for: Duration,
+    /// The largest size to try [default: the problem's own, or 1000 with --generator]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1_000_000_000))]
+    pub max_size: Option<u64>,
+    /// The same seed finds the same case [default: a fresh one, which is printed]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Go on after a failure, and shrink each
+    #[arg(long, short)]
+    pub keep_going: bool,
+    #[command(flatten)]
+    pub judging: JudgeOptions,
+    #[command(flatten)]
+    pub limits: LimitOptions,
+    #[command(flatten)]
+    pub work: WorkOptions,
+    #[command(flatten)]
+    pub output: OutputOptions,
+}
+
+#[derive(Args)]
+pub struct Replay {
+    /// An .interaction file: `<` starts a line from the judge, `>` one from the solution
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub transcript: PathBuf,
+    /// A source file, an executable or a folder
+    #[arg(value_hint = ValueHint::AnyPath)]
+    pub solution: Option<PathBuf>,
+    /// A command that is the solution. It runs in the current folder
+    #[arg(last = true, conflicts_with = "solution")]
+    pub command: Vec<OsString>,
+    /// Print just what the judge says, as input for a debugger
+    #[arg(long, conflicts_with_all = ["solution", "command", "json"])]
+    pub print_input: bool,
+    /// Show the dialogue live, with the solution's stderr in place
+    #[arg(long, short)]
+    pub verbose: bool,
+    /// Keep the solution from files, the network and other processes
+    #[arg(long)]
+    pub sandbox: bool,
+    #[command(flatten)]
+    pub limits: LimitOptions,
+    #[command(flatten)]
+    pub output: OutputOptions,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Role {
+    Solution,
+    Judge,
+}
+
+#[derive(Args)]
+pub struct Play {
+    /// The judge; or with `--as judge`, the solution
+    #[arg(value_name = "JUDGE|SOLUTION", value_hint = ValueHint::AnyPath, required_unless_present = "command")]
+    pub other: Option<PathBuf>,
+    /// With `--as judge`, a command that is the solution
+    #[arg(last = true, conflicts_with = "other")]
+    pub command: Vec<OsString>,
+    /// The side that you take
+    #[arg(long = "as", value_name = "SIDE", default_value = "solution")]
+    pub role: Role,
+    /// The case file [default: a random case, or a package's first]
+    #[arg(long, short, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub input: Option<PathBuf>,
+    /// The size of a built-in problem's random case
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    pub size: usize,
+    /// The seed of that case [default: a fresh one]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Where the dialogue is saved
+    #[arg(long, value_name = "DIR", default_value = ".colloq", value_hint = ValueHint::DirPath)]
+    pub out: PathBuf,
+    #[command(flatten)]
+    pub judging: JudgeOptions,
+}
+
+#[derive(Args)]
+pub struct Verify {
+    /// An ICPC or Polygon package, as a folder or a zip
+    #[arg(value_hint = ValueHint::AnyPath)]
+    pub package: PathBuf,
+    /// Accepted for symmetry with `run`: `verify` always goes on
+    #[arg(long, short, hide = true)]
+    pub keep_going: bool,
+    #[command(flatten)]
+    pub limits: LimitOptions,
+    #[command(flatten)]
+    pub work: WorkOptions,
+    #[command(flatten)]
+    pub output: OutputOptions,
+}
+
+#[derive(Args)]
+pub struct Interact {
+    #[arg(value_parser = values::Problem)]
+    pub problem: &'static Builtin,
+    /// plain: INPUT. testlib: INPUT TOUT [ANSWER]. icpc: INPUT ANSWER FEEDBACK_DIR/
+    #[arg(value_name = "ARGS", value_hint = ValueHint::AnyPath)]
+    pub arguments: Vec<PathBuf>,
+    /// How the runner calls it, and reads its verdict
+    #[arg(long, value_parser = values::dialect(), default_value = "plain")]
+    pub dialect: Dialect,
+    /// Change the secret for as long as another one fits every reply
+    #[arg(long)]
+    pub adversary: bool,
+}
+
+#[derive(Args)]
+pub struct Gen {
+    #[arg(value_parser = values::Problem)]
+    pub problem: &'static Builtin,
+    /// The kind of case; `colloq show PROBLEM` lists them [default: a random case]
+    #[arg(long, short, value_name = "NAME")]
+    pub family: Option<String>,
+    #[arg(
+        long,
+        short = 'n',
+        value_name = "N",
+        default_value_t = 10,
+        help = "The length of the secret array"
+    )]
+    pub size: usize,
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED, help = "The same seed gives the same case everywhere")]
+    pub seed: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Product {
+    /// The reference solver, as one Rust file
+    Solver,
+    /// The judge, as one Rust file
+    Interactor,
+    /// A complete ICPC package
+    Icpc,
+}
+
+#[derive(Args)]
+pub struct Export {
+    #[arg(value_parser = values::Problem)]
+    pub problem: &'static Builtin,
+    /// What to write
+    #[arg(long = "as", value_name = "WHAT")]
+    pub product: Product,
+    /// Where to write it; a package may be a .zip [default: stdout, or for a package ./PROBLEM]
+    #[arg(long, short, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub output: Option<PathBuf>,
+    /// The interactor's dialect [default: plain]
+    #[arg(long, value_parser = values::dialect())]
+    pub dialect: Option<Dialect>,
+    /// Make the interactor adaptive
+    #[arg(long)]
+    pub adversary: bool,
+    /// The package's format [default: 2025-09]
+    #[arg(long, value_name = "VERSION", value_parser = values::format_version())]
+    pub format_version: Option<Version>,
+    /// The seed of the package's cases
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
+    pub seed: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum StarterLanguage {
+    #[value(alias = "py")]
+    Python,
+    #[value(alias = "c++")]
+    Cpp,
+}
+
+#[derive(Args)]
+pub struct New {
+    /// Where to write the files. None is ever overwritten
+    #[arg(value_name = "DIR", default_value = ".", value_hint = ValueHint::DirPath)]
+    pub folder: PathBuf,
+    /// The language of all three programs
+    #[arg(long = "lang", alias = "language", value_name = "LANGUAGE", default_value = "python")]
+    pub language: StarterLanguage,
+}

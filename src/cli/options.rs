@@ -1,0 +1,129 @@
+//! The flags that several commands share.
+
+use std::ffi::OsString;
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueHint};
+
+use super::values::{self, Grace};
+use crate::error::Result;
+use crate::kit::serve::Dialect;
+use crate::package::StatedLimits;
+use crate::report::Reports;
+use crate::run::campaign::Shard;
+use crate::run::limits::Settings;
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Judge")]
+pub struct JudgeOptions {
+    /// Let a built-in judge change the secret for as long as another one fits every reply
+    #[arg(long)]
+    pub adversary: bool,
+    /// How the interactor is called [default: testlib if it includes testlib.h, else plain]
+    #[arg(long, value_parser = values::dialect())]
+    pub dialect: Option<Dialect>,
+    /// A further argument for the interactor; repeatable
+    #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
+    pub judge_arg: Vec<OsString>,
+    /// A testlib checker, called as `PROGRAM INPUT TOUT ANSWER` once the interactor accepts
+    #[arg(long, value_name = "PROGRAM", value_hint = ValueHint::AnyPath)]
+    pub checker: Option<PathBuf>,
+}
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Limits")]
+pub struct LimitOptions {
+    /// CPU time [default: the problem's own, else 2]
+    #[arg(long, short, value_name = "SECONDS", value_parser = values::duration)]
+    pub time_limit: Option<Duration>,
+    /// Resident memory, and the size of the stack [default: the problem's own, else 256]
+    #[arg(long, short, value_name = "MIB", value_parser = values::mebibytes())]
+    pub memory_limit: Option<u64>,
+    /// Time spent on anything but waiting for a reply [default: twice the time limit plus 1]
+    #[arg(long, value_name = "SECONDS", value_parser = values::duration)]
+    pub wall_limit: Option<Duration>,
+    /// The solution's output [default: the problem's own, else 256]
+    #[arg(long, value_name = "MIB", value_parser = values::mebibytes())]
+    pub output_limit: Option<u64>,
+    /// The interactor's time on each case [default: the package's own, else 60]
+    #[arg(long, value_name = "SECONDS", value_parser = values::duration)]
+    pub judge_time_limit: Option<Duration>,
+    /// The interactor's memory [default: the package's own, else 2048]
+    #[arg(long, value_name = "MIB", value_parser = values::mebibytes())]
+    pub judge_memory_limit: Option<u64>,
+    /// How long programs with threads must stand still to be deadlocked, or `off` [default: 1]
+    #[arg(long, value_name = "SECONDS", value_parser = values::grace)]
+    pub deadlock_grace: Option<Grace>,
+}
+
+impl LimitOptions {
+    /// A flag wins over what the problem states, and that over the default.
+    pub fn settings(&self, stated: &StatedLimits) -> Settings {
+        let mut settings = Settings::default();
+        let Settings { limits, judge_limits, deadlock_grace, .. } = &mut settings;
+        limits.time = self.time_limit.or(stated.time).unwrap_or(limits.time);
+        limits.wall = self.wall_limit;
+        limits.memory_mib = self.memory_limit.or(stated.memory_mib).unwrap_or(limits.memory_mib);
+        limits.output_mib = self.output_limit.or(stated.output_mib).unwrap_or(limits.output_mib);
+        judge_limits.time =
+            self.judge_time_limit.or(stated.judge_time).unwrap_or(judge_limits.time);
+        judge_limits.memory_mib =
+            self.judge_memory_limit.or(stated.judge_memory_mib).unwrap_or(judge_limits.memory_mib);
+        *deadlock_grace = self.deadlock_grace.map_or(*deadlock_grace, |Grace(grace)| grace);
+        settings
+    }
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Running")]
+pub struct WorkOptions {
+    /// How many cases run at once [default: one for each core]
+    #[arg(long, short, value_name = "N", value_parser = jobs)]
+    pub jobs: Option<NonZero<usize>>,
+    /// Do part K of N parts of the work, and go on after a failure
+    #[arg(long, value_name = "K/N", value_parser = values::shard)]
+    pub shard: Option<Shard>,
+    /// Keep solutions and their compilers from files, the network and other processes
+    #[arg(long)]
+    pub sandbox: bool,
+    /// Join the interactor and the solution without the relay: faster, but with no transcript
+    #[arg(long)]
+    pub direct: bool,
+}
+
+fn jobs(typed: &str) -> Result<NonZero<usize>, &'static str> {
+    typed
+        .parse()
+        .ok()
+        .filter(|jobs: &NonZero<usize>| jobs.get() <= 1024)
+        .ok_or("expected a number from 1 to 1024")
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputOptions {
+    /// Write JSON Lines to stdout instead of a table
+    #[arg(long)]
+    pub json: bool,
+    /// Where transcripts and failing cases are saved [default: .colloq]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub out: Option<PathBuf>,
+    /// Also write a self-contained HTML page
+    #[arg(long, value_name = "FILE.html", value_hint = ValueHint::FilePath)]
+    pub report: Option<PathBuf>,
+    /// Also write JUnit XML
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub junit: Option<PathBuf>,
+}
+
+impl OutputOptions {
+    pub fn folder(&self) -> PathBuf {
+        self.out.clone().unwrap_or_else(|| ".colloq".into())
+    }
+
+    pub fn reports(&self, live: bool) -> Result<Reports> {
+        Reports::new(self.json, live, self.report.as_deref(), self.junit.as_deref())
+    }
+}

@@ -1,0 +1,116 @@
+//! Parsing the values of flags.
+
+use std::ffi::OsStr;
+use std::time::Duration;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
+use crate::kit::serve::Dialect;
+use crate::package::Version;
+use crate::problems::{self, Builtin};
+use crate::run::campaign::Shard;
+use crate::run::dialect;
+use crate::text::{closest, escape};
+
+pub fn problem_ids() -> impl Iterator<Item = &'static str> {
+    problems::ALL.into_iter().map(|problem| problem.id)
+}
+
+/// "did you mean ...?", or else all the names.
+pub fn suggestion<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> String {
+    let names: Vec<&str> = names.collect();
+    match closest(typed, names.iter().copied()) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => format!("there are {}", crate::text::clip(&names.join(", "), 600)),
+    }
+}
+
+#[derive(Clone)]
+pub struct Problem;
+
+impl TypedValueParser for Problem {
+    type Value = &'static Builtin;
+
+    fn parse_ref(
+        &self,
+        _: &clap::Command,
+        _: Option<&clap::Arg>,
+        typed: &OsStr,
+    ) -> Result<Self::Value, clap::Error> {
+        let typed = escape(typed.as_encoded_bytes());
+        problems::find(&typed).ok_or_else(|| {
+            let message = format!(
+                "`{typed}` is no built-in problem; {}\n",
+                suggestion(&typed, problem_ids())
+            );
+            clap::Error::raw(clap::error::ErrorKind::InvalidValue, message)
+        })
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(problem_ids().map(PossibleValue::new)))
+    }
+}
+
+fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: [(&'static str, T); 3],
+) -> impl TypedValueParser<Value = T> {
+    let value = move |typed: String| {
+        choices.iter().find(|(name, _)| *name == typed).map(|&(_, value)| value).ok_or("unknown")
+    };
+    PossibleValuesParser::new(choices.map(|(name, _)| name)).try_map(value)
+}
+
+pub fn dialect() -> impl TypedValueParser<Value = Dialect> {
+    one_of(
+        [Dialect::Plain, Dialect::Testlib, Dialect::Icpc]
+            .map(|dialect| (dialect::name(dialect), dialect)),
+    )
+}
+
+pub fn format_version() -> impl TypedValueParser<Value = Version> {
+    one_of([
+        ("legacy", Version::Legacy),
+        ("2023-07-draft", Version::Draft2023),
+        ("2025-09", Version::Final2025),
+    ])
+}
+
+pub fn mebibytes() -> impl TypedValueParser<Value = u64> {
+    clap::value_parser!(u64).range(1..=1 << 24)
+}
+
+/// Seconds, or a number with `ms`, `s`, `m` or `h`.
+pub fn duration(typed: &str) -> Result<Duration, String> {
+    let units = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("h", 3600.0), ("", 1.0)];
+    let seconds = units.iter().find_map(|(suffix, unit)| {
+        Some(typed.strip_suffix(suffix)?.trim().parse::<f64>().ok()? * unit)
+    });
+    let legal = seconds.filter(|seconds| (0.001..=1e6).contains(seconds));
+    legal.map(Duration::from_secs_f64).ok_or_else(|| {
+        "expected from 0.001 to 1000000 seconds, such as 1.5, 500ms or 2m".to_owned()
+    })
+}
+
+#[derive(Clone, Copy)]
+pub struct Grace(pub Option<Duration>);
+
+pub fn grace(typed: &str) -> Result<Grace, String> {
+    match typed {
+        "off" => Ok(Grace(None)),
+        "0" => Ok(Grace(Some(Duration::ZERO))),
+        _ => duration(typed)
+            .map(|time| Grace(Some(time)))
+            .map_err(|expected| format!("{expected}, or `off`")),
+    }
+}
+
+pub fn shard(typed: &str) -> Result<Shard, String> {
+    let parsed = typed
+        .split_once('/')
+        .and_then(|(part, count)| Some((part.parse::<u64>().ok()?, count.parse().ok()?)));
+    let legal = parsed.filter(|&(part, count)| (1..=count).contains(&part) && count <= 1_000_000);
+    legal
+        .map(|(part, count)| Shard { index: part - 1, count })
+        .ok_or_else(|| "expected K/N with K from 1 to N, such as 2/8".to_owned())
+}

@@ -1,0 +1,59 @@
+//! Judge solutions of interactive programming problems, and learn why they fail.
+//!
+//! A problem is a type that implements [`Judge`]. A [`Solution`] is a program in any language
+//! that the `colloq` command knows. It is judged as the command would judge it: under
+//! [`Limits`], with deadlocks explained, and with no process left behind.
+//!
+//! ```
+//! use colloq::{Judge, Limits, Rejection, Solution, Tokens, Turn, Verdict};
+//!
+//! /// The judge names a number, and the solution must double it.
+//! struct Double(i64);
+//!
+//! impl Judge for Double {
+//!     fn opening(&self) -> String {
+//!         self.0.to_string()
+//!     }
+//!
+//!     fn turn(&mut self, tokens: &mut Tokens<'_>) -> Result<Turn, Rejection> {
+//!         if tokens.int("the double")? == 2 * self.0 {
+//!             Ok(Turn::Accept)
+//!         } else {
+//!             Err(Rejection::wrong(format!("is not twice {}", self.0)))
+//!         }
+//!     }
+//! }
+//!
+//! let mut solution = Solution::command(["sh", "-c", "read n; echo $((2 * n))"])?;
+//! let report = solution.judge(Double(21), &Limits::default())?;
+//! assert_eq!(report.verdict, Verdict::Accepted);
+//! # Ok::<(), colloq::Error>(())
+//! ```
+//!
+//! Each program runs under a small supervisor, which is a second copy of the current
+//! executable and takes over before `main`. So the library must be linked into the executable
+//! itself, not into a plug-in that it loads.
+
+mod cli;
+mod error;
+mod files;
+mod kit;
+mod package;
+mod problems;
+mod report;
+mod run;
+mod solution;
+mod stress;
+mod text;
+
+#[cfg(fuzzing)]
+pub mod fuzzing;
+
+#[doc(hidden)]
+pub use cli::main;
+pub use error::Error;
+pub use kit::judge::{Judge, Rejection, Turn};
+pub use kit::tokens::Tokens;
+pub use kit::verdict::Verdict;
+pub use run::limits::Limits;
+pub use solution::{Report, Solution};

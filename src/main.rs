@@ -1,0 +1,5 @@
+//! The `colloq` command.
+
+fn main() -> std::process::ExitCode {
+    colloq::main()
+}

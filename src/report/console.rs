@@ -1,0 +1,151 @@
+//! The user's terminal: its colours, its one progress bar, and output that never panics.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::error::{Context, Error, Result};
+use crate::kit::verdict::Verdict;
+use crate::run::pool::lock;
+use crate::run::transcript::Speaker;
+use crate::text::{clip, escape, escape_lines};
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const ODD: Style = AnsiColor::Yellow.on_default().bold();
+
+static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
+pub fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+pub fn verdict_style(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Accepted => GOOD,
+        Verdict::JudgeError => AnsiColor::Magenta.on_default().bold(),
+        _ => BAD,
+    }
+}
+
+pub fn speaker_style(speaker: Speaker) -> Style {
+    match speaker {
+        Speaker::Judge => AnsiColor::Cyan.on_default(),
+        Speaker::Solution => AnsiColor::Yellow.on_default(),
+        Speaker::Aside | Speaker::NextPass => DIM,
+    }
+}
+
+/// A line of dialogue in its speaker's colour, cut to `most` characters.
+pub fn dialogue_line(speaker: Speaker, text: &[u8], most: usize) -> String {
+    let text = escape(text.strip_suffix(b"\r").unwrap_or(text));
+    paint(speaker_style(speaker), format!("{} {}", speaker.mark(), clip(&text, most)).trim_end())
+}
+
+pub fn has_colour() -> bool {
+    anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+}
+
+/// A reader that has gone, as after `| head`, cancels the work.
+fn written(result: io::Result<()>) -> Result<()> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(Error::cancelled()),
+        result => result.cannot("write the output"),
+    }
+}
+
+fn above_bar<T>(write: impl FnOnce() -> T) -> T {
+    match &*lock(&BAR) {
+        Some(bar) => bar.suspend(write),
+        None => write(),
+    }
+}
+
+/// Prints a line, without its colours where they are not wanted.
+pub fn say(line: impl Display) -> Result<()> {
+    let line = format!("{line}\n");
+    if has_colour() {
+        print_raw(line)
+    } else {
+        print_raw(anstream::adapter::strip_str(&line).to_string())
+    }
+}
+
+pub fn print_raw(bytes: impl AsRef<[u8]>) -> Result<()> {
+    let mut stdout = io::stdout();
+    written(above_bar(|| stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush())))
+}
+
+pub fn say_on_stderr(line: impl Display) {
+    let _ = above_bar(|| writeln!(anstream::stderr(), "{line}"));
+}
+
+/// `error: ...` or `note: ...`.
+pub fn remark(kind: &str, text: impl Display) {
+    let style = if kind == "error" { BAD } else { ODD };
+    say_on_stderr(format!(
+        "{} {}",
+        paint(style, format!("{kind}:")),
+        escape_lines(text.to_string())
+    ));
+}
+
+/// Shows the bar for as long as it lives, on a terminal that takes colours.
+pub struct Progress(Option<ProgressBar>);
+
+impl Progress {
+    pub fn new(wanted: bool) -> Self {
+        let is_shown =
+            wanted && io::stdout().is_terminal() && io::stderr().is_terminal() && has_colour();
+        let bar = is_shown.then(ProgressBar::no_length);
+        lock(&BAR).clone_from(&bar);
+        Self(bar)
+    }
+
+    fn restyle(&self, template: &str, change: impl FnOnce(&ProgressBar)) {
+        if let (Some(bar), Ok(style)) = (&self.0, ProgressStyle::with_template(template)) {
+            bar.set_style(style.progress_chars("=> "));
+            change(bar);
+            bar.enable_steady_tick(Duration::from_millis(100));
+        }
+    }
+
+    pub fn status(&self, text: &str) {
+        self.restyle("{spinner} {wide_msg}", |bar| bar.set_message(escape(text)));
+    }
+
+    pub fn count(&self, done: u64, total: Option<u64>) {
+        let template = if total.is_some() {
+            "{spinner} [{bar:30}] {pos}/{len} cases"
+        } else {
+            "{spinner} {pos} cases in {elapsed}"
+        };
+        self.restyle(template, |bar| {
+            bar.set_length(total.unwrap_or(u64::MAX));
+            bar.set_position(done);
+        });
+    }
+
+    pub fn advance(&self) {
+        self.0.iter().for_each(|bar| bar.inc(1));
+    }
+
+    pub fn finish(&mut self) {
+        if let Some(bar) = self.0.take() {
+            bar.finish_and_clear();
+            *lock(&BAR) = None;
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.finish();
+    }
+}

@@ -1,0 +1,241 @@
+//! One self-contained page.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use askama::Template;
+
+use super::plot::{self, Series};
+use super::table::figures;
+use crate::error::Result;
+use crate::files;
+use crate::kit::verdict::Verdict;
+use crate::run::event::{Event, Record, Sink, Standing, Summary, Task};
+use crate::run::station::Outcome;
+use crate::run::transcript::{Reader, Speaker};
+use crate::text::{clip, escape, escape_lines, figure};
+
+const MOST_ROWS: usize = 10_000;
+const MOST_POINTS: usize = 5_000;
+const MOST_DIALOGUES: usize = 50;
+/// For all dialogues together. Each gets half of what is left.
+const DIALOGUE_BYTES: usize = 16 << 20;
+/// Lines that are laid out at once. Earlier ones wait, as text, until they are asked for.
+const LINES_SHOWN: usize = 200;
+
+#[derive(Default)]
+pub struct Html {
+    path: PathBuf,
+    title: String,
+    task: Option<Task>,
+    currency: &'static str,
+    titles: Vec<&'static str>,
+    rows: Vec<Row>,
+    rows_left_out: usize,
+    standings: Vec<Standing>,
+    failures: Vec<Failure>,
+    dialogue_bytes: usize,
+    /// The bits of each point, and whether it was accepted.
+    points: BTreeSet<(u64, u64, bool)>,
+    budgets: BTreeMap<u64, f64>,
+    plotted: u64,
+    has_sizes: bool,
+}
+
+struct Row {
+    solution: String,
+    case: String,
+    verdict: Verdict,
+    figures: Vec<String>,
+    remark: String,
+    /// The place of its dialogue on the page.
+    failure: Option<usize>,
+}
+
+struct Failure {
+    record: Record,
+    /// Lines with their marks, before the ones that are shown.
+    earlier: String,
+    left_out: usize,
+    shown: Vec<Said>,
+}
+
+struct Said {
+    number: usize,
+    speaker: Speaker,
+    text: String,
+    fatal: bool,
+}
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Page<'a> {
+    report: &'a Html,
+    summary: &'a Summary,
+    plot: Option<String>,
+}
+
+impl Html {
+    pub fn new(path: &Path) -> Self {
+        Self { path: path.to_owned(), title: "colloq".to_owned(), ..Self::default() }
+    }
+
+    fn has_many_solutions(&self) -> bool {
+        matches!(self.task, Some(Task::Compare | Task::Verify))
+    }
+
+    fn plot_point(&mut self, outcome: &Outcome) {
+        let Some((spent, budget)) = outcome.spending() else { return };
+        self.plotted += 1;
+        (self.currency, self.has_sizes) = (outcome.currency(), outcome.size.is_some());
+        let (x, accepted) = (outcome.size.unwrap_or(self.plotted), outcome.ruling.is_accepted());
+        if self.points.len() < MOST_POINTS || !accepted && self.points.len() < 2 * MOST_POINTS {
+            self.points.insert((x, spent.to_bits(), accepted));
+            self.budgets.extend(budget.map(|budget| (x, budget)));
+        }
+    }
+
+    fn plot(&self) -> Option<String> {
+        let dots = |name, colour, wanted| {
+            let points = self
+                .points
+                .iter()
+                .filter(|point| point.2 == wanted)
+                .map(|&(x, y, _)| (x as f64, f64::from_bits(y)));
+            Series { name, colour, joined: false, points: points.collect() }
+        };
+        let mut line: Vec<(f64, f64)> =
+            self.budgets.iter().map(|(&size, &budget)| (size as f64, budget)).collect();
+        if let [(size, budget)] = line[..] {
+            line = vec![(size * 0.8, budget), (size * 1.25, budget)];
+        }
+        let series = [
+            Series { name: "budget", colour: "#444", joined: true, points: line },
+            dots("accepted", "#1a7f37", true),
+            dots("rejected", "#cf222e", false),
+        ];
+        (!self.points.is_empty()).then(|| {
+            plot::draw(if self.has_sizes { "size" } else { "case" }, self.currency, &series)
+        })
+    }
+
+    fn add(&mut self, record: &Record) {
+        let ruling = &record.outcome.ruling;
+        let is_shown = !ruling.is_accepted() && self.failures.len() < MOST_DIALOGUES;
+        if is_shown {
+            let failure = Failure::read(
+                record,
+                (DIALOGUE_BYTES.saturating_sub(self.dialogue_bytes) / 2).max(16 << 10),
+            );
+            self.dialogue_bytes += failure.earlier.len();
+            self.failures.push(failure);
+        }
+        if self.rows.len() >= MOST_ROWS && !is_shown {
+            self.rows_left_out += 1;
+            return;
+        }
+        let (titles, figures) = figures(&record.outcome).into_iter().unzip();
+        self.titles = titles;
+        let score = ruling.score.map(|score| format!("score {}", figure(score)));
+        self.rows.push(Row {
+            solution: escape(&record.solution),
+            case: escape(&record.case),
+            verdict: ruling.verdict,
+            figures,
+            remark: if ruling.is_accepted() {
+                score.unwrap_or_default()
+            } else {
+                escape(&ruling.message)
+            },
+            failure: is_shown.then_some(self.failures.len()),
+        });
+    }
+}
+
+impl Failure {
+    /// Keeps the last `most_bytes` of the transcript.
+    fn read(record: &Record, most_bytes: usize) -> Self {
+        let lines = record
+            .transcript
+            .as_deref()
+            .and_then(|path| Reader::open(path).ok())
+            .into_iter()
+            .flatten();
+        let (mut text, mut left_out) = (VecDeque::<u8>::new(), 0);
+        for (_, line) in lines.map_while(Result::ok) {
+            text.extend(
+                format!("{}{}\n", line.speaker.mark(), clip(&escape(&line.text), 4000)).bytes(),
+            );
+            while text.len() > most_bytes
+                && let Some(end) = text.iter().position(|&byte| byte == b'\n')
+            {
+                text.drain(..=end);
+                left_out += 1;
+            }
+        }
+        let mut earlier = String::from_utf8(text.into()).unwrap_or_default();
+        let start = earlier.rmatch_indices('\n').nth(LINES_SHOWN).map_or(0, |(end, _)| end + 1);
+        let last = earlier.split_off(start);
+        let numbers = left_out + earlier.lines().count() + 1..;
+        let said = |(number, line): (usize, &str)| {
+            let speaker = [Speaker::Judge, Speaker::Solution]
+                .into_iter()
+                .find(|speaker| line.starts_with(speaker.mark()));
+            let text = speaker.map_or(line, |_| &line[1..]).to_owned();
+            Said { number, speaker: speaker.unwrap_or(Speaker::NextPass), text, fatal: false }
+        };
+        let mut shown: Vec<Said> = numbers.zip(last.lines()).map(said).collect();
+        // A judge rejects what the solution said. Anything else happens after the last line.
+        let was_rejected = matches!(
+            record.outcome.ruling.verdict,
+            Verdict::WrongAnswer | Verdict::PresentationError | Verdict::QueryLimit
+        );
+        let fatal = shown
+            .iter()
+            .rposition(|line| was_rejected && line.speaker == Speaker::Solution)
+            .or(shown.len().checked_sub(1));
+        if let Some(index) = fatal {
+            shown[index].fatal = true;
+        }
+        Self { record: record.clone(), earlier, left_out, shown }
+    }
+}
+
+impl Sink for Html {
+    fn send(&mut self, event: &Event<'_>) -> Result<()> {
+        match event {
+            Event::Begin(plan) => {
+                self.task = Some(plan.task);
+                let who = plan.solutions.first().filter(|_| !self.has_many_solutions());
+                self.title = escape(
+                    who.map_or_else(|| plan.judge.clone(), |who| format!("{}: {who}", plan.judge)),
+                );
+            }
+            Event::Tried(outcome) => self.plot_point(outcome),
+            Event::Case(record) => {
+                if self.task != Some(Task::Stress) || record.outcome.size.is_some() {
+                    self.plot_point(&record.outcome);
+                }
+                self.add(record);
+            }
+            Event::Solution(standing) if self.has_many_solutions() => {
+                self.standings.push((*standing).clone())
+            }
+            Event::Summary(summary) => {
+                summary
+                    .stress
+                    .iter()
+                    .flat_map(|stress| &stress.closest)
+                    .for_each(|closest| self.add(closest));
+                return files::publish(&self.path, |file| {
+                    let mut writer = std::io::BufWriter::new(file);
+                    Page { report: self, summary, plot: self.plot() }.write_into(&mut writer)?;
+                    writer.flush()
+                });
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,173 @@
+//! JSON Lines on stdout. Every field here is a promise to scripts.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::console::print_raw;
+use super::spread::Spread;
+use crate::error::{Context, Result};
+use crate::kit::verdict::Verdict;
+use crate::run::event::{Event, Record, Sink, Standing, Summary, Task};
+
+#[derive(Default)]
+pub struct Json {
+    task: Option<Task>,
+    seed: Option<u64>,
+    spread: Spread,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+enum Line<'a> {
+    Case(CaseLine<'a>),
+    Solution {
+        solution: &'a str,
+        expected: Option<&'a str>,
+        verdict: Option<String>,
+        matches: Option<bool>,
+        message: String,
+        cases: u64,
+        passed: u64,
+        score: Option<f64>,
+    },
+    Summary {
+        verdict: Option<String>,
+        message: &'a str,
+        cases: u64,
+        passed: u64,
+        score: Option<f64>,
+        seed: Option<u64>,
+        #[serde(flatten)]
+        stress: Option<StressFields<'a>>,
+    },
+}
+
+#[derive(Serialize)]
+struct CaseLine<'a> {
+    solution: &'a str,
+    case: &'a str,
+    verdict: String,
+    message: &'a str,
+    queries: Option<u64>,
+    cost: Option<f64>,
+    budget: Option<f64>,
+    size: Option<u64>,
+    exchanges: Option<u64>,
+    score: Option<f64>,
+    cpu_ms: u64,
+    wall_ms: u64,
+    memory_kib: u64,
+    input: Option<Cow<'a, str>>,
+    transcript: Option<Cow<'a, str>>,
+    stderr: Option<&'a str>,
+    judge_stderr: Option<&'a str>,
+    repeat: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct StressFields<'a> {
+    flaky: bool,
+    spent: Option<Spent>,
+    worst: Option<CaseLine<'a>>,
+    reference: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct Spent {
+    least: f64,
+    mean: f64,
+    most: f64,
+}
+
+fn code(verdict: Option<Verdict>) -> Option<String> {
+    verdict.as_ref().map(Verdict::to_string)
+}
+
+fn case_line<'a>(record: &'a Record) -> CaseLine<'a> {
+    let outcome = &record.outcome;
+    let path = |path: &'a Option<PathBuf>| path.as_ref().map(|path| path.to_string_lossy());
+    let if_any = |text: &'a String| Some(text.as_str()).filter(|text| !text.is_empty());
+    CaseLine {
+        solution: &record.solution,
+        case: &record.case,
+        verdict: outcome.ruling.verdict.to_string(),
+        message: &outcome.ruling.message,
+        queries: outcome.queries,
+        cost: outcome.cost,
+        budget: outcome.spending().and_then(|(_, budget)| budget),
+        size: outcome.size,
+        exchanges: outcome.exchanges,
+        score: outcome.ruling.score,
+        cpu_ms: outcome.cpu.as_millis() as u64,
+        wall_ms: outcome.wall.as_millis() as u64,
+        memory_kib: outcome.memory_kib,
+        input: path(&record.input),
+        transcript: path(&record.transcript),
+        stderr: if_any(&outcome.solution_stderr),
+        judge_stderr: if_any(&outcome.judge_stderr),
+        repeat: record.repeat.as_deref(),
+    }
+}
+
+fn solution_line(standing: &Standing) -> Line<'_> {
+    let label = standing.label.as_ref();
+    let mismatches = label.map(|label| label.mismatches.join("; ")).filter(|text| !text.is_empty());
+    Line::Solution {
+        solution: &standing.solution,
+        expected: label.map(|label| label.expected.as_str()),
+        verdict: code(standing.verdict),
+        matches: label.and_then(|label| label.matches),
+        message: mismatches.unwrap_or_else(|| standing.message.clone()),
+        cases: standing.cases,
+        passed: standing.passed,
+        score: standing.score,
+    }
+}
+
+impl Json {
+    fn summary_line<'a>(&self, summary: &'a Summary) -> Line<'a> {
+        let Summary { verdict, ref message, cases, passed, score, .. } = *summary;
+        let stress = summary.stress.as_ref().map(|stress| StressFields {
+            flaky: stress.flaky,
+            spent: self.spread.mean().map(|mean| Spent {
+                least: self.spread.least,
+                mean,
+                most: self.spread.most,
+            }),
+            worst: stress.closest.as_ref().map(case_line),
+            reference: stress.reference,
+        });
+        Line::Summary {
+            verdict: code(verdict),
+            message,
+            cases,
+            passed,
+            score,
+            seed: self.seed,
+            stress,
+        }
+    }
+}
+
+impl Sink for Json {
+    fn send(&mut self, event: &Event<'_>) -> Result<()> {
+        let line = match event {
+            Event::Begin(plan) => {
+                (self.task, self.seed) = (Some(plan.task), plan.seed);
+                return Ok(());
+            }
+            Event::Tried(outcome) => {
+                self.spread.add(outcome);
+                return Ok(());
+            }
+            Event::Case(record) => Line::Case(case_line(record)),
+            // With one solution, the summary says it all.
+            Event::Solution(standing) if self.task != Some(Task::Run) => solution_line(standing),
+            Event::Summary(summary) => self.summary_line(summary),
+            Event::Status(_) | Event::Note(_) | Event::Solution(_) => return Ok(()),
+        };
+        print_raw(serde_json::to_string(&line).cannot("write JSON")? + "\n")
+    }
+}

@@ -1,0 +1,61 @@
+//! Terminal, JSON, JUnit and HTML reports, all fed by one stream of events.
+
+pub mod console;
+mod failure;
+mod html;
+mod json;
+mod junit;
+mod plot;
+mod spread;
+mod table;
+mod terminal;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use crate::error::Result;
+use crate::run::event::{Event, Sink};
+
+/// Every report that was asked for. Notes go to stderr, each once.
+pub struct Reports {
+    sinks: Vec<Box<dyn Sink>>,
+    noted: BTreeSet<String>,
+}
+
+impl Reports {
+    /// `live` tells that the dialogue is being printed, which a progress bar would tear.
+    pub fn new(json: bool, live: bool, html: Option<&Path>, junit: Option<&Path>) -> Result<Self> {
+        let mut sinks: Vec<Box<dyn Sink>> = vec![if json {
+            Box::new(json::Json::default())
+        } else {
+            Box::new(terminal::Terminal::new(live))
+        }];
+        // Better to learn now than after the run that a report cannot be written.
+        for path in html.iter().chain(&junit) {
+            crate::files::check_writable(path)?;
+        }
+        sinks.extend(html.map(|path| Box::new(html::Html::new(path)) as Box<dyn Sink>));
+        sinks.extend(junit.map(|path| Box::new(junit::Junit::new(path)) as Box<dyn Sink>));
+        Ok(Self { sinks, noted: BTreeSet::new() })
+    }
+
+    fn note(&mut self, note: &str) {
+        const MOST_NOTES: usize = 20;
+        if self.noted.len() < MOST_NOTES && self.noted.insert(note.to_owned()) {
+            console::remark("note", note);
+        }
+    }
+}
+
+impl Sink for Reports {
+    fn send(&mut self, event: &Event<'_>) -> Result<()> {
+        match event {
+            Event::Note(note) => self.note(note),
+            Event::Case(record) => record.notes.iter().for_each(|note| self.note(note)),
+            _ => {}
+        }
+        // One report that fails must not cost the others their event.
+        let results: Vec<Result<()>> = self.sinks.iter_mut().map(|sink| sink.send(event)).collect();
+        results.into_iter().collect()
+    }
+}

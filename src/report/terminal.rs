@@ -1,0 +1,218 @@
+//! The report that a person reads.
+
+use super::console::{BOLD, DIM, ODD, Progress, paint, say, verdict_style};
+use super::failure::{explain, indent, whereabouts};
+use super::spread::Spread;
+use super::table;
+use crate::error::Result;
+use crate::kit::verdict::Verdict;
+use crate::run::event::{Event, Plan, Record, Sink, Standing, StressSummary, Summary, Task};
+use crate::run::limits::seconds;
+use crate::text::{count, escape, escape_lines, figure};
+
+/// With more cases than this, only failures get a row.
+const MOST_ROWS: u64 = 200;
+const MOST_EXPLAINED: usize = 3;
+
+pub struct Terminal {
+    progress: Progress,
+    is_counting: bool,
+    done: u64,
+    plan: Option<Plan>,
+    has_header: bool,
+    /// Printed below the table.
+    explanations: Vec<String>,
+    /// Of the solution being judged: the first, and then one of each other verdict.
+    failures: Vec<Record>,
+    spread: Spread,
+}
+
+impl Terminal {
+    pub fn new(live: bool) -> Self {
+        Self {
+            progress: Progress::new(!live),
+            is_counting: false,
+            done: 0,
+            plan: None,
+            has_header: false,
+            explanations: Vec::new(),
+            failures: Vec::new(),
+            spread: Spread::default(),
+        }
+    }
+
+    fn begin(&mut self, plan: &Plan) -> Result<()> {
+        let who = match &plan.solutions[..] {
+            [only] if plan.task != Task::Verify => escape(only),
+            all => {
+                count(all.len(), if plan.task == Task::Verify { "submission" } else { "solution" })
+            }
+        };
+        let limits = plan
+            .limits
+            .map(|limits| format!("{}, {} MiB", seconds(limits.time), limits.memory_mib));
+        let terms: Vec<String> =
+            limits.into_iter().chain(plan.seed.map(|seed| format!("seed {seed}"))).collect();
+        let terms = if terms.is_empty() {
+            String::new()
+        } else {
+            paint(DIM, format!(" ({})", terms.join(", ")))
+        };
+        self.plan = Some(plan.clone());
+        self.count(0);
+        say(format!("{}: {who}{terms}", paint(BOLD, escape(&plan.judge))))
+    }
+
+    fn count(&mut self, cases: u64) {
+        if !std::mem::replace(&mut self.is_counting, true) {
+            self.progress.count(self.done, self.plan.as_ref().and_then(|plan| plan.cases));
+        }
+        self.done += cases;
+        (0..cases).for_each(|_| self.progress.advance());
+    }
+
+    fn row(&mut self, header: String, row: String) -> Result<()> {
+        if !std::mem::replace(&mut self.has_header, true) {
+            say(header)?;
+        }
+        say(row)
+    }
+
+    fn case(&mut self, record: &Record) -> Result<()> {
+        let Some(&Plan { task, cases, name_width, .. }) = self.plan.as_ref() else { return Ok(()) };
+        if task == Task::Stress {
+            return say(format!("\n{}", explain(record)));
+        }
+        self.count(1);
+        let verdict = record.outcome.ruling.verdict;
+        let is_failure = verdict != Verdict::Accepted;
+        let is_explained = is_failure
+            && self.failures.iter().all(|failure| failure.outcome.ruling.verdict != verdict);
+        if is_explained {
+            self.failures.push(record.clone());
+        }
+        if task == Task::Run && (is_failure || cases.is_none_or(|cases| cases <= MOST_ROWS)) {
+            let width = name_width.max(4);
+            self.row(
+                table::case_header(&record.outcome, width),
+                table::case_row(record, width, is_failure && !is_explained),
+            )?;
+        }
+        Ok(())
+    }
+
+    fn solution(&mut self, standing: &Standing) -> Result<()> {
+        let Some(plan) = &self.plan else { return Ok(()) };
+        let failures = std::mem::take(&mut self.failures);
+        let width = plan
+            .solutions
+            .iter()
+            .map(|name| escape(name).chars().count())
+            .max()
+            .unwrap_or(0)
+            .max(10);
+        let name = paint(BOLD, escape(&standing.solution));
+        let message = escape_lines(&standing.message);
+        match (&standing.label, plan.task) {
+            (Some(check), _) => {
+                let (header, row) = (
+                    table::grid_header(&plan.groups, width),
+                    table::grid_row(standing, check, &plan.groups, width),
+                );
+                if check.matches.is_none() {
+                    self.explanations.push(format!(
+                        "{name} was {}:\n{}",
+                        paint(ODD, "skipped"),
+                        indent(&message, 2)
+                    ));
+                } else if !check.mismatches.is_empty() {
+                    let reasons = indent(&escape_lines(check.mismatches.join("\n")), 2);
+                    let culprit = failures
+                        .iter()
+                        .rfind(|failure| reasons.contains(&failure.case))
+                        .or(failures.first());
+                    let files = culprit.map(whereabouts).unwrap_or_default();
+                    self.explanations.push(format!(
+                        "{name} misses its label, {}:\n{reasons}\n{files}",
+                        escape(&check.expected)
+                    ));
+                }
+                self.row(header, row)
+            }
+            (None, Task::Compare) => {
+                if message.contains('\n') && self.explanations.len() < MOST_EXPLAINED {
+                    self.explanations.push(message);
+                } else if let Some(failure) =
+                    failures.first().filter(|_| self.explanations.len() < MOST_EXPLAINED)
+                {
+                    self.explanations.push(format!("{name}: {}", explain(failure)));
+                }
+                self.row(table::solution_header(width), table::solution_row(standing, width))
+            }
+            (None, _) => {
+                self.explanations.extend(failures.iter().take(MOST_EXPLAINED).map(explain));
+                Ok(())
+            }
+        }
+    }
+
+    fn summary(&mut self, summary: &Summary) -> Result<()> {
+        self.progress.finish();
+        if let Some(StressSummary { closest: Some(closest), reference, .. }) = &summary.stress {
+            self.explanations.extend(self.spread.describe());
+            let (spent, budget) = closest.outcome.spending().unzip();
+            let budget = budget
+                .flatten()
+                .map(|budget| format!(" of {}", figure(budget)))
+                .unwrap_or_default();
+            let reference = reference
+                .map(|spent| format!("; the reference solver spends {}", figure(spent)))
+                .unwrap_or_default();
+            self.explanations.extend(spent.map(|spent| {
+                let (name, currency) =
+                    (paint(BOLD, escape(&closest.case)), closest.outcome.currency());
+                format!(
+                    "The worst case is {name}: {currency} {}{budget}{reference}\n{}",
+                    figure(spent),
+                    whereabouts(closest)
+                )
+            }));
+        }
+        for explanation in self.explanations.drain(..) {
+            say(format!("\n{}", explanation.trim_end()))?;
+        }
+        let is_verify = self.plan.as_ref().is_some_and(|plan| plan.task == Task::Verify);
+        let verdict = match summary.verdict {
+            Some(verdict) if is_verify && verdict != Verdict::JudgeError => paint(
+                verdict_style(verdict),
+                if verdict == Verdict::Accepted { "OK" } else { "FAILED" },
+            ),
+            Some(verdict) => paint(verdict_style(verdict), verdict),
+            None => paint(ODD, "No verdict"),
+        };
+        let score =
+            summary.score.map(|score| format!(", score {}", figure(score))).unwrap_or_default();
+        say(format!("\n{verdict}: {}{score}", escape_lines(&summary.message)))
+    }
+}
+
+impl Sink for Terminal {
+    fn send(&mut self, event: &Event<'_>) -> Result<()> {
+        match event {
+            Event::Status(status) => {
+                self.is_counting = false;
+                self.progress.status(status);
+            }
+            Event::Tried(outcome) => {
+                self.spread.add(outcome);
+                self.count(1);
+            }
+            Event::Note(_) => {}
+            Event::Begin(plan) => self.begin(plan)?,
+            Event::Case(record) => self.case(record)?,
+            Event::Solution(standing) => self.solution(standing)?,
+            Event::Summary(summary) => self.summary(summary)?,
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,121 @@
+//! Judging a solution from Rust.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::io::Write;
+use std::path::Path;
+use std::time::Duration;
+
+use crate::error::{Error, Result};
+use crate::kit::judge::Judge;
+use crate::kit::verdict::Verdict;
+use crate::run::build::{Builder, Recipe};
+use crate::run::case::Case;
+use crate::run::limits::{Limits, Settings};
+use crate::run::program::Program;
+use crate::run::station::{Station, Trial};
+use crate::run::transcript::Transcript;
+
+/// A program that is ready to be judged, on one case after another. It runs with your rights.
+pub struct Solution {
+    program: Program,
+    station: Station,
+    /// Owns the build, where the user's cache cannot be written.
+    _builder: Option<Builder>,
+}
+
+/// How one case went.
+#[non_exhaustive]
+pub struct Report {
+    /// The verdict.
+    pub verdict: Verdict,
+    /// Its reason, in a sentence that is safe to print.
+    pub message: String,
+    /// How many turns got a reply.
+    pub queries: u64,
+    /// The CPU time of all the solution's processes.
+    pub cpu_time: Duration,
+    /// Their peak resident memory.
+    pub memory_kib: u64,
+    /// The start and the end of the solution's stderr, safe to print.
+    pub stderr: String,
+    transcript: Transcript,
+}
+
+impl Solution {
+    /// Builds a source file or a folder, or takes an executable. `colloq.toml` and the build
+    /// cache apply as they do to the command.
+    ///
+    /// # Errors
+    /// If the file cannot be read, its compiler is missing, or it
+    /// [does not compile](Error::is_compile_error).
+    pub fn build(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let builder = Builder::new()?;
+        let program = builder.build(&Recipe::new(path.as_ref()))?;
+        Ok(Self { program, station: Station::default(), _builder: Some(builder) })
+    }
+
+    /// Takes a command and its arguments, to be run in the current folder.
+    ///
+    /// # Errors
+    /// If the command is not found.
+    pub fn command(words: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Self, Error> {
+        let program = Program::command(words.into_iter().map(Into::into).collect())?;
+        Ok(Self { program, station: Station::default(), _builder: None })
+    }
+
+    /// Runs the solution once, against the judge of one case.
+    ///
+    /// # Errors
+    /// If the solution cannot be started. Whatever it does after that is a [`Verdict`].
+    pub fn judge(&mut self, judge: impl Judge + Send, limits: &Limits) -> Result<Report, Error> {
+        let settings = Settings { limits: *limits, ..Settings::default() };
+        let play = || {
+            self.station.occupy();
+            let trial = Trial {
+                solution: &self.program,
+                case: &Case::default(),
+                settings: &settings,
+                check_in: &|| Ok(()),
+            };
+            self.station.judge_by(Box::new(judge), trial)
+        };
+        // On a thread of its own, since the dialogue is pinned to one core.
+        let (outcome, evidence) = std::thread::scope(|scope| scope.spawn(play).join())
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        Ok(Report {
+            verdict: outcome.ruling.verdict,
+            message: crate::text::escape(outcome.ruling.message),
+            queries: outcome.queries.unwrap_or(0),
+            cpu_time: outcome.cpu,
+            memory_kib: outcome.memory_kib,
+            stderr: outcome.solution_stderr,
+            transcript: evidence.transcript.unwrap_or_default(),
+        })
+    }
+}
+
+impl Report {
+    /// Writes the dialogue as an `.interaction` file, which `colloq replay` reads.
+    ///
+    /// # Errors
+    /// If `writer` fails.
+    pub fn write_transcript(&self, mut writer: impl Write) -> std::io::Result<()> {
+        self.transcript.write_to(&mut writer)
+    }
+}
+
+impl fmt::Debug for Solution {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Solution").finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Report")
+            .field("verdict", &self.verdict)
+            .field("message", &self.message)
+            .finish_non_exhaustive()
+    }
+}
