@@ -1,23 +1,42 @@
 //! `primes`: find a sorted array of primes from products of its stretches.
 
 mod adversary;
+mod block;
 mod budget;
 mod case;
+mod collisions;
+mod decoder;
+mod density;
 mod families;
 mod judge;
+mod knowledge;
 mod natural;
+mod planner;
 mod rules;
+mod search;
 mod shrink;
 mod solver;
+mod universe;
 
 #[cfg(test)]
 mod tests;
 
-use super::{Builtin, Source};
+use super::{Builtin, Mistake, Source};
+use crate::kit::verdict::Verdict;
 
 macro_rules! sources {
     ($($module:literal),*) => {
         &[$(Source { module: $module, text: include_str!(concat!($module, ".rs")) }),*]
+    };
+}
+
+macro_rules! mistake {
+    ($file_name:literal, $verdict:ident) => {
+        Mistake {
+            file_name: $file_name,
+            text: include_str!(concat!("wrong/", $file_name)),
+            verdict: Verdict::$verdict,
+        }
     };
 }
 
@@ -37,7 +56,31 @@ pub static PROBLEM: Builtin = Builtin {
     canonical: case::canonical,
     solver: solver::solve,
     simpler: shrink::simpler,
-    solver_sources: sources!["rules", "solver"],
-    judge_sources: sources!["rules", "case", "natural", "budget", "judge", "adversary"],
-    mistakes: &[],
+    solver_sources: sources![
+        "solver",
+        "rules",
+        "universe",
+        "knowledge",
+        "block",
+        "decoder",
+        "search",
+        "planner",
+        "density"
+    ],
+    judge_sources: sources![
+        "rules",
+        "case",
+        "natural",
+        "budget",
+        "judge",
+        "adversary",
+        "collisions",
+        "universe",
+        "search"
+    ],
+    mistakes: &[
+        mistake!("overflow.cpp", WrongAnswer),
+        mistake!("every_prefix.cpp", QueryLimit),
+        mistake!("first_triple.cpp", WrongAnswer),
+    ],
 };

@@ -1,0 +1,47 @@
+mod adversary;
+mod cases;
+mod rules;
+mod solver;
+
+use super::rules::PRIMES;
+use super::{PROBLEM, case};
+use crate::kit::judge::Judge;
+use crate::kit::referee::Referee;
+use crate::kit::verdict::Verdict;
+
+fn family_case(name: &str, size: usize, seed: u64) -> String {
+    PROBLEM.family(name).unwrap().case(size, seed)
+}
+
+fn case_of_ranks(ranks: &[usize]) -> String {
+    case::print(&ranks.iter().map(|&rank| PRIMES[rank]).collect::<Vec<_>>())
+}
+
+/// What a judge makes of a solution's whole output.
+#[derive(Debug, PartialEq)]
+struct Outcome {
+    verdict: Verdict,
+    message: String,
+    replies: String,
+}
+
+/// The outcome, and the judge's witness.
+fn play(judge: Box<dyn Judge>, output: &str) -> (Outcome, Option<String>) {
+    let mut replies = Vec::new();
+    let mut referee = Referee::open(judge, &mut replies);
+    referee.feed(output.as_bytes(), &mut replies);
+    let (verdict, message) = referee.finish(&mut replies);
+    let replies = String::from_utf8(replies).unwrap();
+    (Outcome { verdict, message, replies }, referee.judge().witness())
+}
+
+/// Every sorted list of `length` ranks below `width`.
+fn all_multisets(width: usize, length: usize) -> Vec<Vec<usize>> {
+    (0..length).fold(vec![Vec::new()], |shorter, _| {
+        let longer = |head: Vec<usize>| {
+            (head.last().copied().unwrap_or(0)..width)
+                .map(move |rank| [&head[..], &[rank]].concat())
+        };
+        shorter.into_iter().flat_map(longer).collect()
+    })
+}
