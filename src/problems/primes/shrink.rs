@@ -4,17 +4,17 @@
 
 use std::iter::successors;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::case;
 use super::rules::{PRIMES, SIZES};
 
-pub fn simpler(text: &str) -> Box<dyn Iterator<Item = String>> {
+pub fn simpler(text: &str) -> Box<dyn Iterator<Item = String> + Send> {
     let Ok(array) = case::parse(text) else {
         return Box::new(std::iter::empty());
     };
-    let array: Rc<[u64]> = array.into();
-    let steps = shorter(Rc::clone(&array)).chain(lower(array));
+    let array: Arc<[u64]> = array.into();
+    let steps = shorter(Arc::clone(&array)).chain(lower(array));
     Box::new(steps.map(|array| case::print(&array)))
 }
 
@@ -24,13 +24,13 @@ fn halvings(largest: usize) -> impl Iterator<Item = usize> {
 }
 
 /// The array without one stretch, the longest stretches first.
-fn shorter(array: Rc<[u64]>) -> impl Iterator<Item = Vec<u64>> {
+fn shorter(array: Arc<[u64]>) -> impl Iterator<Item = Vec<u64>> {
     let size = array.len();
     // A bug may depend on N modulo a block length, so every short length is tried.
     let spare = size - SIZES.start();
     let lengths = halvings(spare).filter(|&length| length > 4).chain((1..=spare.min(4)).rev());
     lengths.flat_map(move |length| {
-        let array = Rc::clone(&array);
+        let array = Arc::clone(&array);
         let stride = if length > 4 { length } else { 1 };
         let starts = (0..size - length).step_by(stride).chain([size - length]);
         starts.filter_map(move |start| {
@@ -42,8 +42,8 @@ fn shorter(array: Rc<[u64]>) -> impl Iterator<Item = Vec<u64>> {
 }
 
 /// The array with smaller values in one stretch: all of it, a prefix, a run, or one element.
-fn lower(array: Rc<[u64]>) -> impl Iterator<Item = Vec<u64>> {
-    let ranks: Rc<[usize]> =
+fn lower(array: Arc<[u64]>) -> impl Iterator<Item = Vec<u64>> {
+    let ranks: Arc<[usize]> =
         array.iter().map(|value| PRIMES.partition_point(|prime| prime < value)).collect();
     let runs: Vec<Range<usize>> = ranks
         .chunk_by(|a, b| a == b)
@@ -60,7 +60,7 @@ fn lower(array: Rc<[u64]>) -> impl Iterator<Item = Vec<u64>> {
         runs.iter().filter(|run| run.len() > 1).map(|run| run.start..run.start + 1).collect();
     let stretches = prefixes.into_iter().chain(runs).chain(firsts);
     stretches.flat_map(move |stretch| {
-        let (array, ranks) = (Rc::clone(&array), Rc::clone(&ranks));
+        let (array, ranks) = (Arc::clone(&array), Arc::clone(&ranks));
         let floor = stretch.start.checked_sub(1).map_or(0, |before| ranks[before]);
         halvings(ranks[stretch.end - 1] - floor).map(move |drop| {
             let mut lowered = array.to_vec();
