@@ -5,6 +5,8 @@ use super::universe::Universe;
 
 /// How unlikely a stretch must be, as a log-likelihood ratio, to show a change of density.
 const EVIDENCE: f64 = 7.0;
+/// A candidate with less doubt than this is taken for the truth, when planning.
+const CONVINCING: f64 = 0.02;
 /// No block is planned that is more likely than this to have a rival.
 const GREATEST_RISK: f64 = 0.6;
 
@@ -47,7 +49,7 @@ pub fn doubt(universe: &Universe, block: &Block, side: Side) -> f64 {
 }
 
 pub fn convinces(universe: &Universe, block: &Block, side: Side) -> bool {
-    doubt(universe, block, side) < 0.02
+    doubt(universe, block, side) < CONVINCING
 }
 
 /// How much to cut off one side of a block. `behind` holds the blocks on that side, the nearest
@@ -77,9 +79,11 @@ fn likely_climb(universe: &Universe, block: &Block, side: Side, mean: Stretch) -
     let (proved, usual) = (block.climb(side), mean.resized(block.length()).climb);
     // A long block has candidates that climb little, whatever the truth does.
     let hidden = universe.collisions(usual + 1, block.length()) > 1.0;
+    // The first block is left long on purpose, with no sign of density.
+    let tolerated = if block.positions.start == 0 { 1e-4 } else { CONVINCING };
     match block.looks_equal {
         true => 0,
-        false if hidden && !convinces(universe, block, side) => proved.max(usual),
+        false if hidden && doubt(universe, block, side) > tolerated => proved.max(usual),
         false => proved,
     }
 }
@@ -95,6 +99,8 @@ fn trend(history: &[Stretch], gap: f64) -> Option<Stretch> {
 
 /// The length of the first block, when a stretch is divided as cheaply as can be expected.
 pub fn first_length(universe: &Universe, whole: Stretch) -> usize {
+    // Independent draws have fewer wide gaps than `risk` expects, most of all when they are dense.
+    let whole = Stretch { climb: whole.climb - (whole.length / 8).min(whole.climb / 20), ..whole };
     // The price of a block of each length, in cuts.
     let mut prices = vec![0.0];
     while prices.len() < whole.length {
@@ -102,8 +108,8 @@ pub fn first_length(universe: &Universe, whole: Stretch) -> usize {
         if risk > GREATEST_RISK && prices.len() > 2 {
             break;
         }
-        // A repair often shares its query, but a risky block may need more than one.
-        prices.push(1.0 + 0.6 * risk + 0.8 * risk * risk);
+        // A risky block may need more than one repair.
+        prices.push(1.0 + risk + 0.3 * risk * risk);
     }
     let (length, longest) = (whole.length, prices.len() - 1);
     let total = |blocks: usize| {

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::kit::modular::pow;
+use crate::kit::modular::{inverse, pow};
 
 pub struct Universe {
     pub modulus: u64,
@@ -25,7 +25,7 @@ impl Universe {
             inverses.push(product);
             product = product * prime % M;
         }
-        let mut undone = pow::<M>(product, M - 2);
+        let mut undone = inverse::<M>(product);
         for (slot, &prime) in inverses.iter_mut().zip(primes).rev() {
             *slot = *slot * undone % M;
             undone = undone * prime % M;
