@@ -76,7 +76,7 @@ impl Solution {
                 solution: &self.program,
                 case: &Case::default(),
                 settings: &settings,
-                check_in: &|| Ok(()),
+                supervisor: &|| Ok(()),
             };
             self.station.judge_by(Box::new(judge), trial)
         };

@@ -28,6 +28,9 @@ pub fn verify(args: &Verify, sink: &mut dyn Sink) -> Result<Summary> {
     let judging = JudgeOptions::default();
     let mut workshop =
         Workshop::new(args.work.jobs, args.work.sandbox, args.output.folder(), vec![path.clone()])?;
+    if args.work.jobs.is_none() {
+        workshop.pool.overlap_sleepers();
+    }
     let judge = workshop.judge(&path, &judging, &args.limits, &args.work, sink)?;
     let package = judge.package().ok_or_else(not_package)?;
     let repeat = |record: &Record, settings: &Settings| {

@@ -88,7 +88,7 @@ impl Package {
                     solution,
                     case,
                     settings: &settings,
-                    check_in: &crate::run::interrupt::check,
+                    supervisor: &crate::run::interrupt::check,
                 };
                 let (outcome, evidence) = station.judge(&arbiter, trial)?;
                 match evidence.tout.filter(|_| outcome.ruling.is_accepted()) {

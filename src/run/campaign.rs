@@ -9,7 +9,7 @@ use super::case::Case;
 use super::event::{Record, Standing};
 use super::interrupt;
 use super::limits::Settings;
-use super::pool::{CheckIn, Pool, lock};
+use super::pool::{Pool, Supervisor, lock};
 use super::program::Program;
 use super::station::{Arbiter, Station, Trial};
 use super::store::{self, Store};
@@ -74,6 +74,22 @@ struct Progress {
     error: OnceLock<()>,
 }
 
+/// Also abandons a case once an earlier one has failed.
+struct Unless<'a> {
+    is_skipped: &'a dyn Fn() -> bool,
+    supervisor: &'a dyn Supervisor,
+}
+
+impl Supervisor for Unless<'_> {
+    fn check_in(&self) -> Result<()> {
+        if (self.is_skipped)() { Err(Error::cancelled()) } else { self.supervisor.check_in() }
+    }
+
+    fn rest(&self) {
+        self.supervisor.rest();
+    }
+}
+
 impl Campaign<'_> {
     /// The steps come in order, and are the same however many jobs there are.
     pub fn judge(
@@ -93,9 +109,9 @@ impl Campaign<'_> {
         });
         let work = |station: &mut Station,
                     (entry, case, progress): (usize, Option<usize>, Arc<Progress>),
-                    check_in: CheckIn<'_>| {
+                    supervisor: &dyn Supervisor| {
             let record = case
-                .map(|case| self.judge_case(station, &entries[entry], case, &progress, check_in));
+                .map(|case| self.judge_case(station, &entries[entry], case, &progress, supervisor));
             interrupt::check().map(|()| (entry, case.zip(record), progress))
         };
         let (mut current, mut trouble) = (None, None);
@@ -138,17 +154,18 @@ impl Campaign<'_> {
         entry: &Entry,
         index: usize,
         progress: &Progress,
-        check_in: CheckIn<'_>,
+        supervisor: &dyn Supervisor,
     ) -> Result<Record> {
         let case = &self.cases[index];
-        let while_wanted =
-            || if self.is_skipped(index, progress) { Err(Error::cancelled()) } else { check_in() };
-        while_wanted()?;
-        let mut run = |check_in: CheckIn<'_>| {
+        let while_wanted = Unless { is_skipped: &|| self.is_skipped(index, progress), supervisor };
+        while_wanted.check_in()?;
+        let mut run = |supervisor: &dyn Supervisor| {
             station.occupy();
             let solution = entry.program.as_ref().map_err(Error::clone)?;
-            let judged = station
-                .judge(self.arbiter, Trial { solution, case, settings: self.settings, check_in })?;
+            let judged = station.judge(
+                self.arbiter,
+                Trial { solution, case, settings: self.settings, supervisor },
+            )?;
             let stem = self
                 .folder
                 .join(store::file_name(&entry.name))
@@ -157,9 +174,10 @@ impl Campaign<'_> {
         };
         let record = match self.twins.get(&index).and_then(|first| progress.twins.get(first)) {
             // A twin may be wanted later even if this case is not.
-            Some(shared) => {
-                Record { case: case.name.clone(), ..shared.get_or_init(|| run(check_in)).clone()? }
-            }
+            Some(shared) => Record {
+                case: case.name.clone(),
+                ..shared.get_or_init(|| run(supervisor)).clone()?
+            },
             None => run(&while_wanted)?,
         };
         if let Some(group) =

@@ -1,5 +1,6 @@
 //! Working on several cores, with results in order.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::ops::ControlFlow;
@@ -7,27 +8,33 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::interrupt;
-use super::station::Station;
+use super::station::{Job, Station};
 use crate::error::{Error, Result};
 
 /// How far the work may run ahead of a slow item. It bounds the results held in memory.
 const MOST_AHEAD: usize = 512;
+/// How many dialogues may sleep for each one that runs, where that is allowed.
+const SLEEPERS_PER_JOB: usize = 7;
 
-/// Fails once the work is no longer wanted.
-pub type CheckIn<'a> = &'a dyn Fn() -> Result<()>;
+/// Whoever handed out a piece of work, as the work sees them.
+pub trait Supervisor {
+    /// Fails once the work is no longer wanted.
+    fn check_in(&self) -> Result<()>;
 
-pub struct Pool {
-    stations: Vec<Station>,
+    /// Is told that the work has gone to sleep, and needs no core.
+    fn rest(&self) {}
 }
 
-struct Queue<I, R, C> {
-    items: I,
-    taken: usize,
-    /// Results that wait for an earlier one.
-    finished: BTreeMap<usize, Result<R>>,
-    delivered: usize,
-    consume: C,
-    failure: Option<Error>,
+impl<F: Fn() -> Result<()>> Supervisor for F {
+    fn check_in(&self) -> Result<()> {
+        self()
+    }
+}
+
+pub struct Pool {
+    jobs: Vec<Job>,
+    /// One for each thread. Those beyond the jobs wait for a dialogue to fall asleep.
+    stations: Vec<Station>,
 }
 
 impl Pool {
@@ -35,7 +42,15 @@ impl Pool {
     pub fn new(jobs: Option<NonZero<usize>>) -> Self {
         let jobs =
             jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
-        Self { stations: std::iter::repeat_with(Station::default).take(jobs).collect() }
+        Self {
+            jobs: (0..jobs).map(|_| Job::default()).collect(),
+            stations: (0..jobs).map(|_| Station::default()).collect(),
+        }
+    }
+
+    /// Lets further cases start while others sleep towards their wall limit.
+    pub fn overlap_sleepers(&mut self) {
+        self.stations.resize_with(self.jobs.len() * (1 + SLEEPERS_PER_JOB), Station::default);
     }
 
     /// Gives `consume` the result of `work` on each item, in order, until either fails or
@@ -43,51 +58,33 @@ impl Pool {
     pub fn in_order<T, R: Send>(
         &mut self,
         items: impl Iterator<Item = T> + Send,
-        work: impl Fn(&mut Station, T, CheckIn<'_>) -> Result<R> + Sync,
+        work: impl Fn(&mut Station, T, &dyn Supervisor) -> Result<R> + Sync,
         consume: impl FnMut(R) -> Result<ControlFlow<()>> + Send,
     ) -> Result<()> {
         let workers = items.size_hint().1.unwrap_or(usize::MAX);
         let queue = Queue {
-            items: items.fuse(),
+            items: Some(items),
             taken: 0,
             finished: BTreeMap::new(),
             delivered: 0,
             consume,
             failure: None,
+            free_jobs: Vec::new(),
         };
-        let (queue, room, stopped) = (Mutex::new(queue), Condvar::new(), AtomicBool::new(false));
-        let is_stopped = || stopped.load(Ordering::Relaxed);
-        let check_in = || if is_stopped() { Err(Error::cancelled()) } else { interrupt::check() };
-        // Whoever finishes the next item in order consumes it, which spares a thread's wake-up.
-        let serve = |station: &mut Station| {
-            let _stop_others = StopOnPanic(&stopped, &room);
-            let mut shared = lock(&queue);
-            loop {
-                let too_far = |queue: &mut Queue<_, _, _>| {
-                    queue.taken >= queue.delivered + MOST_AHEAD && !is_stopped()
-                };
-                shared = room.wait_while(shared, too_far).unwrap_or_else(PoisonError::into_inner);
-                let Some(item) = (!is_stopped()).then(|| shared.items.next()).flatten() else {
-                    return;
-                };
-                let index = shared.taken;
-                shared.taken += 1;
-                drop(shared);
-                let result = check_in().and_then(|()| work(station, item, &check_in));
-                shared = lock(&queue);
-                shared.finished.insert(index, result);
-                if !is_stopped() && shared.deliver().is_break() {
-                    stopped.store(true, Ordering::Relaxed);
-                }
-                room.notify_all();
-            }
+        let shared = Shared {
+            queue: Mutex::new(queue),
+            changed: Condvar::new(),
+            stopped: AtomicBool::new(false),
         };
         std::thread::scope(|scope| {
-            for station in self.stations.iter_mut().take(workers) {
-                scope.spawn(|| serve(station));
+            for (index, station) in self.stations.iter_mut().take(workers).enumerate() {
+                let worker =
+                    Worker { shared: &shared, job: Cell::new(self.jobs.get(index).cloned()) };
+                let work = &work;
+                scope.spawn(move || worker.serve(station, work));
             }
         });
-        lock(&queue).failure.take().map_or(Ok(()), Err)
+        lock(&shared.queue).failure.take().map_or(Ok(()), Err)
     }
 
     /// The results of `work` on every item.
@@ -97,16 +94,31 @@ impl Pool {
         work: impl Fn(&mut Station, T) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         let mut results = Vec::new();
-        self.in_order(
-            items,
-            |station, item, _| work(station, item),
-            |result| {
-                results.push(result);
-                Ok(ControlFlow::Continue(()))
-            },
-        )?;
+        let keep = |result| {
+            results.push(result);
+            Ok(ControlFlow::Continue(()))
+        };
+        self.in_order(items, |station, item, _| work(station, item), keep)?;
         Ok(results)
     }
+}
+
+struct Shared<I, R, C> {
+    queue: Mutex<Queue<I, R, C>>,
+    changed: Condvar,
+    stopped: AtomicBool,
+}
+
+struct Queue<I, R, C> {
+    /// `None` once they have all been taken.
+    items: Option<I>,
+    taken: usize,
+    /// Results that wait for an earlier one.
+    finished: BTreeMap<usize, Result<R>>,
+    delivered: usize,
+    consume: C,
+    failure: Option<Error>,
+    free_jobs: Vec<Job>,
 }
 
 impl<I, R, C: FnMut(R) -> Result<ControlFlow<()>>> Queue<I, R, C> {
@@ -122,18 +134,112 @@ impl<I, R, C: FnMut(R) -> Result<ControlFlow<()>>> Queue<I, R, C> {
     }
 }
 
-/// Keeps the other workers from waiting for a result that will never come.
-struct StopOnPanic<'a>(&'a AtomicBool, &'a Condvar);
+struct Worker<'a, I, R, C> {
+    shared: &'a Shared<I, R, C>,
+    job: Cell<Option<Job>>,
+}
 
-impl Drop for StopOnPanic<'_> {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            self.0.store(true, Ordering::Relaxed);
-            self.1.notify_all();
+impl<I: Iterator, R, C: FnMut(R) -> Result<ControlFlow<()>>> Worker<'_, I, R, C> {
+    fn serve(
+        self,
+        station: &mut Station,
+        work: &impl Fn(&mut Station, I::Item, &dyn Supervisor) -> Result<R>,
+    ) {
+        let Shared { queue, changed, stopped } = self.shared;
+        while let Some((index, item)) = self.next_item(station) {
+            let result = self.check_in().and_then(|()| work(station, item, &self));
+            let mut queue = lock(queue);
+            queue.finished.insert(index, result);
+            // Whoever finishes the next item in order consumes it, which spares a wake-up.
+            if !stopped.load(Ordering::Relaxed) && queue.deliver().is_break() {
+                stopped.store(true, Ordering::Relaxed);
+            }
+            changed.notify_all();
         }
+    }
+
+    /// Waits for a job and for room ahead.
+    fn next_item(&self, station: &mut Station) -> Option<(usize, I::Item)> {
+        let (mut queue, mut job) = (lock(&self.shared.queue), self.job.take());
+        loop {
+            if self.shared.stopped.load(Ordering::Relaxed) || queue.items.is_none() {
+                return None;
+            }
+            job = job.or_else(|| queue.free_jobs.pop());
+            if let Some(job) = job.take_if(|_| queue.taken < queue.delivered + MOST_AHEAD) {
+                station.assign(&job);
+                self.job.set(Some(job));
+                let item =
+                    queue.items.as_mut().and_then(Iterator::next).map(|item| (queue.taken, item));
+                queue.taken += 1;
+                queue.items.take_if(|_| item.is_none());
+                return item;
+            }
+            queue = self.shared.changed.wait(queue).unwrap_or_else(PoisonError::into_inner);
+        }
+    }
+}
+
+impl<I, R, C> Supervisor for Worker<'_, I, R, C> {
+    fn check_in(&self) -> Result<()> {
+        if self.shared.stopped.load(Ordering::Relaxed) {
+            Err(Error::cancelled())
+        } else {
+            interrupt::check()
+        }
+    }
+
+    fn rest(&self) {
+        if let Some(job) = self.job.take() {
+            lock(&self.shared.queue).free_jobs.push(job);
+            self.shared.changed.notify_all();
+        }
+    }
+}
+
+/// Nobody is left waiting for a worker that has gone, by a panic too.
+impl<I, R, C> Drop for Worker<'_, I, R, C> {
+    fn drop(&mut self) {
+        let _queue = lock(&self.shared.queue);
+        self.shared.stopped.fetch_or(std::thread::panicking(), Ordering::Relaxed);
+        self.shared.changed.notify_all();
     }
 }
 
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Barrier;
+
+    use super::*;
+
+    #[test]
+    fn results_come_in_order_until_the_consumer_breaks() {
+        let mut seen = Vec::new();
+        let consume = |item| {
+            seen.push(item);
+            Ok(if item == 2000 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        };
+        Pool::new(NonZero::new(4)).in_order(0.., |_, item, _| Ok(item), consume).unwrap();
+        assert_eq!(seen, (0..=2000).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn sleepers_make_room_for_more_work() {
+        let (mut pool, all_started, mut done) = (Pool::new(NonZero::new(1)), Barrier::new(4), 0);
+        pool.overlap_sleepers();
+        let work = |_: &mut Station, _, supervisor: &dyn Supervisor| {
+            supervisor.rest();
+            Ok(all_started.wait().is_leader())
+        };
+        let consume = |_| {
+            done += 1;
+            Ok(ControlFlow::Continue(()))
+        };
+        pool.in_order(0..4, work, consume).unwrap();
+        assert_eq!(done, 4);
+    }
 }

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::blame::Ruling;
@@ -11,6 +12,7 @@ use super::dialect::feedback_text;
 use super::interactor::{Batch, Interactor, Passes};
 use super::keeper::Keeper;
 use super::limits::{JudgeLimits, Settings};
+use super::pool::Supervisor;
 use super::program::Program;
 use super::replay::Script;
 use super::session::{self, Contestant, InProcess, Opponent, Played};
@@ -38,8 +40,7 @@ pub struct Trial<'a> {
     pub solution: &'a Program,
     pub case: &'a Case,
     pub settings: &'a Settings,
-    /// Called every so often; an error abandons the case.
-    pub check_in: &'a dyn Fn() -> Result<()>,
+    pub supervisor: &'a dyn Supervisor,
 }
 
 /// How a case went.
@@ -126,18 +127,28 @@ impl Outcome {
     }
 }
 
+/// The right to keep one core busy. The core is chosen when it is first needed.
+#[derive(Clone, Default)]
+pub struct Job(Arc<OnceLock<Option<Core>>>);
+
 #[derive(Default)]
 pub struct Station {
-    core: Option<Core>,
+    job: Job,
     solution: Option<Keeper>,
     judge: Option<Keeper>,
 }
 
 impl Station {
-    /// Pins the calling thread to this station's core for good.
+    pub(super) fn assign(&mut self, job: &Job) {
+        self.job.clone_from(job);
+    }
+
+    /// Pins the calling thread, for good, and the keepers to the job's core.
     pub fn occupy(&mut self) {
-        self.core = self.core.take().or_else(Core::claim);
-        self.core.iter().for_each(Core::pin_thread);
+        if let Some(core) = self.job.0.get_or_init(Core::claim) {
+            core.pin(None);
+            self.solution.iter().chain(&self.judge).for_each(|keeper| core.pin(Some(keeper.pid())));
+        }
     }
 
     pub fn judge(&mut self, arbiter: &Arbiter, trial: Trial<'_>) -> Result<(Outcome, Evidence)> {
@@ -323,7 +334,7 @@ fn play(
     trial: Trial<'_>,
     transcript: &mut Transcript,
 ) -> Result<Played> {
-    let Trial { solution, case, settings, check_in } = trial;
+    let Trial { solution, case, settings, supervisor } = trial;
     let keeper = Keeper::ready(slot)?;
     let scratch = keeper.fresh_folder("scratch")?;
     let launch = solution.launch(&scratch, settings.limits.memory_mib, &case.solution_arguments)?;
@@ -338,7 +349,7 @@ fn play(
         }
     };
     let contestant = Contestant { keeper, launch, flush_advice: solution.flush_advice.as_deref() };
-    session::play(contestant, opponent, settings, transcript, check_in)
+    session::play(contestant, opponent, settings, transcript, supervisor)
 }
 
 /// A referee in a session.

@@ -18,7 +18,7 @@ use crate::run::case::Case;
 use crate::run::event::{Event, Record, Sink, StressSummary, Summary, overall};
 use crate::run::interrupt;
 use crate::run::limits::Settings;
-use crate::run::pool::{CheckIn, Pool};
+use crate::run::pool::{Pool, Supervisor};
 use crate::run::program::Program;
 use crate::run::station::{Arbiter, Evidence, Outcome, Station, Trial, built_in_judge};
 use crate::run::store::Store;
@@ -76,13 +76,13 @@ impl Stress<'_> {
                 (next..self.cases.unwrap_or(u64::MAX)).filter(|&index| self.shard.owns(index));
             let indices =
                 indices.take_while(|_| deadline.is_none_or(|deadline| Instant::now() < deadline));
-            let work = |station: &mut Station, index, check_in: CheckIn<'_>| {
+            let work = |station: &mut Station, index, supervisor: &dyn Supervisor| {
                 Ok((
                     index,
                     self.attempt(
                         self.source.draw(self.seed, index, self.largest),
                         station,
-                        check_in,
+                        supervisor,
                     )?,
                 ))
             };
@@ -127,12 +127,17 @@ impl Stress<'_> {
         Ok(Summary { stress: Some(details), ..summary })
     }
 
-    fn attempt(&self, draw: Draw, station: &mut Station, check_in: CheckIn<'_>) -> Result<Attempt> {
+    fn attempt(
+        &self,
+        draw: Draw,
+        station: &mut Station,
+        supervisor: &dyn Supervisor,
+    ) -> Result<Attempt> {
         station.occupy();
         let case = self.source.make(&draw, station, self.settings.judge_limits)?;
         let (mut outcome, evidence) = station.judge(
             self.arbiter,
-            Trial { solution: self.solution, case: &case, settings: self.settings, check_in },
+            Trial { solution: self.solution, case: &case, settings: self.settings, supervisor },
         )?;
         if let Draw::Generated { size, .. } = draw {
             outcome.size.get_or_insert(size);
@@ -186,7 +191,7 @@ impl Stress<'_> {
             let mut smaller = None;
             until_interrupted(pool.in_order(
                 candidates,
-                |station, draw, check_in| self.attempt_smaller(draw, station, check_in),
+                |station, draw, supervisor| self.attempt_smaller(draw, station, supervisor),
                 |attempt| {
                     let Some(attempt) = attempt else { return Ok(ControlFlow::Continue(())) };
                     if let Draw::Generated { size, .. } = attempt.draw {
@@ -243,9 +248,9 @@ impl Stress<'_> {
         &self,
         draw: Draw,
         station: &mut Station,
-        check_in: CheckIn<'_>,
+        supervisor: &dyn Supervisor,
     ) -> Result<Option<Attempt>> {
-        match self.attempt(draw, station, check_in) {
+        match self.attempt(draw, station, supervisor) {
             Err(error) if error.kind == ErrorKind::Judge => Ok(None),
             attempt => attempt.map(Some),
         }
@@ -256,7 +261,7 @@ impl Stress<'_> {
         let draws = std::iter::repeat_n(draw.clone(), CONFIRMATIONS);
         until_interrupted(pool.in_order(
             draws,
-            |station, draw, check_in| self.attempt(draw, station, check_in),
+            |station, draw, supervisor| self.attempt(draw, station, supervisor),
             |attempt| {
                 same &= attempt.verdict() == verdict;
                 Ok(ControlFlow::Continue(()))

@@ -66,6 +66,10 @@ impl Keeper {
         Ok(slot.insert(keeper))
     }
 
+    pub fn pid(&self) -> i32 {
+        self.process.id() as i32
+    }
+
     /// An empty folder that lasts as long as the keeper.
     pub fn fresh_folder(&self, name: &str) -> Result<PathBuf> {
         let folder = self.home.join(name);
@@ -81,7 +85,7 @@ impl Keeper {
     pub fn start(&mut self, launch: Launch, stdio: [BorrowedFd<'_>; 3]) -> Result<Running<'_>> {
         let inode = |pipe| rustix::fs::fstat(pipe).map_or(0, |stat| stat.st_ino);
         let subject = Subject {
-            keeper: self.process.id() as i32,
+            keeper: self.pid(),
             leader: None,
             earlier_cpu: self.cpu_so_far,
             input: inode(stdio[0]),
@@ -106,7 +110,7 @@ impl Keeper {
 impl Drop for Keeper {
     fn drop(&mut self) {
         let _ = self.socket.shutdown(std::net::Shutdown::Both);
-        sys::signal(self.process.id() as i32, libc::SIGCONT);
+        sys::signal(self.pid(), libc::SIGCONT);
         let _ = self.process.wait();
         // A keeper that was killed has left its folder.
         let _ = files::remove(&self.home);

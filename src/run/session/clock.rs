@@ -33,6 +33,8 @@ pub struct Clock {
     /// The judge's time, and how much of it has passed since it was last active.
     pub judge_time: Duration,
     pub silence: Duration,
+    /// For how long neither side has run.
+    pub asleep: Duration,
     standstill: Option<Standstill>,
 }
 
@@ -52,6 +54,7 @@ impl Clock {
             idle: zero,
             judge_time: zero,
             silence: zero,
+            asleep: zero,
             standstill: None,
         }
     }
@@ -87,6 +90,9 @@ impl Clock {
         if look.judge_active {
             self.silence = Duration::ZERO;
         }
+        let is_awake =
+            look.moved || look.solution.iter().chain(&look.judge).any(|side| side.running);
+        self.asleep = if is_awake { Duration::ZERO } else { self.asleep + step };
         self.standstill = self.extend_standstill(look, step);
     }
 

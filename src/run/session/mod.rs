@@ -19,6 +19,7 @@ use side::Side;
 use super::blame::{Facts, Ruling, blame};
 use super::keeper::{Keeper, Launch, Status};
 use super::limits::{Settings, seconds};
+use super::pool::Supervisor;
 use super::sys::{self, Snapshot};
 use super::transcript::{Speaker, Transcript};
 use crate::error::Result;
@@ -68,13 +69,12 @@ pub struct Played {
     pub judge_stderr: String,
 }
 
-/// `check_in` is called at each look, and ends the dialogue by failing.
 pub fn play<'a>(
     contestant: Contestant<'a>,
     opponent: Opponent<'a>,
     settings: &'a Settings,
     transcript: &'a mut Transcript,
-    check_in: &dyn Fn() -> Result<()>,
+    supervisor: &dyn Supervisor,
 ) -> Result<Played> {
     let (in_process, program) = match opponent {
         Opponent::InProcess(judge) => (Some(judge), None),
@@ -116,7 +116,7 @@ pub fn play<'a>(
         solution_done: false,
         deadline: None,
     };
-    session.run(check_in)?;
+    session.run(supervisor)?;
     session.conclude()
 }
 
@@ -146,7 +146,7 @@ struct Seen {
 }
 
 impl Session<'_> {
-    fn run(&mut self, check_in: &dyn Fn() -> Result<()>) -> Result<()> {
+    fn run(&mut self, supervisor: &dyn Supervisor) -> Result<()> {
         let mut next_look = Instant::now() + TICK;
         let mut pace = Pace::default();
         while !self.is_over() {
@@ -163,8 +163,11 @@ impl Session<'_> {
                 self.settle()?;
             }
             if Instant::now() >= next_look {
-                check_in()?;
+                supervisor.check_in()?;
                 self.look()?;
+                if self.clock.asleep >= 2 * TICK {
+                    supervisor.rest();
+                }
                 self.settle()?;
                 next_look = Instant::now() + TICK;
             }

@@ -44,7 +44,7 @@ impl Core {
         None
     }
 
-    pub fn pin_thread(&self) {}
+    pub fn pin(&self, _process: Option<i32>) {}
 }
 
 pub fn check_sandbox() -> io::Result<()> {

@@ -34,10 +34,10 @@ impl Core {
         })
     }
 
-    /// Moves the calling thread, and all that it starts from now on, to this core.
-    pub fn pin_thread(&self) {
+    /// Moves a process or else the calling thread, and all that it starts from now on, to this core.
+    pub fn pin(&self, process: Option<i32>) {
         let mut only = CpuSet::new();
         only.set(self.index);
-        let _ = sched_setaffinity(None, &only);
+        let _ = sched_setaffinity(process.and_then(rustix::process::Pid::from_raw), &only);
     }
 }
