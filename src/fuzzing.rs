@@ -1,1 +1,65 @@
+//! Entry points for the fuzzer, one for each parser of ours. None may panic on any bytes.
 
+use std::io::Cursor;
+use std::path::Path;
+
+use crate::kit::case::decode;
+use crate::kit::referee::Referee;
+use crate::problems::ALL;
+use crate::run::transcript::Reader;
+
+/// The first byte picks the parser, and the rest is its input.
+pub fn parse(bytes: &[u8]) {
+    let [choice, input @ ..] = bytes else { return };
+    let text = String::from_utf8_lossy(&decode(input)).into_owned();
+    match choice {
+        b'd' => dialogue(input),
+        b'c' => ALL.iter().for_each(|problem| case(problem, &text)),
+        b't' => Reader::new(Path::new(""), Box::new(Cursor::new(input.to_vec())))
+            .map_while(Result::ok)
+            .for_each(drop),
+        b'p' => package(input),
+        b'b' => crate::run::build::parse_all(&text),
+        _ => {}
+    }
+}
+
+fn dialogue(input: &[u8]) {
+    for problem in ALL {
+        for make_judge in [problem.judge, problem.adversary] {
+            let mut replies = Vec::new();
+            let mut referee =
+                Referee::open(make_judge(&problem.families[1].case(6, 1)).unwrap(), &mut replies);
+            input.chunks(7).for_each(|chunk| referee.feed(chunk, &mut replies));
+            referee.finish(&mut replies);
+            assert!(
+                referee.judge().witness().is_none_or(|witness| (problem.judge)(&witness).is_ok())
+            );
+        }
+    }
+}
+
+fn case(problem: &crate::problems::Builtin, text: &str) {
+    if let Ok(canonical) = (problem.canonical)(text) {
+        assert_eq!((problem.canonical)(&canonical), Ok(canonical));
+    }
+}
+
+/// The input is the files of metadata, separated by zero bytes.
+fn package(input: &[u8]) {
+    let root = std::env::temp_dir().join(format!("colloq-fuzz-{}", std::process::id()));
+    let metadata = [
+        "problem.yaml",
+        "data/secret/test_group.yaml",
+        "submissions/submissions.yaml",
+        "domjudge-problem.ini",
+        "problem.xml",
+    ];
+    let others =
+        ["data/secret/1.in", "output_validator/run", "submissions/accepted/a.c", "tests/01"];
+    let texts = input.splitn(metadata.len(), |&byte| byte == 0).chain(std::iter::repeat(&[][..]));
+    for (name, text) in metadata.iter().chain(&others).zip(texts) {
+        crate::files::write(&root.join(name), text).unwrap();
+    }
+    crate::package::read_both_formats(&root);
+}

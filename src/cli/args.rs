@@ -83,7 +83,7 @@ Examples:
   colloq interact primes --dialect icpc case.in case.ans feedback/")]
     Interact(Interact),
     /// Print a case file
-    #[command(after_help = "Example:\n  colloq gen primes --family uniform --size 500 --seed 7")]
+    #[command(after_help = "Example:\n  colloq gen primes --family random --size 500 --seed 7")]
     Gen(Gen),
     /// Write a solver or an interactor as one Rust file, or a problem as a contest package
     #[command(after_help = "\
@@ -351,4 +351,38 @@ pub struct New {
     /// The language of all three programs
     #[arg(long = "lang", alias = "language", value_name = "LANGUAGE", default_value = "python")]
     pub language: StarterLanguage,
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn every_example_in_the_help_is_a_legal_call() {
+        let root = Cli::command();
+        let helps: Vec<String> = root
+            .get_subcommands()
+            .chain([&root])
+            .filter_map(|command| Some(command.get_after_help()?.to_string()))
+            .collect();
+        let examples: Vec<&str> = helps
+            .iter()
+            .flat_map(|help| help.lines())
+            .filter(|line| line.starts_with("  colloq "))
+            .collect();
+        assert!(examples.len() > 20);
+        for example in examples {
+            let call = example
+                .trim()
+                .split("  ")
+                .next()
+                .and_then(|call| call.split(" > ").next())
+                .unwrap();
+            Cli::try_parse_from(call.split(' '))
+                .map(drop)
+                .unwrap_or_else(|error| panic!("{call}: {error}"));
+        }
+    }
 }

@@ -37,7 +37,8 @@ complete -F _colloq_with_paths -o bashdefault -o default colloq
                 || line.starts_with("'::other ")
             {
                 true => line.replace(":_files'", &format!(":{{_files; compadd {ids}}}'")) + "\n",
-                false => format!("{line}\n"),
+                // With two colons, no flag is completed after these words.
+                false => line.replacen("'*::", "'*:", usize::from(line.contains(" -- "))) + "\n",
             };
             script.lines().map(with_ids).collect()
         }

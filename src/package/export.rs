@@ -67,7 +67,9 @@ fn contents(
 ) -> Vec<(String, String)> {
     let (statement, validator) = match version {
         Version::Legacy => ("problem_statement", "output_validators/interactor"),
-        Version::Draft2023 | Version::Final2025 => ("statement", "output_validator"),
+        // problemtools finds a `build` script only one level down.
+        Version::Draft2023 => ("statement", "output_validator/interactor"),
+        Version::Final2025 => ("statement", "output_validator"),
     };
     let mut contents = vec![
         (format!("{statement}/problem.en.tex"), latex(problem)),
@@ -93,6 +95,12 @@ fn contents(
             (format!("{stem}.in"), family.case(size, seed)),
             (format!("{stem}.ans"), String::new()),
         ]);
+    }
+    if version == Version::Final2025 {
+        // Otherwise contestants would download the secret as the sample's input.
+        contents.extend(
+            ["in", "ans"].map(|kind| (format!("data/sample/1.{kind}.download"), String::new())),
+        );
     }
     if version == Version::Legacy {
         // That version has no field for it.

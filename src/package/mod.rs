@@ -158,8 +158,8 @@ fn duration(seconds: f64, name: &str, path: &Path) -> Result<Duration> {
     })
 }
 
-/// Reads metadata from memory, for the fuzzer.
+/// For the fuzzer.
 #[cfg(fuzzing)]
-pub fn read_folder(root: &Path) {
+pub fn read_both_formats(root: &Path) {
     let _ = (icpc::read(root), polygon::read(root));
 }

@@ -9,7 +9,8 @@ use crate::error::{Error, Result};
 use crate::kit::verdict::Verdict::{self, Accepted, JudgeError};
 use crate::run::event::overall;
 use crate::run::limits::JudgeLimits;
-use crate::run::station::{Call, Outcome, Station};
+use crate::run::outcome::Outcome;
+use crate::run::station::{Call, Station};
 use crate::text::figure;
 
 #[derive(Debug, Default)]

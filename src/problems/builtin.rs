@@ -66,6 +66,32 @@ pub struct Mistake {
     pub verdict: Verdict,
 }
 
+/// The [`Source`] of each module, from a folder relative to the calling file.
+macro_rules! sources {
+    ($($module:ident),*) => {
+        sources!("./": $($module),*)
+    };
+    ($folder:literal: $($module:ident),*) => {
+        &[$($crate::problems::Source {
+            module: stringify!($module),
+            text: include_str!(concat!($folder, stringify!($module), ".rs")),
+        }),*]
+    };
+}
+
+/// A [`Mistake`] in the `wrong` folder beside the calling file.
+macro_rules! mistake {
+    ($file_name:literal, $verdict:ident) => {
+        $crate::problems::Mistake {
+            file_name: $file_name,
+            text: include_str!(concat!("wrong/", $file_name)),
+            verdict: $crate::kit::verdict::Verdict::$verdict,
+        }
+    };
+}
+
+pub(super) use {mistake, sources};
+
 impl Builtin {
     pub fn family(&self, name: &str) -> Option<&'static Family> {
         self.families.iter().find(|family| family.name == name)

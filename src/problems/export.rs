@@ -1,17 +1,12 @@
 //! Single Rust files for contest systems, made from the very source that was compiled.
 
+use super::builtin::sources;
 use super::{Builtin, Source};
 use crate::kit::serve::Dialect;
 
-macro_rules! kit {
-    ($($module:literal),*) => {
-        &[$(Source { module: $module, text: include_str!(concat!("../kit/", $module, ".rs")) }),*]
-    };
-}
-
-const SOLVER_KIT: &[Source] = kit!("dialogue", "modular");
+const SOLVER_KIT: &[Source] = sources!["../kit/": dialogue, modular];
 const JUDGE_KIT: &[Source] =
-    kit!("case", "judge", "modular", "referee", "rng", "serve", "tokens", "verdict");
+    sources!["../kit/": case, judge, modular, referee, rng, serve, tokens, verdict];
 
 pub fn solver(problem: &Builtin) -> String {
     let main =

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::files;
 use crate::kit::verdict::Verdict;
 use crate::run::event::{Event, Record, Sink, Standing, Summary, Task};
-use crate::run::station::Outcome;
+use crate::run::outcome::Outcome;
 use crate::run::transcript::{Reader, Speaker};
 use crate::text::{clip, escape, escape_lines, figure};
 

@@ -1,7 +1,7 @@
 //! How much the cases of a stress run spent, in memory that does not grow with their number.
 
 use super::console::{DIM, paint};
-use crate::run::station::Outcome;
+use crate::run::outcome::Outcome;
 use crate::text::figure;
 
 const BANDS: usize = 5;

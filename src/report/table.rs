@@ -3,7 +3,7 @@
 use super::console::{BAD, DIM, GOOD, ODD, paint, verdict_style};
 use crate::kit::verdict::Verdict;
 use crate::run::event::{LabelCheck, Record, Standing};
-use crate::run::station::Outcome;
+use crate::run::outcome::Outcome;
 use crate::text::{clip, escape, figure};
 
 /// A case's figures, as titles and texts. Cases of one judge have the same titles, but for the score.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::limits::Limits;
-use super::station::Outcome;
+use super::outcome::Outcome;
 use super::transcript::Line;
 use crate::error::Result;
 use crate::kit::verdict::Verdict;

@@ -12,6 +12,7 @@ pub mod interactor;
 pub mod interrupt;
 mod keeper;
 pub mod limits;
+pub mod outcome;
 pub mod partner;
 pub mod pool;
 pub mod program;

@@ -2,9 +2,8 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
 use super::blame::Ruling;
 use super::case::{self, Case, Input};
@@ -12,6 +11,7 @@ use super::dialect::feedback_text;
 use super::interactor::{Batch, Interactor, Passes};
 use super::keeper::Keeper;
 use super::limits::{JudgeLimits, Settings};
+use super::outcome::{Evidence, Outcome};
 use super::pool::Supervisor;
 use super::program::Program;
 use super::replay::Script;
@@ -20,7 +20,7 @@ use super::sys::Core;
 use super::transcript::{Reader, Transcript};
 use crate::error::{Context, Error, Result};
 use crate::files;
-use crate::kit::judge::{Budget, Judge};
+use crate::kit::judge::Judge;
 use crate::kit::referee::Referee;
 use crate::kit::serve::JudgeMaker;
 use crate::kit::verdict::Verdict;
@@ -41,90 +41,6 @@ pub struct Trial<'a> {
     pub case: &'a Case,
     pub settings: &'a Settings,
     pub supervisor: &'a dyn Supervisor,
-}
-
-/// How a case went.
-#[derive(Clone, Debug)]
-pub struct Outcome {
-    pub ruling: Ruling,
-    /// The score is a share of the case's full score.
-    pub score_is_share: bool,
-    pub queries: Option<u64>,
-    pub cost: Option<f64>,
-    pub budget: Option<Budget>,
-    pub size: Option<u64>,
-    pub exchanges: Option<u64>,
-    pub cpu: Duration,
-    pub wall: Duration,
-    pub memory_kib: u64,
-    pub warning: Option<String>,
-    pub solution_stderr: String,
-    pub judge_stderr: String,
-    /// An ICPC validator's whole `judgemessage.txt`.
-    pub judge_message: String,
-}
-
-/// What can be saved of a case.
-pub struct Evidence {
-    pub transcript: Option<Transcript>,
-    /// The fixed case that an adversary settled on.
-    pub witness: Option<String>,
-    /// What a testlib interactor wrote for the checker. It lasts until the station's next case.
-    pub tout: Option<PathBuf>,
-}
-
-impl Outcome {
-    fn of(played: Played) -> Self {
-        Self {
-            ruling: played.ruling,
-            score_is_share: false,
-            queries: None,
-            cost: None,
-            budget: None,
-            size: None,
-            exchanges: played.exchanges,
-            cpu: played.cpu,
-            wall: played.wall,
-            memory_kib: played.memory_kib,
-            warning: None,
-            solution_stderr: played.solution_stderr,
-            judge_stderr: played.judge_stderr,
-            judge_message: String::new(),
-        }
-    }
-
-    /// Limits hold for each pass, so the figures are those of the worst.
-    fn then(self, played: Played, pass: u32) -> Self {
-        let mut next = Self::of(played);
-        if !next.ruling.is_accepted() {
-            next.ruling.message = format!("in pass {pass}, {}", next.ruling.message);
-        }
-        next.exchanges = self.exchanges.zip(next.exchanges).map(|(earlier, later)| earlier + later);
-        Self {
-            cpu: self.cpu.max(next.cpu),
-            wall: self.wall.max(next.wall),
-            memory_kib: self.memory_kib.max(next.memory_kib),
-            ..next
-        }
-    }
-
-    /// What the solution spent of whatever the problem counts, and the most that it may.
-    pub fn spending(&self) -> Option<(f64, Option<f64>)> {
-        match self.budget {
-            Some(Budget::Cost(most)) => Some((self.cost?, Some(most))),
-            Some(Budget::Queries(most)) => Some((self.queries? as f64, Some(most as f64))),
-            None => Some((self.queries.or(self.exchanges)? as f64, None)),
-        }
-    }
-
-    /// The name of what [`Self::spending`] counts.
-    pub fn currency(&self) -> &'static str {
-        match self.budget {
-            Some(Budget::Cost(_)) => "cost",
-            _ if self.queries.is_some() => "queries",
-            _ => "exchanges",
-        }
-    }
 }
 
 /// The right to keep one core busy. The core is chosen when it is first needed.

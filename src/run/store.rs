@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use super::case::{Case, Input};
 use super::event::Record;
-use super::station::{Evidence, Outcome};
+use super::outcome::{Evidence, Outcome};
 use crate::error::{Context, Result};
 use crate::files::{self, Fingerprint};
 use crate::text::clip;

@@ -18,9 +18,10 @@ use crate::run::case::Case;
 use crate::run::event::{Event, Record, Sink, StressSummary, Summary, overall};
 use crate::run::interrupt;
 use crate::run::limits::Settings;
+use crate::run::outcome::{Evidence, Outcome};
 use crate::run::pool::{Pool, Supervisor};
 use crate::run::program::Program;
-use crate::run::station::{Arbiter, Evidence, Outcome, Station, Trial, built_in_judge};
+use crate::run::station::{Arbiter, Station, Trial, built_in_judge};
 use crate::run::store::Store;
 use crate::text::count;
 

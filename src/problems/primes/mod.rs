@@ -21,24 +21,7 @@ mod universe;
 #[cfg(test)]
 mod tests;
 
-use super::{Builtin, Mistake, Source};
-use crate::kit::verdict::Verdict;
-
-macro_rules! sources {
-    ($($module:literal),*) => {
-        &[$(Source { module: $module, text: include_str!(concat!($module, ".rs")) }),*]
-    };
-}
-
-macro_rules! mistake {
-    ($file_name:literal, $verdict:ident) => {
-        Mistake {
-            file_name: $file_name,
-            text: include_str!(concat!("wrong/", $file_name)),
-            verdict: Verdict::$verdict,
-        }
-    };
-}
+use super::builtin::{Builtin, mistake, sources};
 
 pub static PROBLEM: Builtin = Builtin {
     id: "primes",
@@ -57,26 +40,10 @@ pub static PROBLEM: Builtin = Builtin {
     solver: solver::solve,
     simpler: shrink::simpler,
     solver_sources: sources![
-        "solver",
-        "rules",
-        "universe",
-        "knowledge",
-        "block",
-        "decoder",
-        "search",
-        "planner",
-        "density"
+        solver, rules, universe, knowledge, block, decoder, search, planner, density
     ],
     judge_sources: sources![
-        "rules",
-        "case",
-        "natural",
-        "budget",
-        "judge",
-        "adversary",
-        "collisions",
-        "universe",
-        "search"
+        rules, case, natural, budget, judge, adversary, collisions, universe, search
     ],
     mistakes: &[
         mistake!("overflow.cpp", WrongAnswer),

@@ -13,7 +13,7 @@ use super::universe::Universe;
 use crate::kit::dialogue::{Dialogue, Hangup};
 
 pub fn solve(dialogue: &mut dyn Dialogue) -> Result<(), Hangup> {
-    let size = usize::try_from(dialogue.receive()?).ok().filter(|size| SIZES.contains(size));
+    let size = Some(dialogue.receive()? as usize).filter(|size| SIZES.contains(size));
     let array = identify(&Universe::new::<MODULUS>(&PRIMES), size.ok_or(Hangup)?, &mut |range| {
         dialogue.send(format_args!("? {} {}", range.start + 1, range.end));
         Some(dialogue.receive()?).filter(|product| (1..MODULUS).contains(product)).ok_or(Hangup)

@@ -19,24 +19,7 @@ mod tournament;
 #[cfg(test)]
 mod tests;
 
-use super::{Builtin, Mistake, Source};
-use crate::kit::verdict::Verdict;
-
-macro_rules! sources {
-    ($($module:literal),*) => {
-        &[$(Source { module: $module, text: include_str!(concat!($module, ".rs")) }),*]
-    };
-}
-
-macro_rules! mistake {
-    ($file_name:literal, $verdict:ident) => {
-        Mistake {
-            file_name: $file_name,
-            text: include_str!(concat!("wrong/", $file_name)),
-            verdict: Verdict::$verdict,
-        }
-    };
-}
+use super::builtin::{Builtin, mistake, sources};
 
 pub static PROBLEM: Builtin = Builtin {
     id: "progression",
@@ -54,17 +37,8 @@ pub static PROBLEM: Builtin = Builtin {
     canonical: case::canonical,
     solver: solver::solve,
     simpler: shrink::simpler,
-    solver_sources: sources![
-        "limits",
-        "asker",
-        "candidates",
-        "survey",
-        "tournament",
-        "census",
-        "sample",
-        "solver"
-    ],
-    judge_sources: sources!["limits", "case", "judge", "candidates", "order", "rival", "adversary"],
+    solver_sources: sources![limits, asker, candidates, survey, tournament, census, sample, solver],
+    judge_sources: sources![limits, case, judge, candidates, order, rival, adversary],
     mistakes: &[
         mistake!("wrong_sign.cpp", WrongAnswer),
         mistake!("two_too_many.cpp", QueryLimit),

@@ -19,7 +19,7 @@ pub fn solve(dialogue: &mut dyn Dialogue) -> Result<(), Hangup> {
 
 pub fn solve_modulo<const M: u64>(dialogue: &mut dyn Dialogue) -> Result<(), Hangup> {
     let (n, q) = (dialogue.receive()?, dialogue.receive()?);
-    if !usize::try_from(n).is_ok_and(|n| SIZES.contains(&n)) || q < 2 {
+    if !SIZES.contains(&(n as usize)) || q < 2 {
         return Err(Hangup);
     }
     let difference = find::<M>(&mut Asker::new(dialogue), n as usize, q.min(n) as usize)?;

@@ -71,7 +71,9 @@ pub fn scattered(n: usize) -> impl Iterator<Item = usize> {
         stride += 1;
     }
     let rest = (1..size).map(move |index| (index * stride % size) as usize);
-    [0, n - 1, 1].into_iter().take(n).chain(rest.filter(move |&x| x != 1 && x != n - 1))
+    IntoIterator::into_iter([0, n - 1, 1])
+        .take(n)
+        .chain(rest.filter(move |&x| x != 1 && x != n - 1))
 }
 
 fn gcd(a: u64, b: u64) -> u64 {

@@ -23,7 +23,7 @@ pub use sources::substitute;
 pub use template::{Template, Values};
 use toolchain::Toolchain;
 
-use super::keeper::{Keeper, Launch};
+use super::keeper::{Keeper, Launch, Status};
 use super::limits::JudgeLimits;
 use super::program::{Companions, Program};
 use super::sandbox::{self, Sandbox};
@@ -242,6 +242,12 @@ fn run_build(
         Err(Error::input(format!(
             "{name} needs testlib.h: get it from {source} and put it beside that file{shared}"
         )))
+    } else if finished.status == Ok(Status::Code(127)) && !recipe.scripts {
+        // A wrapper script has not found the real compiler.
+        Err(Error::new(
+            ErrorKind::NoToolchain,
+            format!("the compiler for {name} is not fully installed: {words}"),
+        ))
     } else if words.contains("No space left on device") && is_full(&[folder, &scratch]) {
         Err(Error::input(format!(
             "cannot build {name} in {}: No space left on device",
@@ -262,4 +268,14 @@ fn is_full(folders: &[&Path]) -> bool {
         rustix::fs::statvfs(*folder).map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize))
     };
     folders.iter().any(|folder| room(folder).is_ok_and(|bytes| bytes < 64 * files::MIB))
+}
+
+/// For the fuzzer.
+#[cfg(fuzzing)]
+pub fn parse_all(text: &str) {
+    let _ = (
+        Config::built_in().apply(text, Path::new("")),
+        java::public_class(text),
+        depfile::words(text.as_bytes()),
+    );
 }

@@ -187,6 +187,8 @@ fn spawn(launch: &Launch, descriptors: Vec<OwnedFd>) -> io::Result<i32> {
             .env_clear()
             .envs(std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(harmless)));
     }
+    // It would hide a missing flush, which a contest's judge does not.
+    command.env_remove("PYTHONUNBUFFERED");
     command.args(arguments).current_dir(&launch.folder).envs(launch.environment.clone());
     command.stdin(stdin).stdout(stdout).stderr(stderr).process_group(0);
     let limits = [

@@ -1,0 +1,136 @@
+//! Each way in which a dialogue can go wrong gets one verdict, every time, on a loaded machine.
+//! `COLLOQ_REPEATS=200` makes this the long test.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::support::{Place, Ran, needs};
+
+const JUDGE: &str = "say 5; need ?; say 1; need ! 7";
+const REFUSING: &str = "say 5; read; say -1; sleep 60; log bad query; exit 1";
+
+fn always(verdict: &str, words: &str, run: impl Fn(&Place, &str) -> Ran) {
+    let repeats: usize =
+        std::env::var("COLLOQ_REPEATS").map_or(4, |repeats| repeats.parse().unwrap());
+    let place = Place::new();
+    (0..repeats).for_each(|index| place.write(&format!("cases/{index}.in"), "2\n2 3\n"));
+    let finished = AtomicBool::new(false);
+    let ran = std::thread::scope(|scope| {
+        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(|| {
+                while !finished.load(Ordering::Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
+        }
+        let ran = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            run(&place, "--input cases --keep-going --jobs 4")
+        }));
+        finished.store(true, Ordering::Relaxed);
+        ran.unwrap()
+    });
+    let records = ran.records("case");
+    assert_eq!(records.len(), repeats, "{ran:#?}");
+    for record in records {
+        assert!(
+            record["verdict"] == verdict
+                && record["message"].as_str().unwrap().contains(words)
+                && record["score"].is_null(),
+            "{record:#}"
+        );
+    }
+    ran.exits(match verdict {
+        "AC" => 0,
+        "JE" => 3,
+        _ => 1,
+    });
+}
+
+macro_rules! rows {
+    ($($name:ident: $judge:expr, $solution:expr, $flags:literal => $verdict:literal $words:literal;)*) => {$(
+        #[test]
+        fn $name() {
+            needs!("gcc");
+            always($verdict, $words, |place, flags| place.duel($judge, $solution, &format!("{flags} {}", $flags)));
+        }
+    )*};
+}
+
+// A time limit of 1000 s would hang the test, unless the solution is stopped at once.
+rows! {
+    bad_query_then_crash: JUDGE, "say x; segv", "" => "WA" "expected ?";
+    bad_query_then_spin: JUDGE, "say x; spin", "-t 1000" => "WA" "expected ?";
+    bad_query_then_endless_output: JUDGE, "loop; say x; end", "-t 1000" => "WA" "expected ?";
+    death_on_the_refusal_before_the_interactor_exits: REFUSING, "read; say x; read; segv", "" => "WA" "bad query";
+    crash_before_a_slow_interactor_reads_the_bad_query: "sleep 150; need ?", "say x; segv", "" => "WA" "then the solution died of SIGSEGV";
+    silent_crash: JUDGE, "read; segv", "" => "RE" "SIGSEGV";
+    crash_in_mid_token: JUDGE, "read; say ? 1; read; put ! 1; exit 3", "" => "RE" "status 3";
+    crash_long_after_closing_stdout: JUDGE, "close; sleep 200; segv", "" => "RE" "SIGSEGV";
+    right_answer_then_bad_exit: JUDGE, "say ?; say ! 7; drain; exit 4", "" => "RE" "accepted, but the solution exited with status 4";
+    right_answer_then_spin: JUDGE, "say ?; say ! 7; spin", "-t 0.1" => "TLE" "CPU time";
+    points_then_bad_exit: "read; log points 5; exit 7", "say 1; drain; exit 1", "--dialect testlib" => "RE" "status 1";
+    exit_before_the_interactor_speaks: "sleep 100; say 5; say 6; need ?", "exit 0", "" => "WA" "expected ?";
+    overrun_before_the_rejection: "sleep 300; exit 1", "eat 40; hang", "-m 20" => "MLE" "20 MiB";
+    interactor_crashes: "say 5; read; segv", "read; say ? 1; need 1", "" => "JE" "SIGSEGV";
+    interactor_hangs: "say 5; read; hang", "read; say ? 1; read", "--judge-time-limit 0.4" => "JE" "hangs";
+    interactor_spins: "say 5; read; spin", "read; say ? 1; read", "--judge-time-limit 0.4" => "JE" "hangs";
+    interactor_passes_its_memory_limit: "eat 40; hang", "read", "--judge-memory-limit 20" => "JE" "20 MiB";
+    interactor_thinks_longer_than_the_solution_may: "read; spin 150; sleep 400; say 1; need !", "say ?; read; say !", "-t 0.1 --wall-limit 0.25" => "AC" "";
+    interactor_holds_more_than_the_solution_may: "eat 40; need !", "say !", "-m 16" => "AC" "";
+    solution_reads_to_the_interactors_eof: "say 1; close; need !", "drain; say !", "" => "AC" "";
+    interactor_waits_for_the_solutions_eof: "need !; drain", "say !", "" => "AC" "";
+    both_wait_for_eof: "need !; drain", "say !; close; drain", "" => "AC" "";
+    megabytes_of_replies_unread: "loop 30000; need ?; say 0123456789012345678901234567890123456789012345678901234567890123456789; end; need !", "loop 30000; hold ?; end; say !", "" => "AC" "";
+    megabytes_of_stderr: "need !", "loop 50000; log 0123456789012345678901234567890123456789012345678901234567890123456789; end; say !", "" => "AC" "";
+    child_left_holding_the_pipes: "need !; drain", "daemon; say !", "" => "AC" "";
+    endless_awaited_queries: "loop; need ?; sleep 10; say 1; end", "loop; say ?; read; end", "--judge-time-limit 0.8" => "TLE" "--judge-time-limit";
+    endless_unawaited_queries: "loop; need ?; sleep 10; say 1; end", "loop; say ? 123456789; end", "--wall-limit 0.3" => "ILE" "wall limit";
+    stderr_imitates_acceptance: JUDGE, "log ok Score = 100; log points 100; say x", "--dialect testlib" => "WA" "expected ?";
+    stderr_imitates_rejection: "need !", "log wrong answer; log Traceback (most recent call last):; say !", "" => "AC" "";
+    direct_bad_query_then_crash: REFUSING, "read; say x; read; segv", "--direct" => "WA" "bad query";
+    direct_silent_crash: JUDGE, "read; segv", "--direct" => "RE" "SIGSEGV";
+    direct_both_wait_for_eof: "need !; drain", "say !; close; drain", "--direct" => "AC" "";
+    direct_reads_to_eof: "say 1; close; need !", "drain; say !", "--direct" => "AC" "";
+    direct_endless_awaited_queries: "loop; need ?; sleep 10; say 1; end", "loop; say ?; read; end", "--direct --judge-time-limit 0.8" => "TLE" "too long";
+    direct_writes_after_the_other_has_gone: "need !; loop 200000; hold 0123456789; end", "say !", "--direct" => "AC" "";
+}
+
+#[test]
+fn an_uncaught_python_exception_is_the_judges_fault() {
+    needs!("python3");
+    always("JE", "ZeroDivisionError", |place, flags| {
+        place.write("judge.py", "print(5, flush=True)\ninput()\n1 / 0\n");
+        let ran =
+            place.run(&format!("run judge.py --json {flags} -- sh -c 'read n; echo 1; read r'"));
+        assert!(ran.last("case")["judge_stderr"].as_str().unwrap().contains("line 3"));
+        ran
+    });
+}
+
+#[test]
+fn a_built_in_judge_blames_in_the_same_way() {
+    needs!("gcc");
+    let table = [
+        ("say ? 0 1; read; read; segv", "WA", "query 1"),
+        ("say ! 2 3; drain; exit 1", "RE", "accepted"),
+        ("put ! 2 5; segv", "RE", "SIGSEGV"),
+    ];
+    for (script, verdict, words) in table {
+        always(verdict, words, |place, flags| {
+            Ran::of(
+                place
+                    .colloq(&format!("run primes --json {flags} --"))
+                    .args([crate::support::actor(), script]),
+            )
+        });
+    }
+}
+
+#[test]
+fn an_interactor_that_does_not_compile_is_the_judges_fault() {
+    needs!("gcc");
+    let ran = Place::with(&[("judge.c", "int main() { return oops; }")])
+        .run("run judge.c --json -- true")
+        .exits(3)
+        .says("oops");
+    assert_eq!(ran.last("summary")["verdict"], "JE");
+}

@@ -1,0 +1,139 @@
+//! Languages, `colloq.toml` and the cache.
+
+use crate::support::{Place, as_saved, eventually, needs, processes_with, signal};
+
+const SAMPLE: &str = "run primes --case sample -t 20";
+const C: &str = "#include <stdio.h>\n#include \"lib/my answer.h\"\nint main() { puts(ANSWER); }\n";
+const RIGHT: &str = "#define ANSWER \"! 2 3 7 11 31\"\n";
+
+macro_rules! languages {
+    ($($test:ident: $tool:literal, $name:literal, $source:literal;)*) => {$(
+        #[test]
+        fn $test() {
+            needs!($tool);
+            let place = Place::with(&[($name, &format!("\u{feff}{}", $source.replace("ANSWER", "\"! 2 3 7 11 31\"")))]);
+            place.run(&format!("{SAMPLE} '{}'", $name)).exits(0);
+            place.write($name, ")(");
+            let ran = place.run(&format!("{SAMPLE} --json '{}'", $name)).exits(1).says($name);
+            assert_eq!(ran.last("summary")["verdict"], "CE");
+        }
+    )*};
+}
+
+languages! {
+    c: "gcc", "my sol.c", "#include <stdio.h>\nint main() { puts(ANSWER); }";
+    cpp: "g++", "my sol.cpp", "#include <cstdio>\nint main() { std::puts(ANSWER); }";
+    rust: "rustc", "my sol.v2.rs", "fn main() { println!(ANSWER); }";
+    java: "javac", "my sol.java", "package a.b; class Helper {} public class Answer { public static void main(String[] a) { System.out.println(ANSWER); } }";
+    go: "go", "my sol.go", "package main\nimport \"fmt\"\nfunc main() { fmt.Println(ANSWER) }";
+    kotlin: "kotlinc", "sol.kt", "fun main() { println(ANSWER) }";
+    python: "python3", "my sol.py", "print(ANSWER)";
+    javascript: "node", "my sol.js", "console.log(ANSWER)";
+}
+
+#[test]
+fn a_folder_is_one_program() {
+    needs!("gcc", "python3");
+    let place = Place::with(&[
+        ("c/main.c", "#include <stdio.h>\nchar *answer(void);\nint main() { puts(answer()); }"),
+        ("c/answer.c", "char *answer(void) { return \"! 2 3 7 11 31\"; }"),
+        ("py/a.py", "text = open('data.txt').read()"),
+        ("py/main.py", "import a\nprint(a.text)"),
+        ("py/data.txt", "! 2 3 7 11 31"),
+    ]);
+    place.run(&format!("{SAMPLE} c py")).exits(0);
+}
+
+/// Its compiler counts the builds, and tells the version that a file holds.
+fn counting() -> Place {
+    let place =
+        Place::with(&[("a.c", C), ("lib/my answer.h", RIGHT), ("version", "1"), ("builds", "")]);
+    let [version, builds] =
+        ["version", "builds"].map(|name| place.path(name).display().to_string());
+    place.script(
+        "bin/counting",
+        &format!(
+            "[ \"$1\" = --version ] && exec cat '{version}'\necho >> '{builds}'\nexec gcc \"$@\""
+        ),
+    );
+    place.write("colloq.toml", "[languages.c]\ncompiler = 'counting'\n");
+    place
+}
+
+#[test]
+fn a_build_is_repeated_only_when_something_changed() {
+    needs!("gcc");
+    let place = counting();
+    let builds_after = |status| {
+        place.run(&format!("{SAMPLE} a.c")).exits(status);
+        place.read("builds").len()
+    };
+    assert_eq!((builds_after(0), builds_after(0)), (1, 1));
+    place.write("lib/my answer.h", RIGHT.replace("31", "37"));
+    assert_eq!((builds_after(1), builds_after(1)), (2, 2));
+    place.write("version", "2");
+    assert_eq!(builds_after(1), 3);
+    place.write("colloq.toml", "[languages.c]\ncompiler = 'counting'\nflags = '-O0'\n");
+    assert_eq!(builds_after(1), 4);
+    place.shell("rm .cache/builds/*/program").exits(0);
+    assert_eq!(builds_after(1), 5);
+}
+
+#[test]
+fn concurrent_processes_share_one_build() {
+    needs!("gcc");
+    let place = counting();
+    place
+        .shell(&format!("for k in 1 2 3 4 5 6; do colloq {SAMPLE} a.c & done | grep -c '^AC'"))
+        .says("6");
+    assert_eq!(place.read("builds").len(), 1);
+}
+
+#[test]
+fn a_kill_in_mid_build_leaves_no_process_and_no_bad_entry() {
+    let place = Place::with(&[("a.slow", "#!/bin/sh\necho '! 2 3 7 11 31'\n"), ("stall", "")]);
+    let [stall, started] = ["stall", "started"].map(|name| place.path(name).display().to_string());
+    place.script("bin/slowc", &format!("echo half > \"$2\"; chmod +x \"$2\"; touch '{started}'\nwhile [ -e '{stall}' ]; do sleep 0.05; done\ncat \"$1\" > \"$2\""));
+    place.write(
+        "colloq.toml",
+        "[languages.slow]\nextensions = ['slow']\nbuild = 'slowc {source} {output}'\n",
+    );
+    let mut child = place.colloq(&format!("{SAMPLE} a.slow")).spawn().unwrap();
+    eventually("the compiler to start", || place.path("started").exists());
+    signal(&child, rustix::process::Signal::KILL);
+    child.wait().unwrap();
+    eventually("the compiler to go", || {
+        processes_with(&place.path("a.slow").display().to_string()) == 0
+    });
+    std::fs::remove_file(stall).unwrap();
+    place.run(&format!("{SAMPLE} a.slow")).exits(0);
+}
+
+#[test]
+fn the_config_adds_a_language_however_it_was_saved() {
+    let place = Place::with(&[("deep/a.words", "! 2 3 7 11 31\n")]);
+    for bytes in
+        as_saved("[languages.words]\nextensions = [\"words\"]\nrun = [\"cat\", \"{source}\"]\n")
+    {
+        place.write("colloq.toml", bytes);
+        place.shell(&format!("cd deep && colloq {SAMPLE} a.words")).exits(0);
+    }
+}
+
+#[test]
+fn a_bad_config_or_a_missing_compiler_is_named() {
+    let place = Place::with(&[("a.cpp", "")]);
+    let table = [
+        (
+            "[languages.cpp]\ncompiler = 'no-such-c++'",
+            "`no-such-c++` was not found: install GCC's C++ compiler",
+        ),
+        ("[languages.cpp]\nflgas = []", "line 2"),
+        ("[languages.cpp]\nbuild = 'g++ {sorce}'", "unknown placeholder {sorce}"),
+        ("[languages.ruby]\nrun = 'ruby {source}'", "needs `extensions`"),
+    ];
+    for (config, words) in table {
+        place.write("colloq.toml", config);
+        place.run("run primes a.cpp").refuses(words);
+    }
+}

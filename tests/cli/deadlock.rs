@@ -1,0 +1,180 @@
+//! A deadlock is found whatever the time limit, and its cause is named.
+
+use crate::support::{Place, Ran, actor, needs};
+
+/// With this limit, a deadlock that is missed hangs the test.
+const PATIENT: &str = "-t 10000";
+
+#[test]
+fn each_cause_is_named() {
+    needs!("gcc");
+    let table = [
+        ("say 5; need ?", "read; hold ? 1 2; read", "ILE", "did not flush, so `? 1 2` is stuck"),
+        ("need ?; say -1", "hold ? 1 2; read", "ILE", "did not flush, so `? 1 2` is stuck"),
+        ("say 5; need ?", "read; read; say ? 1", "ILE", "reads more than was sent"),
+        ("say 5; read; read; say -1", "read; say ! 1; read", "ILE", "reads more than was sent"),
+        ("say 5; need ?", "read; put ? 1; read", "ILE", "token lacks its newline"),
+        ("put 5; need ?", "read; say ? 1", "ILE", "interactor's last line lacks its newline"),
+        ("need ?", "read; say ? 1", "ILE", "the interactor never spoke"),
+        ("hold 5 10; need ?", "read; say ? 1", "JE", "the interactor did not flush, so `5 10`"),
+        (
+            "say 5; need ?; hold 12345; need !",
+            "read; say ? 1; read; say ! 1",
+            "JE",
+            "`12345` never reached",
+        ),
+        ("say 5; need ?", "read; poll -1", "ILE", "reads more than was sent"),
+        ("say 5; need ?", "thread; read; hold ? 1; read", "ILE", "did not flush"),
+        (
+            "loop; hold 0123456789012345678901234567890123456789; end",
+            "loop; hold 0123456789; end",
+            "ILE",
+            "unread",
+        ),
+    ];
+    for (judge, solution, verdict, words) in table {
+        Place::new().duel(judge, solution, PATIENT).rules(verdict, words);
+    }
+}
+
+#[test]
+fn text_that_is_shaken_loose_is_never_judged() {
+    needs!("gcc");
+    let place = Place::with(&[("case.in", "2\n2 3\n")]);
+    let ran = Ran::of(
+        place
+            .colloq(&format!("run primes -i case.in --json {PATIENT} --"))
+            .args([actor(), "read; hold ! 2 3; read"]),
+    );
+    assert_eq!(place.saved(&ran.rules("ILE", "`! 2 3` is stuck")["transcript"]), "<2\n");
+}
+
+#[test]
+fn slow_and_sleeping_programs_are_not_deadlocked() {
+    needs!("gcc");
+    let table = [
+        ("need !", "sleep 400; say !"),
+        ("need !", "poll 400; say !"),
+        ("need !", "thread; sleep 400; say !"),
+        ("sleep 400; say 1; need !", "read; say !"),
+        ("poll 400; say 1; need !", "read; say !"),
+    ];
+    for (judge, solution) in table {
+        Place::new().duel(judge, solution, "--deadlock-grace 0.1").rules("AC", "");
+    }
+    Place::new()
+        .duel("need !", "hang", "--wall-limit 0.3")
+        .rules("ILE", "wall limit of 0.3 s while it slept");
+}
+
+#[test]
+fn direct_wiring_and_shell_wrappers_are_seen_through() {
+    needs!("gcc");
+    Place::new()
+        .duel("say 5; need ?", "read; hold ? 1; read", &format!("--direct {PATIENT}"))
+        .rules("ILE", "`? 1` is stuck");
+    let wrapped = format!(
+        "run primes --json {PATIENT} -- sh -c '\"$0\" \"read; hold ? 1 2; read\"; true' '{}'",
+        actor()
+    );
+    Place::new().run(&wrapped).rules("ILE", "`? 1 2` is stuck");
+}
+
+#[test]
+fn without_grace_threads_run_into_the_wall_limit() {
+    needs!("gcc");
+    let record = Place::new()
+        .duel("need ?", "thread; read", "--deadlock-grace off --wall-limit 1.5")
+        .rules("ILE", "deadlock");
+    assert!(record["wall_ms"].as_u64().unwrap() >= 1400, "{record}");
+}
+
+#[test]
+fn without_proc_the_wall_limit_ends_it() {
+    needs!("gcc", "unshare");
+    let place = Place::new();
+    let can_hide = place.shell("unshare -rm mount -t tmpfs none /proc").status == Some(0);
+    if crate::support::has("user namespaces", can_hide) {
+        let blind = |judge: &str, solution: &str| {
+            let run = format!(
+                "colloq run '{0}' --judge-arg '{judge}' --wall-limit 0.4 --json -- '{0}' '{solution}'",
+                actor()
+            );
+            Ran::of(place.command("unshare").args([
+                "-rm",
+                "sh",
+                "-c",
+                &format!("mount -t tmpfs none /proc && {run}"),
+            ]))
+        };
+        blind("say 5; need ?", "read; hold ? 1; read").rules("ILE", "may be in a deadlock");
+        blind("say 5; need ?", "read; segv").rules("RE", "SIGSEGV");
+        blind("spin 700; say 5; need !", "read; say !").rules("AC", "");
+    }
+}
+
+fn forgets_to_flush(name: &str, source: &str, words: &str) {
+    Place::with(&[(name, source)])
+        .run(&format!("run primes {name} --case sample --json {PATIENT}"))
+        .rules("ILE", words);
+}
+
+#[test]
+fn python_gets_its_own_fix() {
+    needs!("python3");
+    forgets_to_flush(
+        "a.py",
+        "import sys\nsys.stdin.readline()\nprint('?', 1, 5)\nsys.stdin.readline()\n",
+        "`? 1 5` is stuck in its buffer; use `print(..., flush=True)`",
+    );
+    forgets_to_flush(
+        "b.py",
+        "import sys\nsys.stdin.readline()\nsys.stdin.readline()\nprint('? 1 5')\n",
+        "reads more than was sent",
+    );
+    let place = Place::with(&[("judge.py", "import sys\nprint(5)\nsys.stdin.readline()\n")]);
+    place
+        .run(&format!("run judge.py --json {PATIENT} -- sh -c 'read n; echo 1'"))
+        .rules("JE", "did not flush");
+}
+
+#[test]
+fn cpp_gets_its_own_fix() {
+    needs!("g++");
+    let source = "#include <iostream>\nint main() { std::ios::sync_with_stdio(false); std::cin.tie(0); int n; std::cin >> n; std::cout << \"? 1 \" << n << '\\n'; std::cin >> n; }";
+    forgets_to_flush(
+        "a.cpp",
+        source,
+        "`? 1 5` is stuck in its buffer; end each line with `std::endl`",
+    );
+}
+
+#[test]
+fn java_is_found_despite_its_threads() {
+    needs!("javac");
+    let source = "public class Main { public static void main(String[] a) { var in = new java.util.Scanner(System.in); in.next();
+        new java.io.PrintWriter(System.out).println(\"? 1 5\"); in.next(); } }";
+    forgets_to_flush("a.java", source, "System.out.flush()");
+}
+
+#[test]
+fn node_is_found_in_its_event_loop() {
+    needs!("node");
+    forgets_to_flush(
+        "a.js",
+        "process.stdin.on('data', () => {}).on('end', () => console.log('? 1 5'));",
+        "deadlock",
+    );
+    let timer =
+        "process.stdin.on('data', () => {}); setTimeout(() => console.log('! 2 3 7 11 31'), 600);";
+    Place::with(&[("a.js", timer)])
+        .run("run primes a.js --case sample --json --deadlock-grace 0.1")
+        .rules("AC", "");
+}
+
+#[test]
+fn go_is_found_despite_its_threads() {
+    needs!("go");
+    let source = "package main\nimport (\"bufio\"; \"fmt\"; \"os\")\nfunc main() { var n int; fmt.Scan(&n); fmt.Fprintln(bufio.NewWriter(os.Stdout), \"? 1 5\"); fmt.Scan(&n) }";
+    forgets_to_flush("a.go", source, "Flush()");
+}

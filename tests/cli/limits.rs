@@ -1,0 +1,122 @@
+//! Limits hold for the whole process tree, and nothing of it survives.
+
+use rustix::process::Signal;
+
+use crate::support::{Place, Ran, actor, eventually, needs, processes_with, signal};
+
+#[test]
+fn each_limit_has_its_verdict() {
+    needs!("gcc");
+    let table = [
+        ("spin", "-t 0.1", "TLE"),
+        ("spin 150; say !", "-t 0.1", "TLE"),
+        ("daemon spinning; hang", "-t 0.2 --wall-limit 1000", "TLE"),
+        ("fork; fork; spin 100; wait; say !", "-t 0.3", "TLE"),
+        ("eat 40; say !", "-m 32", "MLE"),
+        ("fork; fork; eat 12; hang", "-m 32 --wall-limit 1000", "MLE"),
+        ("eat 20; fork; fork; sleep 200; wait; say !", "-m 32", "AC"),
+        ("recurse 100; say !", "-m 128", "AC"),
+        ("loop; hold 0123456789; end", "--output-limit 1", "OLE"),
+        ("hang", "--wall-limit 0.2", "ILE"),
+    ];
+    for (solution, flags, verdict) in table {
+        Place::new().duel("drain", solution, flags).rules(verdict, "");
+    }
+}
+
+#[test]
+fn memory_is_the_solutions_own() {
+    needs!("gcc");
+    // The judge holds this case, several megabytes, when the solution starts.
+    let place = Place::new();
+    let peak = |script| {
+        Ran::of(
+            place.colloq("run progression --case random-100000 --json --").args([actor(), script]),
+        )
+        .last("case")["memory_kib"]
+            .as_u64()
+            .unwrap()
+    };
+    assert!(peak("exit 0") < 3 << 10);
+    assert!((50 << 10..54 << 10).contains(&peak("eat 50")));
+}
+
+#[test]
+fn the_solution_is_handed_nothing_but_its_pipes() {
+    let place = Place::with(&[("hidden-name.in", "2\n9967 9973\n")]);
+    place.script("spy", "ls /proc/$$/fd | tr '\\n' ' ' >&2; echo \"$* $(ls -A) $(pwd)\" >&2; env | grep -c 'hidden-name\\|9967 9973\\|KEEPER' >&2");
+    let record = place
+        .shell("exec 7< hidden-name.in; colloq run primes ./spy -i hidden-name.in --json")
+        .last("case");
+    let stderr = record["stderr"].as_str().unwrap();
+    assert!(
+        stderr.starts_with("0 1 ")
+            && !stderr.contains(" 7 ")
+            && !stderr.contains("hidden")
+            && stderr.ends_with("\n0"),
+        "{stderr}"
+    );
+}
+
+#[test]
+fn each_case_gets_an_empty_scratch_folder() {
+    let place = Place::with(&[("cases/1.in", ""), ("cases/2.in", "")]);
+    place.script("judge", "read files; test -z \"$files\"");
+    place.script("litterer", "ls -A; echo; mkdir -p a/b; chmod 0 a");
+    place.run("run ./judge ./litterer -i cases -j 1").exits(0).says("2 of 2");
+}
+
+#[test]
+fn nothing_outlives_a_run_however_it_ends() {
+    needs!("gcc");
+    for (ending, status) in [
+        (None, Some(0)),
+        (Some(Signal::INT), Some(130)),
+        (Some(Signal::TERM), Some(143)),
+        (Some(Signal::KILL), None),
+    ] {
+        let place = Place::with(&[("tmp/.keep", "")]);
+        let mark = place.path("started").display().to_string();
+        // The actor cuts its script into pieces, so the mark is an argument of its own.
+        let script =
+            format!("daemon; touch started; {}", if ending.is_some() { "hang" } else { "say !" });
+        let mut command = place.colloq("run -t 1000");
+        command.args([
+            actor(),
+            "--judge-arg",
+            &mark,
+            "--judge-arg",
+            "daemon; need !",
+            "--",
+            actor(),
+            &mark,
+            &script,
+        ]);
+        let mut child = command
+            .env("TMPDIR", place.path("tmp"))
+            .stdout(std::process::Stdio::null())
+            .spawn()
+            .unwrap();
+        if let Some(ending) = ending {
+            eventually("the solution to start", || place.path("started").exists());
+            assert!(processes_with(&mark) >= 3);
+            signal(&child, ending);
+        }
+        assert_eq!(child.wait().unwrap().code(), status);
+        let is_clean =
+            || processes_with(&mark) == 0 && place.path("tmp").read_dir().unwrap().count() == 1;
+        if status.is_some() {
+            assert!(is_clean())
+        } else {
+            eventually("the keepers to clean up", is_clean)
+        }
+    }
+}
+
+#[test]
+fn a_solution_that_kills_or_stops_its_parent_does_not_hang_the_run() {
+    let place = Place::new();
+    let ran = place.run("run primes --json -k --case sample --case random-2 -j 1 -- sh -c 'sleep 0.2; kill -KILL $PPID; sleep 100'").exits(1);
+    ran.rules("RE", "SIGKILL");
+    place.run("run primes --json --case sample --wall-limit 0.3 -- sh -c 'sleep 0.1; kill -STOP $PPID; sleep 100'").rules("ILE", "");
+}

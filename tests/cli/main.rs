@@ -1,0 +1,23 @@
+//! The real binary, against real processes, compilers, terminals and browsers.
+
+mod blame;
+mod builds;
+mod built_in;
+mod deadlock;
+mod dialects;
+mod docs;
+mod export;
+mod faults;
+mod icpc;
+mod layers;
+mod library;
+mod limits;
+mod many;
+mod polygon;
+mod replay;
+mod reports;
+mod sandbox;
+mod stress;
+mod support;
+mod terminal;
+mod zips;

@@ -1,0 +1,75 @@
+//! Small Polygon packages. The interactor copies the reply to TOUT, and the checker judges it.
+
+use crate::icpc::ECHO;
+use crate::support::Place;
+
+const XML: &str = r#"<?xml version="1.0" encoding="utf-8"?>
+<problem><judging RUNS><testset name="tests">
+<time-limit>1500</time-limit><memory-limit>67108864</memory-limit><test-count>3</test-count>
+<input-path-pattern>tests/%02d</input-path-pattern><answer-path-pattern>tests/%02d.a</answer-path-pattern>
+<tests><test method="manual" points="10" group="a"/><test method="generated" cmd="gen 2" points="20" group="b"/>
+<test method="generated" cmd="gen 30" points="30" group="b"/></tests>
+<groups><group name="b" points-policy="complete-group"><dependencies><dependency group="a"/></dependencies></group></groups>
+</testset></judging>
+<files><executables><executable><source path="files/gen.sh"/></executable></executables></files>
+<assets><checker><source path="files/check.sh"/></checker>
+<interactor><source path="files/interactor.sh"/>WHICH</interactor>
+<solutions><solution tag="main"><source path="solutions/main.sh"/></solution>
+<solution tag="wrong-answer"><source path="solutions/small.sh"/></solution>
+<solution tag="time-limit-exceeded"><source path="solutions/big.sh"/></solution>
+<solution tag="do-not-run"><source path="solutions/main.sh"/></solution></solutions></assets></problem>
+"#;
+
+fn package(runs: &str, which: &str) -> Place {
+    Place::with(&[
+        ("p/problem.xml", &XML.replace("RUNS", runs).replace("WHICH", which).replace('\n', "\r\n")),
+        ("p/tests/01", "1\r\n"),
+        ("p/files/gen.sh", "echo $1\r\n"),
+        ("p/files/interactor.sh", "cat \"$1\"; read reply; echo $reply > \"$2\""),
+        ("p/files/check.sh", "cmp -s \"$2\" \"$3\" || { echo wrong answer differs >&2; exit 1; }"),
+        ("p/solutions/main.sh", ECHO),
+        ("p/solutions/small.sh", "read n; echo $((n < 10 ? n : 0))"),
+        ("p/solutions/big.sh", "read n; echo $((n > 1 ? n : 0))"),
+    ])
+}
+
+#[test]
+fn tests_and_answers_are_generated_and_points_follow_groups() {
+    let place = package("", "");
+    let expected = [
+        "solutions/main.sh AC true 60.0",
+        "solutions/small.sh WA true 10.0",
+        "solutions/big.sh WA false 0.0",
+        "solutions/main.sh null null null",
+    ];
+    assert_eq!(place.run("verify p --json").exits(1).labels(), expected);
+    place.run("run p -- echo 1").exits(1).says("(1.5 s, 64 MiB)").says("WA on 02: differs");
+    assert_eq!(place.path("p/tests").read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn run_twice_feeds_the_first_tout_to_the_second_run() {
+    for which in ["<runs><run>1</run><run>2</run></runs>", ""] {
+        let place = package(r#"run-count="2""#, which);
+        place.write("p/tests/01.a", "3\n");
+        let record =
+            place.run("run p --case 01 --json -- sh -c 'read n; echo $((n + 1))'").rules("AC", "");
+        assert_eq!(place.saved(&record["transcript"]), "<1\n>2\n---\n<2\n>3\n");
+    }
+}
+
+#[test]
+fn what_is_not_supported_is_refused_by_name() {
+    package(r#"run-count="3""#, "").run("verify p").refuses("run-count of 3");
+    let table = [
+        ("interactor>", "other>", "not interactive"),
+        ("gen 2", "absent 2", "no such generator"),
+        ("files/check.sh", "../check.sh", "outside the package"),
+        ("</problem>", "", "problem.xml"),
+    ];
+    for (from, to, words) in table {
+        let place = package("", "");
+        place.write("p/problem.xml", place.read("p/problem.xml").replace(from, to));
+        place.run("verify p").refuses(words);
+    }
+}

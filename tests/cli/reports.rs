@@ -1,0 +1,86 @@
+//! The HTML page in a real browser, and JUnit XML.
+
+use crate::support::{Place, Ran, needs};
+
+/// What `script` returns when Chromium has loaded the page.
+fn evaluate(place: &Place, page: &str, script: &str) -> String {
+    place.write("probe.html", format!("{}<script>document.body.textContent = 'RESULT ' + (() => {{ {script} }})() + ' END';</script>", place.read(page)));
+    let mut chromium = place.command("chromium");
+    chromium.args([
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-background-networking",
+    ]);
+    chromium.args([
+        "--disable-component-update",
+        "--disable-sync",
+        "--user-data-dir=profile",
+        "--dump-dom",
+        "probe.html",
+    ]);
+    // Chromium's own sandbox refuses root.
+    chromium.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+    let dom = Ran::of(&mut chromium).exits(0).stdout;
+    dom.split_once("RESULT ")
+        .and_then(|(_, rest)| rest.split_once(" END"))
+        .unwrap_or_else(|| panic!("{dom}"))
+        .0
+        .to_owned()
+}
+
+#[test]
+fn a_long_hostile_dialogue_stays_text_and_is_laid_out_lazily() {
+    needs!("chromium");
+    let hostile =
+        "</template></td><script>window.hacked=1</script><img/src=x/onerror=window.hacked=1>";
+    let solution =
+        format!("echo '{hostile}'; echo '{hostile}' >&2; seq 199998; echo 'last {hostile}'");
+    let place =
+        Place::with(&[("<b>a.sh", &solution), ("judge.sh", "echo hello; tail -n 1 >&2; exit 1")]);
+    place.run("run judge.sh '<b>a.sh' --report report.html").exits(1);
+    let script = "const count = selector => document.querySelectorAll(selector).length;
+        const fatal = [...document.querySelector('.fatal').cells].map(cell => cell.textContent.slice(0, 6));
+        const input = document.querySelector('input');
+        input.value = 1000;
+        input.dispatchEvent(new Event('input'));
+        const paged = document.querySelector('.earlier tr').textContent;
+        return [window.hacked, count('img, b'), count('tr') < 500, fatal.join('|').replace('<', '['), paged].join(' ');";
+    assert_eq!(evaluate(&place, "report.html", script), " 0 true 200001||last [ 1000998");
+}
+
+#[test]
+fn the_page_has_the_table_and_the_plot() {
+    needs!("chromium");
+    let place = Place::new();
+    let script = "const width = name => document.querySelector('svg .' + name).getBBox().width > 100;
+        return [document.querySelectorAll('#cases .AC').length, width('budget'), width('accepted')].join(' ');";
+    let cases =
+        place.run("run progression --json --report out/run.html").exits(0).records("case").len();
+    assert_eq!(evaluate(&place, "out/run.html", script), format!("{cases} true true"));
+    place.run("stress primes --cases 20 --report stress.html").exits(0);
+    assert_eq!(evaluate(&place, "stress.html", script), "1 true true");
+}
+
+#[test]
+fn junit_counts_failures_and_is_well_formed() {
+    let place = Place::with(&[
+        ("a.sh", r"printf '! 2 3 7 11 31\n'; printf '<\001\377]]>' >&2"),
+        ("1.in", "5 2 3 7 11 31"),
+        ("2.in", "5 2 2 2 2 2"),
+    ]);
+    place.run("run primes a.sh absent.c -i 1.in -i 2.in --junit out.xml").exits(2);
+    let text = place.read("out.xml");
+    let document = roxmltree::Document::parse(&text).unwrap();
+    assert_eq!(
+        ["tests", "failures", "errors"]
+            .map(|name| document.root_element().attribute(name).unwrap()),
+        ["3", "1", "1"]
+    );
+    let failure = document.descendants().find(|node| node.has_tag_name("failure")).unwrap();
+    assert!(
+        failure.attribute("type") == Some("WA")
+            && failure.text().unwrap().contains(r"<\x01\xff]]>")
+    );
+}

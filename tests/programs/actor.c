@@ -1,0 +1,84 @@
+/* Plays either side of a dialogue from a script, so that each misbehaviour is one line of a test.
+ * The script is the last argument: steps separated by `;`, each a verb and maybe an argument. */
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+static char line[1 << 16];
+
+static void spin(long ms) {
+    clock_t end = clock() + ms * (CLOCKS_PER_SEC / 1000);
+    while (ms == 0 || clock() < end) {}
+}
+
+static void eat(long mib) {
+    volatile char *bytes = malloc(mib << 20);
+    for (long at = 0; at < mib << 20; at += 4096) bytes[at] = 1;
+}
+
+static int descend(long kib) {
+    volatile char frame[1024] = {1};
+    return kib == 0 ? 0 : descend(kib - 1) + frame[kib % 1024];
+}
+
+static void *idle(void *unused) {
+    for (;;) pause();
+    return unused;
+}
+
+int main(int argc, char **argv) {
+    char *steps[64];
+    int count = 0, loop_start = 0;
+    long rounds = 0;
+    for (char *step = strtok(argv[argc - 1], ";"); step; step = strtok(NULL, ";")) steps[count++] = step + strspn(step, " ");
+    for (int at = 0; at < count; at++) {
+        char *step = steps[at], *text = step + strcspn(step, " ");
+        size_t length = text - step;
+        text += *text == ' ';
+        long number = atol(text);
+        pthread_t thread;
+#define IS(verb) (length == strlen(verb) && !strncmp(step, verb, length))
+        if (IS("say")) printf("%s\n", text), fflush(stdout);
+        else if (IS("put")) printf("%s", text), fflush(stdout);
+        else if (IS("hold")) printf("%s\n", text);
+        else if (IS("log")) fprintf(stderr, "%s\n", text);
+        else if (IS("read")) (void)!fgets(line, sizeof line, stdin);
+        else if (IS("need")) { /* A line that starts with the text, or else a rejection. */
+            if (fgets(line, sizeof line, stdin) && strchr(line, '\n') && !strncmp(line, text, strlen(text))) continue;
+            fprintf(stderr, "expected %s\n", text);
+            return 1;
+        }
+        else if (IS("drain")) while (fgets(line, sizeof line, stdin)) {}
+        else if (IS("poll")) poll(&(struct pollfd){0, POLLIN, 0}, 1, number);
+        else if (IS("close")) fclose(stdout);
+        else if (IS("sleep")) usleep(number * 1000);
+        else if (IS("hang")) idle(NULL);
+        else if (IS("spin")) spin(number);
+        else if (IS("eat")) eat(number);
+        else if (IS("recurse")) descend(number << 10);
+        else if (IS("segv")) raise(SIGSEGV);
+        else if (IS("exit")) return number;
+        else if (IS("thread")) pthread_create(&thread, NULL, idle, NULL);
+        else if (IS("hide")) prctl(PR_SET_DUMPABLE, 0);
+        else if (IS("fork")) fork();
+        else if (IS("wait")) while (wait(NULL) > 0) {}
+        else if (IS("daemon")) { /* Leaves the group and its parent, and keeps the pipes. */
+            if (fork() == 0) {
+                setsid();
+                if (fork() == 0) *text ? spin(0) : (void)idle(NULL);
+                _exit(0);
+            }
+        }
+        else if (IS("touch")) fclose(fopen(text, "w"));
+        else if (IS("loop")) loop_start = at, rounds = number; /* 0 is for ever. */
+        else if (IS("end")) at = --rounds == 0 ? at : loop_start;
+        else return fprintf(stderr, "unknown step %s\n", step), 99;
+    }
+}
