@@ -1,7 +1,7 @@
 //! Reading and writing files, with errors that name them.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
@@ -17,12 +17,16 @@ const MOST_FILES: usize = 100_000;
 
 /// The bytes of a file of at most `most_mib`.
 pub fn read(path: &Path, most_mib: u64) -> Result<Vec<u8>> {
-    let too_large =
-        || Error::in_file(path, format!("the file is larger than the limit of {most_mib} MiB"));
     // Opened without blocking, a named pipe that nobody writes to reads as empty.
     let file =
         File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path).reading(path)?;
     rustix::io::ioctl_fionbio(&file, false).reading(path)?;
+    read_open(&file, path, most_mib)
+}
+
+pub fn read_open(file: &File, path: &Path, most_mib: u64) -> Result<Vec<u8>> {
+    let too_large =
+        || Error::in_file(path, format!("the file is larger than the limit of {most_mib} MiB"));
     if file.metadata().reading(path)?.len() > most_mib * MIB {
         return Err(too_large());
     }
@@ -69,6 +73,28 @@ pub fn publish(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> R
     // Renaming over a file makes ext4 flush it to disk, which takes longer than a tiny case.
     let _ = fs::remove_file(path);
     draft.persist(path).map(drop).map_err(|failure| failure.error).writing(path)
+}
+
+/// Writes over a file's old bytes. Making or emptying a file takes as long as a tiny case.
+pub fn overwrite(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+    let open = || {
+        File::options()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .custom_flags(libc::O_NOFOLLOW)
+            .open(path)
+    };
+    let mut file = open()
+        .or_else(|_| {
+            let _ = fs::remove_file(path);
+            fs::create_dir_all(folder_of(path)).and_then(|()| open())
+        })
+        .writing(path)?;
+    fill(&mut file)
+        .and_then(|()| file.stream_position())
+        .and_then(|length| file.set_len(length))
+        .writing(path)
 }
 
 pub fn create_parent(path: &Path) -> Result<()> {

@@ -23,6 +23,7 @@ fn round_trips(bench: &Bench) {
     bench.write("p/data/secret/1.in", &sorted_case(100_000));
     bench.write("p/problem.yaml", "problem_format_version: 2025-09\ntype: interactive\nname: p\nuuid: 00000000-0000-8000-8000-000000000000\nlimits: {time_limit: 20.0}");
     bench.run("cd p; mkdir -p output_validator submissions/accepted; touch data/secret/1.ans; cp ../answerer.c output_validator; cp ../asker.c submissions/accepted");
+    bench.write("p/statement/problem.en.tex", "\\problemname{p}");
     let case = "p/data/secret/1.in";
     let pipes = format!("sh -c './answerer {case} < fifo | ./asker > fifo'");
     let mut rows = vec![
@@ -49,7 +50,7 @@ fn round_trips(bench: &Bench) {
     }
     let (names, scripts): (Vec<&str>, Vec<&str>) =
         rows.iter().map(|(name, script)| (*name, script.as_str())).unzip();
-    table("100,000 round trips", "seconds", 1.0, &names, &bench.race(7, &scripts));
+    table("100,000 round trips", "seconds", 1.0, &names, &bench.race(5, &scripts));
 }
 
 fn tiny_cases(bench: &Bench) {
@@ -63,6 +64,8 @@ fn tiny_cases(bench: &Bench) {
     let scripts = |folder| {
         [
             format!("for case in {folder}/*; do ./answerer $case < fifo | ./asker > fifo; done"),
+            format!("colloq run progression ./asker -i {folder}"),
+            format!("colloq {OUTSIDE} -i {folder}"),
             format!("colloq run progression ./asker -j 1 -i {folder}"),
             format!("colloq {OUTSIDE} -j 1 -i {folder}"),
         ]
@@ -70,19 +73,26 @@ fn tiny_cases(bench: &Bench) {
     let all = [scripts("many"), scripts("one")].concat();
     let times = bench.race(5, &all.iter().map(String::as_str).collect::<Vec<_>>());
     let further: Vec<f64> =
-        (0..3).map(|row| (times[row] - times[row + 3]) / (CASES - 1) as f64).collect();
+        (0..5).map(|row| (times[row] - times[row + 5]) / (CASES - 1) as f64).collect();
     table(
-        "Each further tiny case, one job",
+        "Each further tiny case",
         "ms",
         1e3,
-        &["a shell loop", "colloq, built-in judge", "colloq, outside interactor"],
+        &[
+            "a shell loop",
+            "colloq, built-in judge",
+            "colloq, outside interactor",
+            "colloq, built-in judge, `--jobs 1`",
+            "colloq, outside interactor, `--jobs 1`",
+        ],
         &further,
     );
 }
 
+/// The loop writes over its case file, since emptying it each time would cost it a flush to disk.
 fn stress(bench: &Bench) {
     let scripts = [
-        "for seed in $(seq 2000); do ./generator $seed 2 > case; ./answerer case < fifo | ./asker > fifo; done",
+        "for seed in $(seq 2000); do ./generator $seed 2 1<> case; ./answerer case < fifo | ./asker > fifo; done",
         "colloq stress ./answerer ./asker --dialect icpc --generator ./generator --cases 2000",
     ];
     let rates: Vec<f64> = bench.race(5, &scripts).iter().map(|time| 2000.0 / time).collect();

@@ -58,15 +58,14 @@ impl Input {
 
     pub(super) fn copy_to(&self, target: &Path) -> Result<()> {
         match self {
-            // Not `fs::copy`, which would keep a read-only mode.
             Self::Exact(path) => {
                 let mut source = std::fs::File::open(path).reading(path)?;
-                std::fs::File::create(target)
-                    .and_then(|mut copy| std::io::copy(&mut source, &mut copy))
-                    .map(drop)
-                    .writing(target)
+                files::overwrite(target, |copy| std::io::copy(&mut source, copy).map(drop))
             }
-            _ => std::fs::write(target, self.bytes()?).writing(target),
+            _ => {
+                let bytes = self.bytes()?;
+                files::overwrite(target, |copy| std::io::Write::write_all(copy, &bytes))
+            }
         }
     }
 }

@@ -74,7 +74,10 @@ impl Interactor {
 
     pub(super) fn lay_out(&self, keeper: &Keeper, case: &Case) -> Result<Desk> {
         let has_input = self.dialect != Dialect::Plain || !matches!(case.input, Input::None);
-        let desk = Desk { folder: keeper.fresh_folder("desk")?, has_input };
+        let desk = Desk {
+            folder: keeper.folder_with("desk", &["input", "answer", "tout", "feedback"])?,
+            has_input,
+        };
         if has_input {
             case.input.copy_to(&desk.input())?;
         }
@@ -86,7 +89,7 @@ impl Interactor {
         match self.dialect {
             Dialect::Plain => {}
             Dialect::Testlib => Input::None.copy_to(&desk.tout())?,
-            Dialect::Icpc => fs::create_dir(desk.feedback()).writing(&desk.folder)?,
+            Dialect::Icpc => drop(keeper.fresh_folder("desk/feedback")?),
         }
         Ok(desk)
     }
@@ -162,7 +165,6 @@ impl Interactor {
     ) -> Result<Option<(Ruling, String)>> {
         let Some(checker) = &self.checker else { return Ok(None) };
         // The interactor may have changed its copy, and a second pass has replaced it.
-        let _ = fs::remove_file(desk.input());
         case.input.copy_to(&desk.input())?;
         let arguments = [desk.input(), desk.tout(), desk.answer()].map(OsString::from);
         let launch =

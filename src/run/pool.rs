@@ -40,10 +40,10 @@ pub struct Pool {
 impl Pool {
     /// Without `jobs`, one for each core that this process may use.
     pub fn new(jobs: Option<NonZero<usize>>) -> Self {
-        let jobs =
-            jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        let jobs = jobs.map_or(cores, NonZero::get);
         Self {
-            jobs: (0..jobs).map(|_| Job::default()).collect(),
+            jobs: (0..jobs).map(|_| Job::new(jobs < cores)).collect(),
             stations: (0..jobs).map(|_| Station::default()).collect(),
         }
     }

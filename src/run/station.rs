@@ -45,7 +45,17 @@ pub struct Trial<'a> {
 
 /// The right to keep one core busy. The core is chosen when it is first needed.
 #[derive(Clone, Default)]
-pub struct Job(Arc<OnceLock<Option<Core>>>);
+pub struct Job {
+    core: Arc<OnceLock<Option<Core>>>,
+    /// Other cores have no job, so the judge's programs can start on them meanwhile.
+    has_spare_cores: bool,
+}
+
+impl Job {
+    pub(super) fn new(has_spare_cores: bool) -> Self {
+        Self { core: Arc::default(), has_spare_cores }
+    }
+}
 
 #[derive(Default)]
 pub struct Station {
@@ -61,9 +71,14 @@ impl Station {
 
     /// Pins the calling thread, for good, and the keepers to the job's core.
     pub fn occupy(&mut self) {
-        if let Some(core) = self.job.0.get_or_init(Core::claim) {
+        if let Some(core) = self.job.core.get_or_init(Core::claim) {
             core.pin(None);
-            self.solution.iter().chain(&self.judge).for_each(|keeper| core.pin(Some(keeper.pid())));
+            self.solution.iter().for_each(|keeper| core.pin(Some(keeper.pid())));
+            match &self.judge {
+                Some(keeper) if self.job.has_spare_cores => core.unpin(keeper.pid()),
+                Some(keeper) => core.pin(Some(keeper.pid())),
+                None => {}
+            }
         }
     }
 
@@ -217,10 +232,10 @@ impl Station {
             );
             return Err(Error::judge(message.trim_end()));
         }
-        files::read(
-            &call.made.map_or(finished.stdout, |name| scratch.join(name)),
-            case::LARGEST_MIB,
-        )
+        match call.made {
+            Some(name) => files::read(&scratch.join(name), case::LARGEST_MIB),
+            None => finished.output(&format!("the output of {role}"), case::LARGEST_MIB),
+        }
     }
 }
 

@@ -56,9 +56,9 @@ impl Store {
         let mut notes: Vec<String> = outcome.warning.take().into_iter().collect();
         let mut save = |suffix: &str, fill: &dyn Fn(&mut File) -> io::Result<()>| {
             let relative = files::with_suffix(stem, suffix);
-            let save_in = |root: &Path| {
-                files::publish(&root.join(&relative), fill).map(|()| root.join(&relative))
-            };
+            let write = if precious { files::publish } else { files::overwrite };
+            let save_in =
+                |root: &Path| write(&root.join(&relative), fill).map(|()| root.join(&relative));
             save_in(&self.root).map(Some).unwrap_or_else(|error| {
                 // Without the file's name, the note is the same for every case and is shown once.
                 let cause = error.to_string().rsplit(": ").next().unwrap_or_default().to_owned();

@@ -127,7 +127,7 @@ fn a_validator_is_built_by_its_script_in_a_copy() {
         &format!("{MODERN}type: interactive"),
         &[
             ("output_validator/build", "#!/bin/sh\r\ncp judge.sh made\r\n"),
-            ("output_validator/run", "#!/bin/sh\n. ./made"),
+            ("output_validator/run", ". ./made"),
         ],
     );
     place.run("verify p").exits(0);

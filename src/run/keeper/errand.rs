@@ -1,8 +1,9 @@
 //! Running a program that needs no dialogue: a compiler, a checker, a generator or a grader.
 
-use std::fs::{self, File};
+use std::fs::File;
+use std::io::Seek;
 use std::os::fd::AsFd;
-use std::path::PathBuf;
+use std::os::unix::fs::FileExt;
 use std::time::{Duration, Instant};
 
 use super::{Keeper, Launch, Status};
@@ -19,7 +20,7 @@ pub struct Finished {
     /// How it ended, or which limit it passed, to continue a sentence about it.
     pub status: Result<Status, String>,
     /// Holds its output until the keeper's next errand.
-    pub stdout: PathBuf,
+    stdout: File,
     pub stderr: String,
 }
 
@@ -31,6 +32,12 @@ impl Finished {
             Ok(status) => Some(status.to_string()),
             Err(overrun) => Some(overrun.clone()),
         }
+    }
+
+    /// Its whole output, under a name for errors.
+    pub fn output(&self, name: &str, most_mib: u64) -> Result<Vec<u8>> {
+        (&self.stdout).rewind().reading(name.as_ref())?;
+        crate::files::read_open(&self.stdout, name.as_ref(), most_mib)
     }
 
     pub fn stdout_text(&self) -> String {
@@ -45,18 +52,7 @@ impl Keeper {
         input: &[u8],
         limits: JudgeLimits,
     ) -> Result<Finished> {
-        let [stdin, stdout, stderr] =
-            ["stdin", "stdout", "stderr"].map(|name| self.home.join(name));
-        for path in [&stdin, &stdout, &stderr] {
-            // Truncating a file makes ext4 flush it on close.
-            let _ = fs::remove_file(path);
-        }
-        fs::write(&stdin, input).writing(&stdin)?;
-        let streams = [
-            File::open(&stdin).reading(&stdin)?,
-            File::create(&stdout).writing(&stdout)?,
-            File::create(&stderr).writing(&stderr)?,
-        ];
+        let streams = [self.stream(0, input)?, self.stream(1, b"")?, self.stream(2, b"")?];
         let launch = Launch { file_bytes: Some(LARGEST_FILE), ..launch };
         let mut running = self.start(launch, streams.each_ref().map(File::as_fd))?;
         let started = Instant::now();
@@ -75,12 +71,22 @@ impl Keeper {
             }
         };
         running.stop()?;
+        let [_, stdout, stderr] = streams;
         Ok(Finished { status, stdout, stderr: captured(&stderr) })
+    }
+
+    fn stream(&mut self, number: usize, contents: &[u8]) -> Result<File> {
+        if self.streams.len() == number {
+            self.streams.push(tempfile::tempfile_in(&self.home).writing(&self.home)?);
+        }
+        let mut file = &self.streams[number];
+        let filled = file.set_len(0).and_then(|()| file.write_all_at(contents, 0));
+        filled.and_then(|()| file.rewind()).and_then(|()| file.try_clone()).writing(&self.home)
     }
 }
 
-fn captured(path: &std::path::Path) -> String {
+fn captured(mut file: &File) -> String {
     let mut capture = Capture::default();
-    let _ = File::open(path).and_then(|mut file| std::io::copy(&mut file, &mut capture));
+    let _ = file.rewind().and_then(|()| std::io::copy(&mut file, &mut capture));
     capture.text()
 }

@@ -7,6 +7,7 @@
 mod errand;
 mod process;
 mod protocol;
+mod spawn;
 
 use std::fs;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -29,6 +30,8 @@ pub struct Keeper {
     /// A private folder that lasts as long as the keeper.
     home: PathBuf,
     cpu_so_far: Duration,
+    /// The stdin, stdout and stderr of errands. Making files anew takes as long as a tiny errand.
+    streams: Vec<fs::File>,
     /// Whether a program was started and not seen to end.
     busy: bool,
 }
@@ -57,7 +60,14 @@ impl Keeper {
                 .process_group(0)
                 .spawn()
                 .cannot("start a keeper process")?;
-        Ok(Self { process, socket, home: home.keep(), cpu_so_far: Duration::ZERO, busy: false })
+        Ok(Self {
+            process,
+            socket,
+            home: home.keep(),
+            cpu_so_far: Duration::ZERO,
+            streams: Vec::new(),
+            busy: false,
+        })
     }
 
     /// The keeper in `slot`, replaced if there is none or its last program was lost track of.
@@ -72,9 +82,21 @@ impl Keeper {
 
     /// An empty folder that lasts as long as the keeper.
     pub fn fresh_folder(&self, name: &str) -> Result<PathBuf> {
+        self.folder_with(name, &[])
+    }
+
+    /// A folder that is empty but for the entries that the caller will write over.
+    pub fn folder_with(&self, name: &str, reused: &[&str]) -> Result<PathBuf> {
         let folder = self.home.join(name);
+        let clear = |entry: fs::DirEntry| {
+            if reused.iter().any(|name| entry.file_name() == *name) {
+                Ok(())
+            } else {
+                files::remove(&entry.path())
+            }
+        };
         let emptied = fs::read_dir(&folder)
-            .and_then(|mut entries| entries.try_for_each(|entry| files::remove(&entry?.path())));
+            .and_then(|mut entries| entries.try_for_each(|entry| clear(entry?)));
         if emptied.is_err() {
             let _ = files::remove(&folder);
             fs::create_dir_all(&folder).writing(&folder)?;

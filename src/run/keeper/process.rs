@@ -3,18 +3,16 @@
 use std::io::{self, Read};
 use std::os::fd::{FromRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags};
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGKILL, SIGTERM};
 
 use super::protocol::{self, Exit, KEEPER_VARIABLE, Launch, Notice, Request, Status};
+use super::spawn::spawn;
 use crate::run::sys;
 
 /// The loader calls this before `main`, so any program that links the library, a test harness
@@ -30,6 +28,8 @@ extern "C" fn become_keeper_if_asked() {
     // the variable passed our socket as descriptor 0.
     let socket = unsafe {
         std::env::remove_var(KEEPER_VARIABLE);
+        // It would hide a missing flush, which a contest's judge does not.
+        std::env::remove_var("PYTHONUNBUFFERED");
         sys::close_inherited();
         UnixStream::from_raw_fd(0)
     };
@@ -170,50 +170,4 @@ impl Keeper {
         }
         Some(exit)
     }
-}
-
-fn spawn(launch: &Launch, descriptors: Vec<OwnedFd>) -> io::Result<i32> {
-    let (Some((program, arguments)), Ok([stdin, stdout, stderr])) =
-        (launch.argv.split_first(), <[OwnedFd; 3]>::try_from(descriptors))
-    else {
-        return Err(io::ErrorKind::InvalidInput.into());
-    };
-    let mut command = Command::new(program);
-    if launch.confinement.is_some() {
-        // Variables often hold the user's secrets.
-        let harmless =
-            |name: &str| matches!(name, "PATH" | "LANG" | "JAVA_HOME") || name.starts_with("LC_");
-        command
-            .env_clear()
-            .envs(std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(harmless)));
-    }
-    // It would hide a missing flush, which a contest's judge does not.
-    command.env_remove("PYTHONUNBUFFERED");
-    command.args(arguments).current_dir(&launch.folder).envs(launch.environment.clone());
-    command.stdin(stdin).stdout(stdout).stderr(stderr).process_group(0);
-    let limits = [
-        (Resource::Stack, launch.stack_bytes),
-        (Resource::Cpu, launch.cpu_seconds),
-        (Resource::Fsize, launch.file_bytes),
-        (Resource::Core, Some(0)),
-    ];
-    let confinement = launch.confinement.clone();
-    let prepare = move || {
-        sys::die_with_parent();
-        for (resource, wanted) in limits {
-            let Some(wanted) = wanted else { continue };
-            let maximum = getrlimit(resource).maximum;
-            let current = Some(wanted.min(maximum.unwrap_or(u64::MAX)));
-            let binding = resource == Resource::Fsize && confinement.is_some();
-            setrlimit(
-                resource,
-                Rlimit { current, maximum: if binding { current } else { maximum } },
-            )?;
-        }
-        confinement.as_ref().map_or(Ok(()), sys::confine)
-    };
-    // SAFETY: the keeper has one thread, so no lock is held at the fork and the child may allocate.
-    unsafe { command.pre_exec(prepare) };
-    // The keeper waits for all its children at once, so the handle is not needed.
-    command.spawn().map(|child| child.id() as i32)
 }

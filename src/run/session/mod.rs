@@ -29,6 +29,8 @@ use crate::kit::verdict::Verdict;
 
 /// How often both sides are looked at.
 const TICK: Duration = Duration::from_millis(20);
+/// How long an interactor may stay on another core, which is enough for a tiny case.
+const HEAD_START: Duration = Duration::from_millis(4);
 /// How long a rejected solution has to end by itself, so that the message can tell how it did.
 const EPILOGUE: Duration = Duration::from_millis(100);
 /// How long an interactor has to finish once the solution's verdict is all but settled.
@@ -143,7 +145,14 @@ impl Session<'_> {
     fn run(&mut self, supervisor: &dyn Supervisor) -> Result<()> {
         let mut next_look = Instant::now() + TICK;
         let mut pace = Pace::default();
+        let mut gather_at = self.interactor.as_ref().map(|_| Instant::now() + HEAD_START);
         while !self.is_over() {
+            if gather_at
+                .take_if(|at| self.relay.tally.exchanges > 4 || Instant::now() >= *at)
+                .is_some()
+            {
+                self.interactor.iter().for_each(|(side, _)| sys::gather(&side.running.subject));
+            }
             // Live output needs the solution's stderr read before its stdout, every time.
             if !self.relay.direct && !self.relay.transcript.is_live() {
                 pace.sprint(&mut self.relay, next_look);
@@ -153,7 +162,7 @@ impl Session<'_> {
                 next_look = next_look.min(Instant::now() + TICK / 10);
             }
             if !self.is_over() {
-                self.wait(next_look)?;
+                self.wait(gather_at.map_or(next_look, |at| at.min(next_look)))?;
                 self.settle()?;
             }
             if Instant::now() >= next_look {

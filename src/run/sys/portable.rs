@@ -45,7 +45,11 @@ impl Core {
     }
 
     pub fn pin(&self, _process: Option<i32>) {}
+
+    pub fn unpin(&self, _process: i32) {}
 }
+
+pub fn gather(_subject: &Subject) {}
 
 pub fn check_sandbox() -> io::Result<()> {
     Err(io::Error::other("it needs Linux"))

@@ -3,7 +3,11 @@
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixDatagram};
 
+use rustix::process::Pid;
 use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
+
+use super::procfs;
+use crate::run::sys::Subject;
 
 /// How many dialogues may share a core before further ones are left to the scheduler.
 const MOST_PER_CORE: usize = 64;
@@ -11,6 +15,7 @@ const MOST_PER_CORE: usize = 64;
 /// A claim on one of the cores that this process may use.
 pub struct Core {
     index: usize,
+    allowed: CpuSet,
     /// A bound abstract name, which every colloq on the machine sees and no crash leaves behind.
     _claim: UnixDatagram,
 }
@@ -29,7 +34,7 @@ impl Core {
             cores.iter().find_map(|&index| {
                 let name =
                     SocketAddr::from_abstract_name(format!("colloq-core-{index}-{place}")).ok()?;
-                Some(Self { index, _claim: UnixDatagram::bind_addr(&name).ok()? })
+                Some(Self { index, allowed, _claim: UnixDatagram::bind_addr(&name).ok()? })
             })
         })
     }
@@ -38,6 +43,21 @@ impl Core {
     pub fn pin(&self, process: Option<i32>) {
         let mut only = CpuSet::new();
         only.set(self.index);
-        let _ = sched_setaffinity(process.and_then(rustix::process::Pid::from_raw), &only);
+        let _ = sched_setaffinity(process.and_then(Pid::from_raw), &only);
+    }
+
+    /// Lets a process use every core again.
+    pub fn unpin(&self, process: i32) {
+        let _ = sched_setaffinity(Pid::from_raw(process), &self.allowed);
+    }
+}
+
+/// Moves every thread of a program to the calling thread's core.
+pub fn gather(subject: &Subject) {
+    let Ok(here) = sched_getaffinity(None) else { return };
+    // The keeper comes first, in case it has not started the program yet.
+    let _ = sched_setaffinity(Pid::from_raw(subject.keeper), &here);
+    for thread in procfs::descendants(subject.keeper).into_iter().flat_map(procfs::threads) {
+        let _ = sched_setaffinity(Pid::from_raw(thread), &here);
     }
 }

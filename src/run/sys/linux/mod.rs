@@ -10,7 +10,7 @@ use std::os::fd::BorrowedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-pub use cores::Core;
+pub use cores::{Core, gather};
 pub use observe::{holds_output, observe, python_process, writable_memory};
 pub use procfs::descendants;
 pub use sandbox::{check_sandbox, confine};
