@@ -37,7 +37,8 @@ pub fn read_open(file: &File, path: &Path, most_mib: u64) -> Result<Vec<u8>> {
 
 /// The text of a file, whichever encoding an editor saved it in.
 pub fn read_text(path: &Path, most_mib: u64) -> Result<String> {
-    Ok(String::from_utf8_lossy(&decode(&read(path, most_mib)?)).into_owned())
+    let text = String::from_utf8_lossy(&decode(&read(path, most_mib)?)).into_owned();
+    Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
 }
 
 /// A text file as a Unix editor would have saved it. Bytes that are not text stay as they are.
@@ -70,8 +71,6 @@ pub fn publish(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> R
         .or_else(|_| fs::create_dir_all(folder_of(path)).and_then(|()| create()))
         .writing(path)?;
     fill(draft.as_file_mut()).writing(path)?;
-    // Renaming over a file makes ext4 flush it to disk, which takes longer than a tiny case.
-    let _ = fs::remove_file(path);
     draft.persist(path).map(drop).map_err(|failure| failure.error).writing(path)
 }
 

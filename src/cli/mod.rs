@@ -97,6 +97,8 @@ fn report(
         Some(verdict) => {
             Ok(Summary { verdict: Some(verdict), message: error.to_string(), ..Summary::default() })
         }
+        // The reports still get the cases that were judged.
+        None if interrupt::signal().is_some() => Ok(Summary::interrupted()),
         None => Err(error),
     })?;
     reports.send(&Event::Summary(&summary))?;
@@ -105,7 +107,7 @@ fn report(
     } else {
         ACCEPTED
     });
-    // A search that was cut short has not shown that all is well.
+    // Work that was cut short has not shown that all is well.
     if status == ACCEPTED { interrupt::check().map(|()| status) } else { Ok(status) }
 }
 

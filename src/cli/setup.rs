@@ -198,6 +198,9 @@ impl Workshop {
         let sandbox = self.sandbox.as_ref();
         self.pool.map(solutions.iter(), |_, solution| {
             let program = match solution {
+                Solution::Path(path) if sandbox.is_some() && path.is_symlink() => {
+Err(Error::in_file(path, "this link may lead to anyone's file, which --sandbox forbids"))
+}
                 Solution::Path(path) => self.builder.build(&match package {
                     Some(package) => package.recipe(Recipe::new(path), sandbox),
                     None => Recipe { sandbox: sandbox.cloned(), ..Recipe::new(path) },

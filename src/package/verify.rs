@@ -46,7 +46,7 @@ struct Tally {
     missed: u64,
     skipped: u64,
     judge_failed: bool,
-    /// Of the submissions that bound the time limit, on cases that they passed.
+    /// Of the accepted cases so far. The submissions that bound the time limit are run first.
     slowest: Option<Duration>,
 }
 

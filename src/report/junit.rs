@@ -51,8 +51,9 @@ impl Junit {
     fn solution(&mut self, standing: &Standing) {
         let Standing { solution, verdict, message, .. } = standing;
         let Some(check) = &standing.label else {
-            if matches!(verdict, None | Some(Verdict::CompileError)) {
-                self.tests.push(test("build", *verdict, message, message));
+            if *verdict != Some(Verdict::Accepted) && standing.passed == standing.cases {
+                let name = if standing.cases == 0 { "build" } else { "score" };
+                self.tests.push(test(name, *verdict, message, message));
             }
             return self.close_suite(solution);
         };
@@ -95,7 +96,9 @@ impl Sink for Junit {
             }
             Event::Solution(standing) => self.solution(standing),
             Event::Summary(summary) => {
-                if self.tests.is_empty() && self.report.test_suites.is_empty() {
+                if self.tests.is_empty() && self.report.test_suites.is_empty()
+                    || summary.is_interrupted()
+                {
                     let name = if summary.stress.is_some() { "stress" } else { "run" };
                     self.tests.push(test(
                         name,

@@ -166,10 +166,9 @@ impl Campaign<'_> {
                 self.arbiter,
                 Trial { solution, case, settings: self.settings, supervisor },
             )?;
-            let stem = self
-                .folder
-                .join(store::file_name(&entry.name))
-                .join(store::file_name(&format!("{}{}", case.name, self.suffix)));
+            let stem = self.folder.join(store::file_name(&entry.name)).join(store::file_name(
+                &format!("{}{}", case.origin.as_ref().unwrap_or(&case.name), self.suffix),
+            ));
             Ok(self.store.keep(&stem, &entry.name, case, judged, false))
         };
         let record = match self.twins.get(&index).and_then(|first| progress.twins.get(first)) {

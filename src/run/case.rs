@@ -14,6 +14,8 @@ pub const LARGEST_MIB: u64 = 256;
 #[derive(Clone, Default)]
 pub struct Case {
     pub name: String,
+    /// What its saved files are named after, where cases of other runs may have its name.
+    pub origin: Option<String>,
     pub input: Input,
     pub answer: Option<PathBuf>,
     pub judge_arguments: Vec<OsString>,
@@ -103,13 +105,15 @@ impl Case {
                 .into_iter()
                 .flat_map(beside)
                 .find(|answer| *answer != path && answer.is_file());
+            let origin =
+                Some(path.with_file_name(short_name(&path)).to_string_lossy().into_owned());
             // A pipe can be read only once.
             let input = if path.is_file() {
                 Input::Saved(path)
             } else {
                 Input::text(Input::Saved(path).bytes()?)
             };
-            Ok(Self { answer, ..Self::new(name, input) })
+            Ok(Self { answer, origin, ..Self::new(name, input) })
         };
         inputs.into_iter().map(case).collect()
     }

@@ -84,7 +84,10 @@ fn last_line(text: &str) -> &str {
 
 /// Runtimes exit with status 1 after an uncaught exception, as a rejection does.
 fn uncaught_exception(stderr: &str) -> Option<&str> {
-    let python = stderr.contains("Traceback (most recent call last):").then(|| last_line(stderr));
+    let python = stderr
+        .lines()
+        .any(|line| line == "Traceback (most recent call last):")
+        .then(|| last_line(stderr));
     let java = || {
         stderr.lines().find(|line| {
             line.starts_with("Exception in thread \"")
@@ -119,7 +122,12 @@ fn testlib(who: &str, code: i32, stderr: &str) -> Option<Ruling> {
         _ => (None, "points "),
     };
     // `_pc(n)` exits with n, or 50 + n, so only its words tell it from the other verdicts.
-    let is_plain_verdict = stderr.lines().any(|line| line.starts_with(prefix));
+    let is_plain_verdict = stderr.lines().any(|line| {
+        line.starts_with(prefix)
+            || line
+                .split_once("partially correct (")
+                .is_some_and(|(before, _)| before.contains(prefix))
+    });
     let partial = after("partially correct (")
         .and_then(|rest| rest.split_once(')'))
         .filter(|_| !is_plain_verdict);
@@ -230,6 +238,22 @@ mod tests {
             (Testlib, 0, "", Accepted, None, "accepted"),
             (Testlib, 1, "debugwrong answer 3 is not 4", WrongAnswer, None, "3 is not 4"),
             (Testlib, 1, "wrong answer found\npartially correct (1) x", WrongAnswer, None, "found"),
+            (
+                Testlib,
+                1,
+                "debugwrong answer found partially correct (1)",
+                WrongAnswer,
+                None,
+                "found",
+            ),
+            (
+                Plain,
+                1,
+                "bad query: Traceback (most recent call last):",
+                WrongAnswer,
+                None,
+                "bad query",
+            ),
             (
                 Testlib,
                 2,

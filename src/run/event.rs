@@ -130,6 +130,18 @@ pub struct Summary {
     pub stress: Option<StressSummary>,
 }
 
+impl Summary {
+    const INTERRUPTED: &str = "interrupted";
+
+    pub fn interrupted() -> Self {
+        Self { message: Self::INTERRUPTED.to_owned(), ..Self::default() }
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.message == Self::INTERRUPTED
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct StressSummary {
     /// The failure did not come back on the same case.

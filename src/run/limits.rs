@@ -45,6 +45,12 @@ pub struct JudgeLimits {
     pub memory_mib: u64,
 }
 
+impl JudgeLimits {
+    pub fn memory_kib(&self) -> u64 {
+        self.memory_mib.saturating_mul(1024)
+    }
+}
+
 impl Default for JudgeLimits {
     fn default() -> Self {
         Self { time: Duration::from_secs(60), memory_mib: 2048 }

@@ -51,6 +51,8 @@ pub struct Line {
 pub struct Transcript {
     /// What follows the spilled part.
     recent: Vec<u8>,
+    /// How much of it stayed at the last spill, which a long line makes large.
+    retained: usize,
     spill: Option<File>,
     spilled: u64,
     /// Why the file lacks part of the dialogue.
@@ -130,7 +132,7 @@ impl Transcript {
         }
         self.recent.extend_from_slice(text);
         self.recent.push(b'\n');
-        if self.recent.len() > IN_MEMORY {
+        if self.recent.len() > self.retained + IN_MEMORY {
             self.make_room();
         }
     }
@@ -142,10 +144,11 @@ impl Transcript {
             self.damage = self.write_spill(length).err().map(|error| error.to_string());
         }
         self.recent.drain(..length);
+        self.retained = self.recent.len();
     }
 
     fn write_spill(&mut self, length: usize) -> io::Result<()> {
-        if self.spilled + (length + IN_MEMORY + LONGEST_LINE) as u64 > LARGEST_MIB * MIB {
+        if self.spilled + (length + 2 * LONGEST_LINE) as u64 > LARGEST_MIB * MIB {
             return Err(io::Error::other(format!("it reached the limit of {LARGEST_MIB} MiB")));
         }
         let spill = self.spill.take().map_or_else(tempfile::tempfile, Ok)?;
@@ -308,7 +311,7 @@ mod tests {
             transcript.record(Solution, format!("{number}\n").as_bytes());
             expected += &format!(">{number}\n");
         }
-        assert!(transcript.recent.len() <= IN_MEMORY);
+        assert!(transcript.recent.len() <= 2 * IN_MEMORY);
         assert_eq!(saved(&transcript), expected.as_bytes());
         assert_eq!(transcript.tail(1)[0].text, b"199999");
     }

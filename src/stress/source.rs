@@ -69,7 +69,7 @@ impl Source {
                 )
             }
             (Draw::Ready { name, input }, _) => Case::new(name, input.clone()),
-            (Draw::Generated { .. }, _) => Case::default(),
+            (Draw::Generated { .. }, _) => unreachable!("only a generator draws such a case"),
         })
     }
 

@@ -83,6 +83,8 @@ rows! {
     megabytes_of_stderr: "need !", "loop 50000; log 0123456789012345678901234567890123456789012345678901234567890123456789; end; say !", "" => "AC" "";
     child_left_holding_the_pipes: "need !; drain", "daemon; say !", "" => "AC" "";
     endless_awaited_queries: "loop; need ?; sleep 10; say 1; end", "loop; say ?; read; end", "--judge-time-limit 0.8" => "TLE" "--judge-time-limit";
+    queries_that_outlast_their_solution: "loop; need ?; sleep 10; say 1; end", "loop 1000; say ?; end", "--judge-time-limit 0.8" => "TLE" "too long";
+    interactor_loops_on_eof: "loop; read; sleep 10; say 1; end", "say ?", "--judge-time-limit 0.8" => "JE" "hangs";
     endless_unawaited_queries: "loop; need ?; sleep 10; say 1; end", "loop; say ? 123456789; end", "--wall-limit 0.3" => "ILE" "wall limit";
     stderr_imitates_acceptance: JUDGE, "log ok Score = 100; log points 100; say x", "--dialect testlib" => "WA" "expected ?";
     stderr_imitates_rejection: "need !", "log wrong answer; log Traceback (most recent call last):; say !", "" => "AC" "";

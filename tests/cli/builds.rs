@@ -80,6 +80,31 @@ fn a_build_is_repeated_only_when_something_changed() {
 }
 
 #[test]
+fn headers_of_every_source_count_and_so_does_one_that_appears() {
+    needs!("gcc");
+    let place = Place::with(&[
+        ("p/a.c", &C.replace("lib/my answer.h", "../answer.h")),
+        ("p/z.c", "int z;"),
+        ("answer.h", RIGHT),
+    ]);
+    place.run(&format!("{SAMPLE} p")).exits(0);
+    place.write("answer.h", RIGHT.replace("31", "37"));
+    place.run(&format!("{SAMPLE} p")).exits(1);
+
+    let place = Place::with(&[("a.c", C), (".config/colloq/include/lib/my answer.h", RIGHT)]);
+    place.run(&format!("{SAMPLE} a.c")).exits(0);
+    place.write("lib/my answer.h", RIGHT.replace("31", "37"));
+    place.run(&format!("{SAMPLE} a.c")).exits(1);
+}
+
+#[test]
+fn a_python_file_with_a_byte_order_mark_still_finds_its_neighbours() {
+    needs!("python3");
+    let place = Place::with(&[("a.py", "\u{feff}import b"), ("b.py", "print('! 2 3 7 11 31')")]);
+    place.run(&format!("{SAMPLE} a.py")).exits(0);
+}
+
+#[test]
 fn concurrent_processes_share_one_build() {
     needs!("gcc");
     let place = counting();

@@ -138,6 +138,10 @@ fn a_folder_gives_its_inputs_in_natural_order() {
     for folder in ["a", "b"] {
         let records = place.run(&format!("run primes -i {folder} --json")).exits(0).records("case");
         assert_eq!(records.iter().map(|record| &record["case"]).collect::<Vec<_>>(), ["9", "10"]);
+        assert_eq!(
+            records[0]["transcript"],
+            format!(".colloq/primes/reference/{folder}/9.interaction")
+        );
     }
 }
 

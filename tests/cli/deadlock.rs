@@ -13,6 +13,18 @@ fn each_cause_is_named() {
         ("need ?; say -1", "hold ? 1 2; read", "ILE", "did not flush, so `? 1 2` is stuck"),
         ("say 5; need ?", "read; read; say ? 1", "ILE", "reads more than was sent"),
         ("say 5; read; read; say -1", "read; say ! 1; read", "ILE", "reads more than was sent"),
+        (
+            "say 5; loop 9; read; say higher; end",
+            "read; say 50; read; hold 25; read",
+            "ILE",
+            "`25` is stuck",
+        ),
+        (
+            "say 5; loop 9; read; say higher; end",
+            "read; say 50; read; read",
+            "ILE",
+            "reads more than was sent",
+        ),
         ("say 5; need ?", "read; put ? 1; read", "ILE", "token lacks its newline"),
         ("put 5; need ?", "read; say ? 1", "ILE", "interactor's last line lacks its newline"),
         ("need ?", "read; say ? 1", "ILE", "the interactor never spoke"),
@@ -136,6 +148,10 @@ fn python_gets_its_own_fix() {
     place
         .run(&format!("run judge.py --json {PATIENT} -- sh -c 'read n; echo 1'"))
         .rules("JE", "did not flush");
+    place.write("judge.py", "print(5, flush=True)\ntry: input()\nexcept: print('WRONG')\n");
+    place
+        .run(&format!("run judge.py --json {PATIENT} -- sh -c 'read n; read m'"))
+        .rules("ILE", "reads more");
 }
 
 #[test]

@@ -219,6 +219,8 @@ fn modern_scores_and_submissions_yaml() {
     assert_eq!(place.run("verify p --json").exits(1).labels(), expected);
     place.write("p/data/secret/g1/test_group.yaml", "max_score: 40");
     place.run("verify p").exits(3).says("a score in a pass-fail group");
+    place.run("run p p/submissions/accepted/echo.sh --junit j.xml").exits(3);
+    assert!(place.read("j.xml").contains("errors=\"1\""));
 }
 
 #[test]

@@ -12,6 +12,8 @@ fn each_limit_has_its_verdict() {
         ("spin 150; say !", "-t 0.1", "TLE"),
         ("daemon spinning; hang", "-t 0.2 --wall-limit 1000", "TLE"),
         ("fork; fork; spin 100; wait; say !", "-t 0.3", "TLE"),
+        ("loop 30; disown 150; end", "-t 0.3 --wall-limit 1000", "TLE"),
+        ("loop; say ?; poll 10; end", "--wall-limit 0.3", "ILE"),
         ("eat 40; say !", "-m 32", "MLE"),
         ("fork; fork; eat 12; hang", "-m 32 --wall-limit 1000", "MLE"),
         ("eat 20; fork; fork; sleep 200; wait; say !", "-m 32", "AC"),
@@ -80,7 +82,7 @@ fn nothing_outlives_a_run_however_it_ends() {
         // The actor cuts its script into pieces, so the mark is an argument of its own.
         let script =
             format!("daemon; touch started; {}", if ending.is_some() { "hang" } else { "say !" });
-        let mut command = place.colloq("run -t 1000");
+        let mut command = place.colloq("run -t 1000 --junit j.xml");
         command.args([
             actor(),
             "--judge-arg",
@@ -103,6 +105,7 @@ fn nothing_outlives_a_run_however_it_ends() {
             signal(&child, ending);
         }
         assert_eq!(child.wait().unwrap().code(), status);
+        assert_eq!(place.path("j.xml").exists(), status.is_some());
         let is_clean =
             || processes_with(&mark) == 0 && place.path("tmp").read_dir().unwrap().count() == 1;
         if status.is_some() {

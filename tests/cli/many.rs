@@ -39,7 +39,7 @@ fn one_failure_does_not_stop_the_others() {
 /// Without what differs from run to run.
 fn comparable(ran: &Ran) -> Vec<String> {
     let stable = |record: &Value| {
-        ["solution", "case", "verdict", "queries", "cost", "size"]
+        ["solution", "case", "verdict", "queries", "cost", "size", "score"]
             .map(|field| record[field].to_string())
             .join(" ")
     };

@@ -45,6 +45,7 @@ fn each_guard_holds() {
         ),
         "socket.socket(socket.AF_UNIX).connect(here + 'sockets/s')".to_owned(),
         "socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', here + 'sockets/d')".to_owned(),
+        "os.memfd_create('uncounted')".to_owned(),
         "os.kill(other, signal.SIGCONT)".to_owned(),
         "open(f'/proc/{other}/environ').read()".to_owned(),
         "resource.prlimit(other, resource.RLIMIT_CORE, (0, 0))".to_owned(),
@@ -91,6 +92,9 @@ fn the_compiler_is_confined_too() {
         place.run(&format!("{SAMPLE} {name} --sandbox")).exits(1).says("Permission denied");
     }
     place.shell(&format!("mkdir folder; cp a.cpp folder; ln -s ../answer.txt folder; colloq {SAMPLE} folder --sandbox")).refuses("this link leaves");
+    place
+        .shell(&format!("ln -s a.cpp b.cpp; colloq {SAMPLE} b.cpp --sandbox"))
+        .refuses("this link may lead");
 }
 
 #[test]

@@ -242,6 +242,7 @@ pub fn as_saved(text: &str) -> Vec<Vec<u8>> {
         utf16(u16::to_be_bytes),
         marked.into(),
         crlf.into(),
+        text.replace('\n', "\r").into(),
         text.trim_end().into(),
         format!("\n{}", text.replace('\n', " \n\n")).into(),
     ]

@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -66,7 +65,11 @@ int main(int argc, char **argv) {
         else if (IS("segv")) raise(SIGSEGV);
         else if (IS("exit")) return number;
         else if (IS("thread")) pthread_create(&thread, NULL, idle, NULL);
-        else if (IS("hide")) prctl(PR_SET_DUMPABLE, 0);
+        else if (IS("disown")) { /* Spins in a child whose time the kernel adds to nobody's. */
+            signal(SIGCHLD, SIG_IGN);
+            if (fork() == 0) spin(number), _exit(0);
+            wait(NULL);
+        }
         else if (IS("fork")) fork();
         else if (IS("wait")) while (wait(NULL) > 0) {}
         else if (IS("daemon")) { /* Leaves the group and its parent, and keeps the pipes. */

@@ -188,6 +188,7 @@ impl Reader<'_> {
         let GroupFile { output_validator_args, args, .. } = own.under(group);
         Ok(Case {
             name,
+            origin: None,
             input: Input::Exact(input.to_owned()),
             answer: Some(input.with_extension("ans")).filter(|answer| answer.is_file()),
             judge_arguments: self

@@ -225,13 +225,12 @@ fn domjudge_time_limit(root: &Path) -> Result<Option<Duration>> {
     let paths = [".timelimit", "domjudge-problem.ini"].map(|name| root.join(name));
     for path in paths.iter().filter(|path| path.exists()) {
         let text = files::read_text(path, LARGEST_METADATA_MIB)?;
-        let stated = text.split(['\n', '\r']).find_map(|line| {
-            match line.split(['#', ';']).next()?.split_once('=') {
+        let stated =
+            text.lines().find_map(|line| match line.split(['#', ';']).next()?.split_once('=') {
                 Some((key, value)) => key.trim().eq_ignore_ascii_case("timelimit").then_some(value),
                 None => (path == &paths[0] && !line.trim().is_empty() && !line.starts_with('#'))
                     .then_some(line),
-            }
-        });
+            });
         if let Some(stated) = stated.map(|stated| stated.trim().trim_matches(['"', '\''])) {
             let seconds = stated.parse().map_err(|_| {
                 Error::in_file(

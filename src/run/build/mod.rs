@@ -120,12 +120,15 @@ impl Builder {
             .as_ref()
             .map(|sandbox| sandbox.readable(&toolchain.prefixes()))
             .transpose()?;
-        let own_folder = if path.is_dir() { path } else { files::folder_of(path) };
+        let own_folder = folder_of_program(path);
         let source_folder = |folder: &Path| {
             if sources.in_place { own_folder.to_owned() } else { folder.join("src") }
         };
         let names = sources.in_language(language, recipe);
-        let includes = if tools.is_some() { Vec::new() } else { include_flags(recipe, own_folder) };
+        let header_folders =
+            if tools.is_some() { Vec::new() } else { header_folders(recipe, own_folder) };
+        let includes: Vec<OsString> =
+            header_folders.iter().flat_map(|folder| ["-I".into(), folder.into()]).collect();
         let values = |folder: &Path| -> Values {
             let paths: Vec<OsString> =
                 names.iter().map(|name| source_folder(folder).join(name).into()).collect();
@@ -160,9 +163,7 @@ impl Builder {
             if !build.words().is_empty() {
                 run_build(build.expand(&values(folder)), folder, tools.as_deref(), recipe)?;
             }
-            let mut read = depfile::words(&fs::read(folder.join("program.d")).unwrap_or_default());
-            read.retain(|path| path.is_absolute() && !path.starts_with(folder) && path.is_file());
-            Ok(read)
+            depfile::dependencies(folder, &header_folders)
         })?;
 
         let run = language.run.clone().unwrap_or_else(|| Template::of("{output}"));
@@ -196,19 +197,20 @@ impl Builder {
     }
 }
 
+fn folder_of_program(path: &Path) -> &Path {
+    if path.is_dir() { path } else { files::folder_of(path) }
+}
+
 fn shared_headers() -> Option<PathBuf> {
     config::user_folder().map(|folder| folder.join("include"))
 }
 
-fn include_flags(recipe: &Recipe, own_folder: &Path) -> Vec<OsString> {
+fn header_folders(recipe: &Recipe, own_folder: &Path) -> Vec<PathBuf> {
     let folders = [own_folder.to_owned()]
         .into_iter()
         .chain(recipe.header_folders.clone())
         .chain(shared_headers());
-    folders
-        .filter_map(|folder| std::path::absolute(folder).ok())
-        .flat_map(|folder| ["-I".into(), folder.into()])
-        .collect()
+    folders.filter_map(|folder| std::path::absolute(folder).ok()).collect()
 }
 
 /// Runs a compiler or a build script in `folder`: confined to it and to `tools`, if there are any.
@@ -229,8 +231,7 @@ fn run_build(
     let Some(failure) = finished.failure() else { return Ok(()) };
 
     let name = recipe.path.display();
-    let own_folder =
-        if recipe.path.is_dir() { &recipe.path } else { files::folder_of(&recipe.path) };
+    let own_folder = folder_of_program(&recipe.path);
     let words = format!("{}\n{}", finished.stdout_text(), finished.stderr);
     let words =
         words.trim().replace(&*folder.join("src").to_string_lossy(), &own_folder.to_string_lossy());

@@ -56,8 +56,10 @@ impl Sources {
         let saved = files::read(path, LARGEST_MIB)?;
         let is_script = matches!(relative.to_str(), Some("build" | "run"));
         let mut bytes = saved.clone();
-        // Compilers take neither UTF-16 nor, all of them, a byte-order mark. Shells take no CRLF.
-        if is_script || files::has_extension(path, "sh") || decode(&saved).len() != saved.len() {
+        // No compiler takes UTF-16, javac takes no byte-order mark, and shells take no CRLF either.
+        let is_picky =
+            ["sh", "bash", "java"].iter().any(|extension| files::has_extension(path, extension));
+        if is_script || is_picky || matches!(decode(&saved), std::borrow::Cow::Owned(_)) {
             bytes = files::as_unix_text(bytes);
         }
         if !recipe.constants.is_empty()

@@ -62,7 +62,7 @@ impl Keeper {
             if started.elapsed() > Duration::from_millis(40) {
                 running.observe();
             }
-            if running.memory_kib > limits.memory_mib.saturating_mul(1024) {
+            if running.memory_kib > limits.memory_kib() {
                 break Err(format!("used more than {} MiB of memory", limits.memory_mib));
             } else if let Some(exit) = running.exit {
                 break Ok(exit.status);

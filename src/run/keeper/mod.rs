@@ -20,7 +20,7 @@ use std::time::Duration;
 pub use protocol::{Exit, Launch, Status};
 use protocol::{KEEPER_VARIABLE, Notice, Request};
 
-use super::sys::{self, Snapshot, Subject};
+use super::sys::{self, Snapshot, Subject, Unwaited};
 use crate::error::{Context, Error, Result};
 use crate::files;
 
@@ -123,6 +123,7 @@ impl Keeper {
             subject,
             exit: None,
             latest: Snapshot::default(),
+            unwaited: Unwaited::default(),
             cpu: Duration::ZERO,
             memory_kib: 0,
         })
@@ -146,6 +147,7 @@ pub struct Running<'k> {
     pub subject: Subject,
     pub exit: Option<Exit>,
     latest: Snapshot,
+    unwaited: Unwaited,
     /// The most CPU time and memory seen so far.
     pub cpu: Duration,
     pub memory_kib: u64,
@@ -163,12 +165,12 @@ impl Running<'_> {
             Ok(Notice::Started(leader)) => self.subject.leader = Some(leader),
             Ok(Notice::Ended(exit)) => self.end(exit),
             Ok(Notice::NotStarted(cause)) => {
-                self.end(Self::lost(Status::Stopped));
+                self.end(Exit::unmeasured(Status::Stopped));
                 return Err(cause).cannot(format_args!("start {}", self.name.display()));
             }
             Err(_) => {
                 let Some(leader) = self.subject.leader else {
-                    self.exit = Some(Self::lost(Status::Stopped));
+                    self.exit = Some(Exit::unmeasured(Status::Stopped));
                     return Err(Error::input(format!(
                         "the process that was to start {} has died",
                         self.name.display()
@@ -176,14 +178,10 @@ impl Running<'_> {
                 };
                 // Something killed the keeper, and the program's first process died with it.
                 sys::signal(-leader, libc::SIGKILL);
-                self.exit = Some(Self::lost(Status::Signal(libc::SIGKILL)));
+                self.exit = Some(Exit::unmeasured(Status::Signal(libc::SIGKILL)));
             }
         }
         Ok(())
-    }
-
-    fn lost(status: Status) -> Exit {
-        Exit { status, cpu: Duration::ZERO, wall: Duration::ZERO, peak_kib: 0 }
     }
 
     fn end(&mut self, exit: Exit) {
@@ -224,7 +222,7 @@ impl Running<'_> {
         if self.exit.is_some() {
             return Snapshot::default();
         }
-        let mut snapshot = sys::observe(&self.subject);
+        let mut snapshot = sys::observe(&self.subject, &mut self.unwaited);
         snapshot.running |= snapshot.opaque && snapshot.cpu > self.latest.cpu;
         // A sum can count a process twice: as `vfork` shares memory, or as a parent reaps it.
         // So a sum counts once two looks agree.

@@ -106,12 +106,7 @@ impl Keeper {
         let started = Instant::now();
         let notice = match spawn(launch, descriptors) {
             Ok(leader) => {
-                let exit = Exit {
-                    status: Status::Stopped,
-                    cpu: Duration::ZERO,
-                    wall: Duration::ZERO,
-                    peak_kib: 0,
-                };
+                let exit = Exit::unmeasured(Status::Stopped);
                 self.program = Some(Program { leader, started, leader_ended: false, exit });
                 Notice::Started(leader)
             }

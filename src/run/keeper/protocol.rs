@@ -58,6 +58,12 @@ pub struct Exit {
     pub peak_kib: u64,
 }
 
+impl Exit {
+    pub fn unmeasured(status: Status) -> Self {
+        Self { status, cpu: Duration::ZERO, wall: Duration::ZERO, peak_kib: 0 }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Status {
     Code(i32),

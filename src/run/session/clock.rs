@@ -18,7 +18,9 @@ pub struct Look {
     pub judge: Option<Snapshot>,
     /// Bytes have passed since the last look.
     pub moved: bool,
-    /// The judge has read, or spoken to a living solution, since the last look.
+    /// Some of them were the judge's.
+    pub replied: bool,
+    /// The judge has read, or answered, since the last look.
     pub judge_active: bool,
     /// The solution spoke last, or nobody has.
     pub judge_to_speak: bool,
@@ -30,6 +32,8 @@ pub struct Clock {
     last_look: Instant,
     /// The solution's idling.
     pub idle: Duration,
+    /// How long the solution has run or waited for a core.
+    pub runnable: Duration,
     /// The judge's time, and how much of it has passed since it was last active.
     pub judge_time: Duration,
     pub silence: Duration,
@@ -52,6 +56,7 @@ impl Clock {
         Self {
             last_look: Instant::now(),
             idle: zero,
+            runnable: zero,
             judge_time: zero,
             silence: zero,
             asleep: zero,
@@ -75,11 +80,13 @@ impl Clock {
                 || judge.sleeps && owes_reply
                 || !(judge.reads || judge.writes || judge.opaque)
         });
-        let reply_may_come = judge_works || look.moved;
+        let reply_may_come = judge_works || look.replied;
         if let Some(solution) = look.solution {
             let awaits_reply =
                 (solution.reads || solution.opaque) && !solution.writes && reply_may_come;
-            if !solution.running && !awaits_reply {
+            if solution.running {
+                self.runnable += step;
+            } else if !awaits_reply {
                 self.idle += step;
             }
         }
@@ -193,6 +200,7 @@ mod tests {
                 solution: side(solution),
                 judge: side(judge),
                 moved: false,
+                replied: false,
                 judge_active: false,
                 judge_to_speak: true,
                 thinking: Duration::ZERO,

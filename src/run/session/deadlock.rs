@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::kit::tokens::quote;
 use crate::kit::verdict::Verdict;
 use crate::run::blame::Ruling;
-use crate::run::keeper::Running;
+use crate::run::keeper::{Running, Status};
 use crate::run::sys;
 use crate::run::transcript::Speaker;
 
@@ -71,16 +71,19 @@ pub fn explain<'k>(
         std::thread::sleep(Duration::from_millis(2));
         probes.iter_mut().try_for_each(|probe| probe.advance(began.elapsed()))?;
     }
-    let from_judge = probes.get(1).map_or(Loose::Unknown, Probe::result);
-    let from_solution = probes[0].result();
+    let from_judge =
+        probes.get(1).map_or(Loose::Unknown, |probe| probe.result(&relay.tally.last_reply));
+    let from_solution = probes[0].result(&relay.tally.last_query);
 
     // Many interactors answer EOF with `-1`, which proves nothing.
+    let solution_held = matches!(from_solution, Loose::Held(_));
     let judge_held = match from_judge {
-        Loose::Held(text) if text != "-1" || last_speaker == Some(Speaker::Solution) => Some(text),
+        Loose::Held(text) if last_speaker == Some(Speaker::Solution) => Some(text),
+        Loose::Held(text) if text != "-1" && !(last_speaker.is_some() && solution_held) => {
+            Some(text)
+        }
         Loose::Maybe(text)
-            if text != "-1"
-                && last_speaker != Some(Speaker::Judge)
-                && !matches!(from_solution, Loose::Held(_)) =>
+            if text != "-1" && last_speaker != Some(Speaker::Judge) && !solution_held =>
         {
             Some(text)
         }
@@ -103,7 +106,7 @@ pub fn explain<'k>(
         (_, Some(Speaker::Judge)) if tally.judge_in_line => {
             "the interactor's last line lacks its newline, so the solution waits for the rest of it".to_owned()
         }
-        (Loose::Maybe(text), _) => format!("the solution probably did not flush: `{text}` came out once its input was closed; {fix}"),
+        (Loose::Maybe(text), _) => format!("the solution probably did not flush: `{text}` came out as it ended ({fix}); or else it reads more than was sent"),
         (Loose::Nothing, None) if !relay.direct => {
             "both sides wait to read, and neither has sent anything: the interactor never spoke, or the solution should speak first".to_owned()
         }
@@ -159,11 +162,13 @@ impl<'r, 'k> Probe<'r, 'k> {
         }
         self.program.wait(Duration::ZERO)?;
         let now = self.program.observe();
-        self.output.read(&mut self.text);
+        if self.text.is_empty() {
+            self.output.read(&mut self.text);
+        }
         let (patience, effort) = if self.memory.is_some() { (40, 30) } else { (100, 150) };
         let spinning = now.cpu.saturating_sub(self.cpu_before) > Duration::from_millis(effort);
         let resting = !now.running && elapsed > Duration::from_millis(patience);
-        self.done = !self.text.is_empty()
+        self.done = !self.text.is_empty() && !self.interrupted
             || self.program.exit.is_some()
             || spinning
             || resting
@@ -171,24 +176,27 @@ impl<'r, 'k> Probe<'r, 'k> {
         Ok(())
     }
 
-    fn result(&self) -> Loose {
+    fn result(&self, last_sent: &[u8]) -> Loose {
         let start = self.text.len() - self.text.trim_ascii_start().len();
         let end = self.text[start..]
             .iter()
             .position(|&byte| byte == b'\n')
             .map_or(self.text.len(), |length| start + length + 1);
         let (first_line, shown) = (&self.text[..end], quote(&self.text[start..end]));
-        let exited = self
-            .program
-            .exit
-            .is_some_and(|exit| matches!(exit.status, crate::run::keeper::Status::Code(_)));
+        let status = self.program.exit.map(|exit| exit.status);
+        let exited = matches!(status, Some(Status::Code(_)));
         match &self.memory {
             _ if shown.is_empty() && (self.interrupted || self.memory.is_some() && exited) => {
                 Loose::Nothing
             }
             _ if shown.is_empty() => Loose::Unknown,
-            None if self.interrupted => Loose::Held(shown),
+            // Unless Python died of the signal, a handler may have printed it.
+            None if self.interrupted && status == Some(Status::Signal(libc::SIGINT)) => {
+                Loose::Held(shown)
+            }
             None => Loose::Maybe(shown),
+            // What was last flushed is still in the buffer, and a program that ignores EOF says it again.
+            Some(_) if last_sent.ends_with(first_line) => Loose::Maybe(shown),
             // A buffer starts at an aligned address, which makes a chance match unlikely.
             Some(memory)
                 if (0..memory.len()).step_by(8).any(|at| memory[at..].starts_with(first_line)) =>

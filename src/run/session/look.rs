@@ -15,7 +15,8 @@ use crate::run::transcript::Speaker;
 #[derive(Default)]
 pub struct Seen {
     moves: u64,
-    judge_activity: u64,
+    replies: u64,
+    consumed: u64,
     solution_wakeups: u64,
 }
 
@@ -30,7 +31,9 @@ impl Session<'_> {
         }
         let charged =
             self.clock.idle + self.solution.running.cpu.min(self.solution.started.elapsed());
-        let over_wall = !self.solution_done && charged > limits.wall_time();
+        // Children that nobody waits for can come and go between two looks, and never be charged.
+        let over_wall =
+            !self.solution_done && charged.max(self.clock.runnable / 30) > limits.wall_time();
         if !self.solution_done
             && let Some(overrun) = self.solution.overrun(limits)
         {
@@ -57,23 +60,26 @@ impl Session<'_> {
             Some((side, _)) => side.running.observe(),
             None => Snapshot { reads, writes: !reads, ..Snapshot::default() },
         });
-        let tally = &mut self.relay.tally;
-        let thinking = std::mem::take(&mut tally.thinking);
-        let mut moved = std::mem::replace(&mut self.seen.moves, tally.moves) != tally.moves;
-        let activity = tally.from_judge + self.relay.to_judge().map_or(0, |to| to.consumed());
-        let mut judge_active = std::mem::replace(&mut self.seen.judge_activity, activity)
-            != activity
-            && !self.solution_done;
+        let thinking = std::mem::take(&mut self.relay.tally.thinking);
+        let (tally, seen) = (&self.relay.tally, &mut self.seen);
+        let has_changed = |known: &mut u64, now: u64| std::mem::replace(known, now) != now;
+        let mut moved = has_changed(&mut seen.moves, tally.moves);
+        let mut replied = has_changed(&mut seen.replies, tally.replies);
         // Without the relay, only the solution's waking tells that bytes have passed.
         if let Some(solution) =
             solution.filter(|solution| self.relay.direct && solution.wakeups > 0)
         {
-            moved = std::mem::replace(&mut self.seen.solution_wakeups, solution.wakeups)
-                != solution.wakeups;
-            judge_active = moved;
+            moved = has_changed(&mut seen.solution_wakeups, solution.wakeups);
+            replied = moved;
         }
+        // More replies than a dead solution sent bytes come from an interactor that loops on EOF.
+        let is_asked =
+            !self.solution_done || self.relay.direct || tally.replies <= tally.from_solution;
+        let has_read =
+            has_changed(&mut seen.consumed, self.relay.to_judge().map_or(0, |to| to.consumed()));
+        let judge_active = has_read || replied && is_asked;
         let judge_to_speak = self.relay.tally.last_speaker != Some(Speaker::Judge);
-        Look { solution, judge, moved, judge_active, judge_to_speak, thinking }
+        Look { solution, judge, moved, replied, judge_active, judge_to_speak, thinking }
     }
 
     /// Whether the interactor has read everything and wants more.
@@ -101,11 +107,8 @@ impl Session<'_> {
         {
             return self.pass_eof();
         }
-        self.solution.seal_stderr();
-        let judge = self.interactor.as_mut().map(|(side, _)| {
-            side.seal_stderr();
-            &mut side.running
-        });
+        // Their stderr has been read, since both stand still. What the probe provokes never is.
+        let judge = self.interactor.as_mut().map(|(side, _)| &mut side.running);
         self.facts.deadlock = Some(deadlock::explain(
             &mut self.relay,
             &mut self.solution.running,

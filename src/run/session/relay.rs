@@ -13,7 +13,7 @@ use crate::run::sys;
 use crate::run::transcript::{Speaker, Transcript};
 
 /// Replies that the solution may leave unread before the judge has to wait.
-pub const MOST_UNREAD_MIB: usize = 32;
+pub const MOST_UNREAD_MIB: usize = 24;
 
 pub enum FarEnd<'a> {
     InProcess(&'a mut dyn InProcess),
@@ -39,7 +39,6 @@ pub struct Relay<'a> {
 #[derive(Default)]
 pub struct Tally {
     pub from_solution: u64,
-    pub from_judge: u64,
     /// Grows with every transfer.
     pub moves: u64,
     pub exchanges: u64,
@@ -47,8 +46,18 @@ pub struct Tally {
     /// Whether the last byte of each side left a token open.
     pub solution_in_token: bool,
     pub judge_in_line: bool,
+    /// How many pieces the judge's output came in.
+    pub replies: u64,
+    /// The end of the last piece of each side.
+    pub last_query: Vec<u8>,
+    pub last_reply: Vec<u8>,
     /// What an in-process judge spent on slow turns.
     pub thinking: Duration,
+}
+
+fn keep_end(piece: &[u8], kept: &mut Vec<u8>) {
+    kept.clear();
+    kept.extend_from_slice(&piece[piece.len().saturating_sub(4096)..]);
 }
 
 /// The ends that the programs write to.
@@ -194,9 +203,7 @@ impl<'a> Relay<'a> {
         self.tally.from_solution += chunk.len() as u64;
         if let Some(&last) = said.last().filter(|_| self.listening) {
             self.tally.moves += 1;
-            self.tally.exchanges += u64::from(
-                self.tally.last_speaker.replace(Speaker::Solution) != Some(Speaker::Solution),
-            );
+
             self.tally.solution_in_token = !is_separator(last);
             self.pass_to_judge(said);
         }
@@ -208,14 +215,14 @@ impl<'a> Relay<'a> {
     fn pass_to_judge(&mut self, said: &[u8]) {
         if let FarEnd::Piped { to, .. } = &mut self.far {
             to.send(said);
-            return self.transcript.record(Speaker::Solution, said);
+            return self.note_queries(said);
         }
-        // Line by line, so that the transcript does not depend on how the output was batched,
+        // Line by line, so that what is recorded does not depend on how the output was batched,
         // and ends with the line that was rejected.
         let started = Instant::now();
         for line in said.split_inclusive(|&byte| byte == b'\n') {
             if self.listening {
-                self.transcript.record(Speaker::Solution, line);
+                self.note_queries(line);
                 self.consult(|judge, replies| judge.feed(line, replies));
             }
         }
@@ -232,11 +239,23 @@ impl<'a> Relay<'a> {
         self.note_replies(known);
     }
 
+    fn note_queries(&mut self, said: &[u8]) {
+        // The newline of a query that has had its reply is no new turn.
+        if !said.trim_ascii().is_empty() {
+            self.tally.exchanges += u64::from(
+                self.tally.last_speaker.replace(Speaker::Solution) != Some(Speaker::Solution),
+            );
+        }
+        keep_end(said, &mut self.tally.last_query);
+        self.transcript.record(Speaker::Solution, said);
+    }
+
     fn note_replies(&mut self, known: usize) {
         let said = &self.replies[known..];
+        self.tally.replies += u64::from(!said.is_empty());
         if let Some(&last) = said.last().filter(|_| !self.direct) {
             self.tally.moves += 1;
-            self.tally.from_judge += said.len() as u64;
+            keep_end(said, &mut self.tally.last_reply);
             self.tally.last_speaker = Some(Speaker::Judge);
             self.tally.judge_in_line = last != b'\n';
             self.transcript.record(Speaker::Judge, said);

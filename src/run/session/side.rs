@@ -61,11 +61,6 @@ impl<'k> Side<'k> {
         Ok(())
     }
 
-    /// Takes the stderr so far. What a probe provokes afterwards is not read.
-    pub fn seal_stderr(&mut self) {
-        self.stderr_pipe.drain(&mut self.chunk, |bytes| self.stderr.push(bytes));
-    }
-
     /// The solution's memory or CPU limit, if it has passed one.
     pub fn overrun(&self, limits: &Limits) -> Option<Ruling> {
         if self.running.memory_kib > limits.memory_kib() {
@@ -94,7 +89,7 @@ impl<'k> Side<'k> {
     }
 
     pub fn judge_overrun(&self, limits: &JudgeLimits) -> Option<Ruling> {
-        (self.running.memory_kib > limits.memory_mib.saturating_mul(1024)).then(|| {
+        (self.running.memory_kib > limits.memory_kib()).then(|| {
             let message = format!(
                 "the interactor used more than its {} MiB of memory (--judge-memory-limit)",
                 limits.memory_mib

@@ -32,6 +32,14 @@ pub struct Subject {
     pub output: u64,
 }
 
+/// The CPU time of children whose parent ignores `SIGCHLD`, which the kernel adds to nobody's.
+#[derive(Debug, Default)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+pub struct Unwaited {
+    living: std::collections::BTreeMap<i32, Duration>,
+    gone: Duration,
+}
+
 /// What a program's processes are doing at one moment.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Snapshot {

@@ -5,7 +5,7 @@ use std::io;
 use std::os::fd::BorrowedFd;
 use std::path::PathBuf;
 
-use super::{Confinement, Snapshot, Subject};
+use super::{Confinement, Snapshot, Subject, Unwaited};
 
 pub fn own_executable() -> io::Result<PathBuf> {
     std::env::current_exe()
@@ -21,7 +21,7 @@ pub fn descendants(_ancestor: i32) -> Vec<i32> {
     Vec::new()
 }
 
-pub fn observe(_subject: &Subject) -> Snapshot {
+pub fn observe(_subject: &Subject, _unwaited: &mut Unwaited) -> Snapshot {
     Snapshot { processes: 1, opaque: true, ..Snapshot::default() }
 }
 

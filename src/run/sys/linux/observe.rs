@@ -5,9 +5,9 @@ use std::os::unix::fs::FileExt;
 use std::time::Duration;
 
 use super::procfs::{self, descendants, field, pipe_inode};
-use crate::run::sys::{Snapshot, Subject};
+use crate::run::sys::{Snapshot, Subject, Unwaited};
 
-pub fn observe(subject: &Subject) -> Snapshot {
+pub fn observe(subject: &Subject, unwaited: &mut Unwaited) -> Snapshot {
     let Some(keeper) = procfs::stat(subject.keeper) else {
         let cpu = subject.leader.and_then(cpu_clock).unwrap_or_default();
         return Snapshot { processes: 1, cpu, opaque: true, ..Snapshot::default() };
@@ -17,9 +17,23 @@ pub fn observe(subject: &Subject) -> Snapshot {
         ..Snapshot::default()
     };
     let processes = descendants(subject.keeper);
+    unwaited.gone += unwaited
+        .living
+        .iter()
+        .filter(|(pid, _)| !processes.contains(pid))
+        .map(|(_, cpu)| cpu)
+        .sum();
+    unwaited.living.clear();
+    snapshot.cpu += unwaited.gone;
+    // Parents come before their children.
+    let mut careless_parents = Vec::new();
     for &pid in &processes {
         let Some(stat) = procfs::stat(pid) else { continue };
         snapshot.cpu += stat.own_cpu + stat.reaped_cpu;
+        careless_parents.extend(stat.ignores_children.then_some(pid));
+        if careless_parents.contains(&stat.parent) {
+            unwaited.living.insert(pid, stat.own_cpu + stat.reaped_cpu);
+        }
         if matches!(stat.state, 'Z' | 'X') && stat.threads <= 1 {
             continue;
         }

@@ -27,6 +27,7 @@ pub struct Stat {
     /// Of the children that it has waited for.
     pub reaped_cpu: Duration,
     pub threads: u64,
+    pub ignores_children: bool,
 }
 
 pub fn stat(pid: i32) -> Option<Stat> {
@@ -44,6 +45,7 @@ pub fn stat(pid: i32) -> Option<Stat> {
         own_cpu: time(11)?,
         reaped_cpu: time(13)?,
         threads: number(17)?,
+        ignores_children: number(30)? >> (libc::SIGCHLD - 1) & 1 == 1,
     })
 }
 

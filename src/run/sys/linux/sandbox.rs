@@ -18,7 +18,8 @@ use crate::run::sys::Confinement;
 /// The first that can keep signals inside the sandbox. It came with Linux 6.12.
 const NEEDED: ABI = ABI::V6;
 
-/// Calls that reach the network, other processes, or state that outlives the run.
+/// Calls that reach the network, other processes, state that outlives the run, or memory that
+/// no limit counts.
 const FORBIDDEN: &[libc::c_long] = &[
     libc::SYS_socket,
     libc::SYS_connect,
@@ -40,6 +41,7 @@ const FORBIDDEN: &[libc::c_long] = &[
     libc::SYS_keyctl,
     libc::SYS_add_key,
     libc::SYS_request_key,
+    libc::SYS_memfd_create,
     libc::SYS_shmget,
     libc::SYS_shmat,
     libc::SYS_shmctl,
