@@ -29,7 +29,12 @@ pub fn play(args: &Play) -> Result<Verdict> {
     let (ruling, seat) = match (args.role, &args.other) {
         (Role::Judge, _) => {
             let solution = workshop
-                .entries(&Solution::named(args.other.clone(), &args.command), None, &mut progress)?
+                .entries(
+                    &Solution::named(args.other.clone(), &args.command),
+                    false,
+                    None,
+                    &mut progress,
+                )?
                 .swap_remove(0)
                 .program?;
             drop(progress);
@@ -183,7 +188,10 @@ impl Seat {
     }
 
     fn tell_files(&self) -> Result<()> {
-        self.saved.clone()?;
+        if let Err(error) = &self.saved {
+            console::remark("note", format!("{error} (--out names another folder)"));
+            return Ok(());
+        }
         let files = [("case", self.saved_case.as_ref()), ("transcript", Some(&self.path))];
         let mut rows = files.into_iter().filter_map(|(name, path)| Some((name, path?)));
         rows.try_for_each(|(name, path)| {

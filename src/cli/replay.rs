@@ -44,7 +44,7 @@ pub fn replay(args: &Replay, sink: &mut dyn Sink) -> Result<Summary> {
     let solutions = Solution::named(args.solution.clone(), &args.command);
     let mut workshop =
         Workshop::new(None, args.sandbox, args.output.folder(), vec![args.transcript.clone()])?;
-    let entries = workshop.entries(&solutions, None, sink)?;
+    let entries = workshop.entries(&solutions, false, None, sink)?;
     let settings = Settings {
         listener: listener(args.verbose, args.output.json),
         ..args.limits.settings(&StatedLimits::default())

@@ -16,7 +16,7 @@ use crate::report::console;
 use crate::run::campaign::{Campaign, Entry, Shard, Step};
 use crate::run::case::Case;
 use crate::run::event::{Event, Plan, Record, Sink, Standing, Summary, Task, overall};
-use crate::run::station::{Station, built_in_judge};
+use crate::run::station::{Arbiter, Station, built_in_judge};
 use crate::run::transcript::Listener;
 use crate::text::count;
 
@@ -52,7 +52,7 @@ pub fn run(args: &Run, sources: &mut Vec<PathBuf>, sink: &mut dyn Sink) -> Resul
         .filter(|(index, _)| by_solution.owns(*index))
         .map(|(_, own)| own)
         .collect();
-    let entries = workshop.entries(&solutions, judge.package(), sink)?;
+    let entries = workshop.entries(&solutions, task == Task::Compare, judge.package(), sink)?;
     sources.extend(
         entries
             .iter()
@@ -201,7 +201,10 @@ impl Series<'_> {
             Step::Done(_, _, Some(error)) if self.task == Task::Run => Err(error),
             Step::Done(_, mut standing, _) => {
                 self.score(&mut standing, &std::mem::take(&mut marks), &mut station)?;
-                sink.send(&Event::Solution(&standing))?;
+                // A shard that ran none of a solution's cases has nothing to say of it.
+                if standing.cases > 0 || standing.verdict != Some(Verdict::Accepted) {
+                    sink.send(&Event::Solution(&standing))?;
+                }
                 standings.push(Standing {
                     message: standing.message.lines().next().unwrap_or_default().to_owned(),
                     ..*standing
@@ -254,6 +257,15 @@ impl Series<'_> {
                 format!(
                     "stopped at case {cases} of {}; --keep-going judges the rest",
                     self.cases.len()
+                )
+            }
+            _ if cases == 0 && verdict == Verdict::Accepted && !incomplete => {
+                "this shard has no case".to_owned()
+            }
+            (Task::Run, _) if matches!(self.judge.arbiter, Arbiter::Transcript) => {
+                format!(
+                    "the solution {} the transcript; its answer was not judged",
+                    if passed > 0 { "follows" } else { "departs from" }
                 )
             }
             (Task::Run, _) => format!("{passed} of {} passed", count(cases, "case")),

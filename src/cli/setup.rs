@@ -133,6 +133,7 @@ impl Workshop {
         let (kind, mut interactor, stated) = if Package::is_named_by(path) {
             refuse("a package, which says how it is judged", &own_convention)?;
             let mut package = Package::open(path, &self.builder.cache)?;
+            package.notes.iter().try_for_each(|note| sink.send(&Event::Note(note)))?;
             let stated = package.limits;
             let interactor = package.prepare(
                 &self.builder,
@@ -185,10 +186,12 @@ impl Workshop {
         self.builder.build(&Recipe::new(path)).map_err(Error::on_judge_side)
     }
 
-    /// Builds each solution. One that fails does not stop the others.
+    /// Builds each solution. One that fails does not stop the others. With `alone`, a script
+    /// cannot import the files beside it.
     pub fn entries(
         &mut self,
         solutions: &[Solution],
+        alone: bool,
         package: Option<&Package>,
         sink: &mut dyn Sink,
     ) -> Result<Vec<Entry>> {
@@ -202,8 +205,8 @@ impl Workshop {
 Err(Error::in_file(path, "this link may lead to anyone's file, which --sandbox forbids"))
 }
                 Solution::Path(path) => self.builder.build(&match package {
-                    Some(package) => package.recipe(Recipe::new(path), sandbox),
-                    None => Recipe { sandbox: sandbox.cloned(), ..Recipe::new(path) },
+                    Some(package) => package.recipe(Recipe { alone, ..Recipe::new(path) }, sandbox),
+                    None => Recipe { alone, sandbox: sandbox.cloned(), ..Recipe::new(path) },
                 }),
                 Solution::Command(_) if sandbox.is_some() => {
                     Err(Error::input("--sandbox hides the current folder, where a command would run; name a source file, an executable or a folder"))

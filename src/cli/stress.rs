@@ -43,7 +43,7 @@ pub fn stress(args: &args::Stress, sink: &mut dyn Sink) -> Result<Summary> {
         }
     };
     let Entry { name, program } =
-        workshop.entries(&solutions, judge.package(), sink)?.swap_remove(0);
+        workshop.entries(&solutions, false, judge.package(), sink)?.swap_remove(0);
     let solution = &program?;
     workshop.settle_time_limit(&mut judge, sink)?;
 

@@ -37,6 +37,8 @@ pub struct Package {
     pub root: PathBuf,
     pub limits: StatedLimits,
     pub cases: Vec<Case>,
+    /// What is legal in it, but likely a slip.
+    pub notes: Vec<String>,
     interactor: Recipe,
     dialect: Dialect,
     passes: Passes,

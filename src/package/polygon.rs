@@ -79,6 +79,7 @@ impl Reader<'_, '_> {
             ),
             groups: self.groups(testset, &tests, cases.len())?,
             cases,
+            notes: Vec::new(),
             interactor: self.program(interactor)?,
             dialect: Dialect::Testlib,
             passes: self.passes(interactor)?,

@@ -113,7 +113,8 @@ pub struct Grades {
 impl Package {
     /// Fails with the judge's fault if a grader fails, or a validator's score breaks the format.
     pub fn grade(&self, marks: &Marks, station: &mut Station) -> Result<Grades> {
-        let mut grader = Grader { package: self, marks, station, groups: BTreeMap::new() };
+        let mut grader =
+            Grader { package: self, marks, station, groups: BTreeMap::new(), locked: Vec::new() };
         let whole = grader.grade(&self.groups)?.unwrap_or(Grade { verdict: Accepted, score: None });
         let best = match &self.groups.policy {
             Policy::Graded(grading) => grading.best,
@@ -156,6 +157,8 @@ struct Grader<'a> {
     package: &'a Package,
     marks: &'a Marks,
     station: &'a mut Station,
+    /// Groups that lack a group that they require, and so unlock none themselves.
+    locked: Vec<String>,
     groups: BTreeMap<String, Grade>,
 }
 
@@ -205,9 +208,12 @@ impl Grader<'_> {
             }
             Policy::Points { full, aggregation, requires } => {
                 let scores = parts.iter().filter_map(|part| part.score);
-                let is_unlocked = requires.iter().all(|name| {
-                    self.groups.get(name).is_none_or(|grade| grade.verdict == Accepted)
-                });
+                let is_passed = |name| {
+                    !self.locked.contains(name)
+                        && self.groups.get(name).is_none_or(|grade| grade.verdict == Accepted)
+                };
+                let is_unlocked = requires.iter().all(is_passed);
+                self.locked.extend((!is_unlocked).then(|| group.name.clone()));
                 let score = match aggregation {
                     _ if !is_unlocked => 0.0,
                     Aggregation::PassFail | Aggregation::Listed { whole: true, .. }

@@ -9,7 +9,7 @@ use super::{Marks, Package};
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::Fingerprint;
 use crate::kit::verdict::Verdict;
-use crate::run::build::Builder;
+use crate::run::build::{Builder, Recipe};
 use crate::run::campaign::{Campaign, Entry, Shard, Step};
 use crate::run::case::Case;
 use crate::run::event::{Event, LabelCheck, Plan, Record, Sink, Standing, Summary, Task};
@@ -181,9 +181,10 @@ impl Verifier<'_> {
                     ErrorKind::NoToolchain,
                     format!("`{}` is no label that says what it must get", submission.label),
                 )),
-                false => {
-                    self.builder.build(&package.recipe(submission.recipe.clone(), self.sandbox))
-                }
+                false => self.builder.build(
+                    &package
+                        .recipe(Recipe { alone: true, ..submission.recipe.clone() }, self.sandbox),
+                ),
             };
             Ok(Entry { name: submission.name.clone(), program })
         })?;

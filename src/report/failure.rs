@@ -24,7 +24,7 @@ pub fn explain(record: &Record) -> String {
         ("The dialogue ends (< judge, > solution):", dialogue.join("\n")),
         ("The solution's stderr:", outcome.solution_stderr.clone()),
         (
-            "The judge's stderr:",
+            "The judge's log:",
             Some(&*outcome.judge_stderr).filter(is_news).unwrap_or_default().to_owned(),
         ),
     ];

@@ -11,9 +11,10 @@ mod table;
 mod terminal;
 
 use std::collections::BTreeSet;
+use std::io::Read;
 use std::path::Path;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::run::event::{Event, Sink};
 
 /// Every report that was asked for. Notes go to stderr, each once.
@@ -33,6 +34,13 @@ impl Reports {
         // Better to learn now than after the run that a report cannot be written.
         for path in html.iter().chain(&junit) {
             crate::files::check_writable(path)?;
+            // `--report my.cpp` is the slip of taking the flag for a switch.
+            if path.is_file() && !path.is_symlink() && !is_markup_or_empty(path) {
+                return Err(Error::in_file(
+                    path,
+                    "this file is no earlier report, so it is not replaced; name another",
+                ));
+            }
         }
         sinks.extend(html.map(|path| Box::new(html::Html::new(path)) as Box<dyn Sink>));
         sinks.extend(junit.map(|path| Box::new(junit::Junit::new(path)) as Box<dyn Sink>));
@@ -45,6 +53,14 @@ impl Reports {
             console::remark("note", note);
         }
     }
+}
+
+fn is_markup_or_empty(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let _ = std::fs::File::open(path).and_then(|file| file.take(2).read_to_end(&mut start));
+    let is_named_so =
+        ["html", "htm", "xml"].iter().any(|extension| crate::files::has_extension(path, extension));
+    is_named_so || matches!(&start[..], b"" | b"<!" | b"<?")
 }
 
 impl Sink for Reports {

@@ -109,12 +109,14 @@ pub fn grid_row(
     groups: &[String],
     name_width: usize,
 ) -> String {
-    let cell = |(verdict, score): (Option<Verdict>, Option<f64>), width: usize| match score
-        .filter(|_| verdict == Some(Verdict::Accepted))
-    {
-        Some(score) => paint(GOOD, format!("{:width$}", format!("AC {}", figure(score)))),
-        None => verdict_cell(verdict, width),
-    };
+    let cell =
+        |(verdict, score): (Option<Verdict>, Option<f64>), width: usize| match verdict.zip(score) {
+            Some((verdict, score)) if verdict == Verdict::Accepted || score != 0.0 => paint(
+                verdict_style(verdict),
+                format!("{:width$}", format!("{verdict} {}", figure(score))),
+            ),
+            _ => verdict_cell(verdict, width),
+        };
     let grades = check.groups.iter().copied().chain(std::iter::repeat((None, None)));
     let cells: String = groups
         .iter()

@@ -32,7 +32,10 @@ pub(super) fn read_verdict(
     if code == 1
         && let Some(exception) = uncaught_exception(stderr)
     {
-        let hint = if stderr.contains("argv") {
+        let hint = if exception.contains("EOFError") || exception.contains("NoSuchElementException")
+        {
+            " (if the solution's output has ended, that is for the interactor to reject)".to_owned()
+        } else if stderr.contains("argv") {
             format!(" (it was called in the {} dialect; see --dialect and --input)", name(dialect))
         } else {
             String::new()
@@ -50,11 +53,9 @@ pub(super) fn read_verdict(
     };
     ruling.unwrap_or_else(|| {
         let hint = match (dialect, code) {
-            (Dialect::Plain | Dialect::Testlib, 42 | 43) => "; try --dialect icpc",
-            (Dialect::Icpc, 0 | 1) => "; try --dialect plain or --dialect testlib",
-            (Dialect::Plain | Dialect::Icpc, 2 | 3 | 7 | 8) => {
-                "; if it uses testlib's statuses, try --dialect testlib"
-            }
+            (Dialect::Plain | Dialect::Testlib, 42 | 43) => "; it looks like --dialect icpc",
+            (Dialect::Icpc, 0 | 1) => "; it looks like --dialect plain or --dialect testlib",
+            (Dialect::Plain | Dialect::Icpc, 2 | 3 | 7 | 8) => "; it may be of --dialect testlib",
             _ => "",
         };
         let said = feedback_text(feedback, "judgeerror.txt")

@@ -203,6 +203,10 @@ impl Station {
             outcome.ruling.score.is_some() && desk.feedback().join("score_multiplier.txt").exists();
         outcome.judge_message =
             feedback_text(&desk.feedback(), "judgemessage.txt").unwrap_or_default();
+        if outcome.judge_message.contains('\n') && outcome.judge_stderr.is_empty() {
+            // The message has only its last line.
+            outcome.judge_stderr.clone_from(&outcome.judge_message);
+        }
         Ok((
             outcome,
             Evidence {

@@ -118,6 +118,7 @@ impl Stress<'_> {
             }
         }
         if summary.passed == summary.cases {
+            summary.verdict.take_if(|_| summary.cases == 0 && interrupt::signal().is_some());
             summary.message = format!("no failure in {}", count(summary.cases, "case"));
             if let Some(closest) = closest {
                 details.reference = self.reference_spending(&closest);

@@ -32,7 +32,8 @@ int main(int argc, char** argv) {
     // A case file holds `n secret`. Without a generator, `stress` gives just a seed.
     ifstream file(argc > 1 ? argv[1] : "");
     long long n = 0, secret = 0;
-    if (!(file >> n >> secret)) {
+    if (argc > 1 && !(file >> n)) return cerr << "the case is unreadable\n", 2;
+    if (!(file >> secret)) {
         secret = mt19937_64(n)() % 1000 + 1;
         n = 1000;
     }

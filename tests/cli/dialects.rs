@@ -64,7 +64,7 @@ fn icpc_feedback_files_are_read_and_checked() {
     run("echo 1 > \"$3\"score.txt; exit 43").rules("JE", "but wrote score.txt");
     run("echo 2 > \"$3\"score_multiplier.txt; exit 42").rules("JE", "no legal score");
     run("cp \"$1\" \"$3\"nextpass.in; exit 42").rules("JE", "pass 3");
-    run("exit 0").exits(3).rules("JE", "try --dialect plain");
+    run("exit 0").exits(3).rules("JE", "like --dialect plain");
 }
 
 #[test]

@@ -191,19 +191,21 @@ fn modern_scores_and_submissions_yaml() {
     let validator =
         format!("grep -q 3 \"$1\" && echo 0.5 > \"$3\"score_multiplier.txt; {VALIDATOR}");
     let stated = "accepted: {score: 90}\n'custom/{small,other}.sh':\n  secret/g1: {permitted: [AC], score: [30, 30]}\n  secret/g2/*: {required: [WA], message: got 0}\n  score: 30\n\
-                  custom/unsaid.sh: {message: never}\ncustom/odd.txt: {language: bash, permitted: [AC]}";
+                  custom/unsaid.sh: {message: never}\ntypo: {}\ncustom/odd.txt: {language: bash, permitted: [AC]}";
     let files = [
         ("output_validator/judge.sh", &*validator),
         ("data/secret/g1/test_group.yaml", "max_score: 40\nscore_aggregation: sum"),
         ("data/secret/g1/2.in", "2\n"),
         ("data/secret/g1/more/3.in", "3\n"),
-        ("data/secret/g2/test_group.yaml", "max_score: 35"),
+        ("data/secret/g2/test_group.yaml", "max_score: 30"),
         ("data/secret/g2/20.in", "20\n"),
         (
             "data/secret/g3/test_group.yaml",
             "max_score: 25\nscore_aggregation: min\nrequire_pass: secret/g2",
         ),
         ("data/secret/g3/4.in", "4\n"),
+        ("data/secret/g4/test_group.yaml", "max_score: 5\nrequire_pass: secret/g3"),
+        ("data/secret/g4/5.in", "5\n"),
         ("submissions/submissions.yaml", stated),
         ("submissions/custom/odd.txt", ECHO),
         ("submissions/custom/small.sh", SMALL_ONLY),
@@ -216,7 +218,10 @@ fn modern_scores_and_submissions_yaml() {
         "custom/small.sh WA true 30.0",
         "custom/unsaid.sh AC false 90.0",
     ];
-    assert_eq!(place.run("verify p --json").exits(1).labels(), expected);
+    assert_eq!(
+        place.run("verify p --json").exits(1).says("`typo` in submissions.yaml").labels(),
+        expected
+    );
     place.write("p/data/secret/g1/test_group.yaml", "max_score: 40");
     place.run("verify p").exits(3).says("a score in a pass-fail group");
     place.run("run p p/submissions/accepted/echo.sh --junit j.xml").exits(3);

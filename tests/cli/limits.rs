@@ -27,6 +27,13 @@ fn each_limit_has_its_verdict() {
 }
 
 #[test]
+fn java_can_put_most_of_its_memory_in_one_array() {
+    needs!("javac");
+    let source = "class A { public static void main(String[] a) { System.out.println(\"! 2 3 7 11 3\" + ++(new int[48_000_000])[0]); } }";
+    Place::with(&[("a.java", source)]).run("run primes a.java --case sample -t 20").exits(0);
+}
+
+#[test]
 fn memory_is_the_solutions_own() {
     needs!("gcc");
     // The judge holds this case, several megabytes, when the solution starts.

@@ -36,6 +36,20 @@ fn one_failure_does_not_stop_the_others() {
         .says("oops");
 }
 
+#[test]
+fn a_script_cannot_import_the_submission_beside_it() {
+    needs!("python3");
+    let place =
+        Place::with(&[("a.py", "import random\nprint('! 2 3 7 11 31')"), ("random.py", "exit(1)")]);
+    assert_eq!(
+        place.run("run primes a.py random.py --case sample --json").labels()[0],
+        "a.py AC null null"
+    );
+    assert!(
+        place.run("run primes a.py random.py --case sample --json --shard 3/3").labels().is_empty()
+    );
+}
+
 /// Without what differs from run to run.
 fn comparable(ran: &Ran) -> Vec<String> {
     let stable = |record: &Value| {

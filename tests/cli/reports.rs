@@ -71,6 +71,7 @@ fn junit_counts_failures_and_is_well_formed() {
         ("2.in", "5 2 2 2 2 2"),
     ]);
     place.run("run primes a.sh absent.c -i 1.in -i 2.in --junit out.xml").exits(2);
+    place.run("run primes --report a.sh").refuses("no earlier report");
     let text = place.read("out.xml");
     let document = roxmltree::Document::parse(&text).unwrap();
     assert_eq!(

@@ -155,6 +155,7 @@ pub fn read(root: &Path) -> Result<Package> {
         flags: &file.validator_flags.0,
     };
     let (cases, groups) = data.read(&root.join("data"))?;
+    let (submissions, notes) = submissions::read(&root.join("submissions"), version, &constants)?;
     Ok(Package {
         root: root.to_owned(),
         limits: stated_limits(root, limits, version)?,
@@ -173,7 +174,8 @@ pub fn read(root: &Path) -> Result<Package> {
         grader: None,
         generated: Vec::new(),
         answerer: None,
-        submissions: submissions::read(&root.join("submissions"), version, &constants)?,
+        submissions,
+        notes,
         included: Some(root.join("include")).filter(|folder| folder.is_dir()),
         constants,
     })

@@ -15,11 +15,12 @@ use crate::package::label::{
 };
 use crate::run::build::Recipe;
 
+/// Also returns a note on each pattern that matches nothing.
 pub fn read(
     folder: &Path,
     version: Version,
     constants: &BTreeMap<String, String>,
-) -> Result<Vec<Submission>> {
+) -> Result<(Vec<Submission>, Vec<String>)> {
     let path = folder.join("submissions.yaml");
     let stated: Map<String, Value> = yaml(&path, constants)?;
     let in_file =
@@ -52,7 +53,13 @@ pub fn read(
             submissions.push(submission);
         }
     }
-    Ok(submissions)
+    let is_used =
+        |glob| submissions.iter().any(|submission| matches_path_or_parent(glob, &submission.name));
+    let unused = stated.keys().zip(&globs).filter(|(_, glob)| !is_used(glob));
+    let notes = unused
+        .map(|(pattern, _)| format!("`{pattern}` in submissions.yaml matches no submission"))
+        .collect();
+    Ok((submissions, notes))
 }
 
 fn folder_rule(label: &str, version: Version) -> Option<Rule> {

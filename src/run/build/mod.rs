@@ -47,6 +47,8 @@ pub struct Recipe {
     pub constants: BTreeMap<String, String>,
     /// Whether a folder's `build` and `run` scripts are obeyed.
     pub scripts: bool,
+    /// Its neighbours are other people's programs, which a script must not import by accident.
+    pub alone: bool,
     pub sandbox: Option<Sandbox>,
 }
 

@@ -147,6 +147,8 @@ impl Sources {
 
     /// Adds what the package includes for this language, and names files as its compiler needs.
     pub fn adapt_to(&mut self, language: &Language, recipe: &Recipe) -> Result<()> {
+        self.in_place &=
+            !(recipe.alone && language.run.as_ref().is_some_and(|run| run.mentions("source")));
         if language.name == "java" {
             self.in_place = false;
             for (path, file) in std::mem::take(&mut self.files) {

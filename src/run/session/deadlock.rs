@@ -106,15 +106,15 @@ pub fn explain<'k>(
         (_, Some(Speaker::Judge)) if tally.judge_in_line => {
             "the interactor's last line lacks its newline, so the solution waits for the rest of it".to_owned()
         }
-        (Loose::Maybe(text), _) => format!("the solution probably did not flush: `{text}` came out as it ended ({fix}); or else it reads more than was sent"),
+        (Loose::Maybe(text), None | Some(Speaker::Judge)) => format!("the solution probably did not flush: `{text}` came out as it ended ({fix}); or else it reads more than was sent"),
         (Loose::Nothing, None) if !relay.direct => {
-            "both sides wait to read, and neither has sent anything: the interactor never spoke, or the solution should speak first".to_owned()
+            "both sides wait to read, and neither has sent anything: the interactor never spoke or never flushed, or the solution should speak first".to_owned()
         }
-        (Loose::Nothing, Some(Speaker::Solution)) => format!(
+        (Loose::Nothing | Loose::Maybe(_), Some(Speaker::Solution)) => format!(
             "the solution reads more than was sent: its last line got no reply, so that line is incomplete or needs none{}",
             if is_piped { ", or the interactor never answers it" } else { "" }
         ),
-        (Loose::Nothing, _) => "the solution reads more than was sent: it waits for input, but it is its turn to speak".to_owned(),
+        (Loose::Nothing | Loose::Maybe(_), _) => "the solution reads more than was sent: it waits for input, but it is its turn to speak".to_owned(),
         (Loose::Unknown, None) if !relay.direct => {
             format!("neither side has sent anything: the interactor never spoke, or the solution did not flush ({fix})")
         }

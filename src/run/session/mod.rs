@@ -305,14 +305,6 @@ impl Session<'_> {
             self.facts.solution.get_or_insert_with(|| side::too_much_output(&self.settings.limits));
         }
         self.relay.transcript.finish();
-        if let Some(judge) = self
-            .facts
-            .judge
-            .as_mut()
-            .filter(|judge| judge.verdict == Verdict::JudgeError && !self.facts.judge_was_first)
-        {
-            judge.message += " (the solution's output had ended, which an interactor should reject, not crash on)";
-        }
         let judge_verdict = self.facts.judge.as_ref().map(|judge| judge.verdict);
         let ruling = blame(self.facts);
         let judge_speaks =
