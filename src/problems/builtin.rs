@@ -30,7 +30,10 @@ pub struct Builtin {
     /// `adversary::adaptive`.
     pub adversary: JudgeMaker,
     /// `case::canonical`: a case file as `gen` would print it.
-    #[cfg_attr(not(test), expect(dead_code, reason = "exported validators call it by name"))]
+    #[cfg_attr(
+        not(any(test, fuzzing)),
+        expect(dead_code, reason = "exported validators call it by name")
+    )]
     pub canonical: fn(&str) -> Result<String, CaseError>,
     /// `solver::solve`.
     pub solver: Solver,

@@ -14,7 +14,7 @@ fn no_module_imports_one_above_it() {
     ];
     let layer = |module: &str| layers.iter().position(|layer| layer.contains(&module));
     let mut imports = 0;
-    for entry in walkdir::WalkDir::new(format!("{ROOT}/src")) {
+    for entry in walkdir::WalkDir::new(format!("{ROOT}/src")).min_depth(1) {
         let path = entry.unwrap().path().to_string_lossy().into_owned();
         let own = path[ROOT.len() + "/src/".len()..].split(['/', '.']).next().unwrap();
         let Ok(text) = std::fs::read_to_string(&path) else { continue };

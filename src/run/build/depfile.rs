@@ -1,19 +1,15 @@
 //! The Makefile rule in which a compiler lists the files that it read.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
-use crate::error::Result;
-use crate::files;
-
-/// What the `.d` files in a build's folder name outside it. A header also depends on there
+/// What `program.d` in a build's folder names outside it. A header also depends on there
 /// being none of its name in the other `header_folders`.
-pub fn dependencies(folder: &Path, header_folders: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let mut read = std::collections::BTreeSet::new();
-    for path in files::list(folder)?.iter().filter(|path| files::has_extension(path, "d")) {
-        read.extend(words(&std::fs::read(path).unwrap_or_default()));
-    }
+pub fn dependencies(folder: &Path, header_folders: &[PathBuf]) -> Vec<PathBuf> {
+    let mut read =
+        BTreeSet::from_iter(words(&std::fs::read(folder.join("program.d")).unwrap_or_default()));
     read.retain(|path| path.is_absolute() && !path.starts_with(folder) && path.is_file());
     let names = read.iter().flat_map(|path| {
         header_folders.iter().skip(1).filter_map(|own| path.strip_prefix(own).ok())
@@ -21,7 +17,7 @@ pub fn dependencies(folder: &Path, header_folders: &[PathBuf]) -> Result<Vec<Pat
     let shadows: Vec<PathBuf> =
         names.flat_map(|name| header_folders.iter().map(move |other| other.join(name))).collect();
     read.extend(shadows);
-    Ok(read.into_iter().collect())
+    read.into_iter().collect()
 }
 
 /// Every word of the file, unescaped. Targets and comments are among them, and are told apart

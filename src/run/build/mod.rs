@@ -165,7 +165,7 @@ impl Builder {
             if !build.words().is_empty() {
                 run_build(build.expand(&values(folder)), folder, tools.as_deref(), recipe)?;
             }
-            depfile::dependencies(folder, &header_folders)
+            Ok(depfile::dependencies(folder, &header_folders))
         })?;
 
         let run = language.run.clone().unwrap_or_else(|| Template::of("{output}"));
@@ -222,6 +222,8 @@ fn run_build(
     tools: Option<&[PathBuf]>,
     recipe: &Recipe,
 ) -> Result<()> {
+    // Each source would overwrite a file of dependencies, so GCC prints them instead.
+    let prints_dependencies = argv.windows(2).any(|pair| pair == ["-MF", "-"]);
     let mut keeper = Keeper::new()?;
     let scratch = keeper.fresh_folder("scratch")?;
     let environment = vec![("TMPDIR".into(), scratch.clone().into())];
@@ -230,11 +232,15 @@ fn run_build(
         sandbox::confine_build(&mut launch, tools, &scratch, folder);
     }
     let finished = keeper.complete(launch, b"", BUILD_LIMITS)?;
+    if prints_dependencies {
+        files::write(&folder.join("program.d"), finished.output("the compiler's output", 16)?)?;
+    }
     let Some(failure) = finished.failure() else { return Ok(()) };
 
     let name = recipe.path.display();
     let own_folder = folder_of_program(&recipe.path);
-    let words = format!("{}\n{}", finished.stdout_text(), finished.stderr);
+    let printed = if prints_dependencies { String::new() } else { finished.stdout_text() };
+    let words = format!("{printed}\n{}", finished.stderr);
     let words =
         words.trim().replace(&*folder.join("src").to_string_lossy(), &own_folder.to_string_lossy());
     if words.contains("testlib.h: No such file") || words.contains("'testlib.h' file not found") {
