@@ -161,7 +161,7 @@ fn verify(bench: &Bench) {
         let times = bench.race(
             3,
             &[
-                &format!("cd packages/{name} && bt run -B"),
+                &format!("cd packages/{name} && bt run -B 2>&1 | grep ' AC '"),
                 &format!("colloq verify packages/{name}"),
             ],
         );

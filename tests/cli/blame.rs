@@ -69,7 +69,7 @@ rows! {
     right_answer_then_spin: JUDGE, "say ?; say ! 7; spin", "-t 0.1" => "TLE" "CPU time";
     points_then_bad_exit: "read; log points 5; exit 7", "say 1; drain; exit 1", "--dialect testlib" => "RE" "status 1";
     exit_before_the_interactor_speaks: "sleep 100; say 5; say 6; need ?", "exit 0", "" => "WA" "expected ?";
-    overrun_before_the_rejection: "sleep 300; exit 1", "eat 40; hang", "-m 20" => "MLE" "20 MiB";
+    overrun_before_the_rejection: "need ?", "eat 22; say x; hang", "-m 20" => "MLE" "20 MiB";
     interactor_crashes: "say 5; read; segv", "read; say ? 1; need 1", "" => "JE" "SIGSEGV";
     interactor_hangs: "say 5; read; hang", "read; say ? 1; read", "--judge-time-limit 0.4" => "JE" "hangs";
     interactor_spins: "say 5; read; spin", "read; say ? 1; read", "--judge-time-limit 0.4" => "JE" "hangs";
