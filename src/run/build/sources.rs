@@ -202,6 +202,8 @@ impl Sources {
     }
 
     pub fn add_to(&self, key: &mut Fingerprint) {
+        // Only a build that is not in place holds a copy of the sources.
+        key.add([u8::from(self.in_place)]);
         for (path, file) in &self.files {
             key.add(path.as_os_str().as_encoded_bytes())
                 .add(&file.bytes)
