@@ -35,7 +35,7 @@ impl Reports {
         for path in html.iter().chain(&junit) {
             crate::files::check_writable(path)?;
             // `--report my.cpp` is the slip of taking the flag for a switch.
-            if path.is_file() && !path.is_symlink() && !is_markup_or_empty(path) {
+            if path.is_file() && !path.is_symlink() && !may_be_a_report(path) {
                 return Err(Error::in_file(
                     path,
                     "this file is no earlier report, so it is not replaced; name another",
@@ -55,7 +55,7 @@ impl Reports {
     }
 }
 
-fn is_markup_or_empty(path: &Path) -> bool {
+fn may_be_a_report(path: &Path) -> bool {
     let mut start = Vec::new();
     let _ = std::fs::File::open(path).and_then(|file| file.take(2).read_to_end(&mut start));
     let is_named_so =

@@ -24,7 +24,7 @@ enum Loose {
     Unknown,
 }
 
-/// The verdict is fixed before this is called, and no text that it shakes loose is judged.
+/// The verdict is ILE, or JE if the interactor held output. No text that comes loose is judged.
 pub fn explain<'k>(
     relay: &mut Relay<'_>,
     solution: &mut Running<'k>,
