@@ -14,6 +14,7 @@ mod library;
 mod limits;
 mod many;
 mod polygon;
+mod released;
 mod replay;
 mod reports;
 mod sandbox;

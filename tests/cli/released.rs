@@ -1,0 +1,127 @@
+//! What a release printed and stored, which every later one must still print and open.
+//!
+//! Each folder of `tests/released` holds one version of the formats: `files` to work on, the
+//! `commands.txt` that the release ran on them with their output, and the `flags.txt` of its help.
+
+use serde_json::Value;
+
+use crate::support::{Place, ROOT, needs};
+
+const V1: &str = "tests/released/v1";
+
+/// A record may gain fields. Its measurements vary, so only their type is compared.
+fn keeps_fields(released: &Value, now: &Value) -> bool {
+    released.as_object().unwrap().iter().all(|(name, value)| match name.as_str() {
+        "cpu_ms" | "wall_ms" | "memory_kib" => now[name].is_u64(),
+        _ => now.get(name) == Some(value),
+    })
+}
+
+#[test]
+fn commands_print_what_version_1_printed() {
+    needs!("gcc");
+    let place = Place::new();
+    place.shell(&format!("cp -r '{ROOT}/{V1}/files/.' .")).exits(0);
+    let commands = std::fs::read_to_string(format!("{ROOT}/{V1}/commands.txt")).unwrap();
+    for call in format!("\n{commands}").split("\n$ ").skip(1) {
+        let (command, released) = call.split_once('\n').unwrap();
+        let now = place.shell(&format!("export LC_ALL=C; {command}; echo exit $?")).stdout;
+        let is_same = |(released, now): (&str, &str)| match released.starts_with('{') {
+            true => keeps_fields(&released.parse().unwrap(), &now.parse().unwrap_or_default()),
+            false => released == now,
+        };
+        assert!(
+            released.lines().count() == now.lines().count()
+                && released.lines().zip(now.lines()).all(is_same),
+            "`{command}` printed\n{now}\ninstead of\n{released}"
+        );
+    }
+}
+
+#[test]
+fn every_flag_of_version_1_is_still_offered() {
+    for line in std::fs::read_to_string(format!("{ROOT}/{V1}/flags.txt")).unwrap().lines() {
+        let mut words = line.split(' ');
+        let command = words.next().unwrap();
+        let help = Place::new().run(&format!("help {command}")).exits(0).stdout;
+        for flag in words {
+            assert!(help.split([' ', ',', '\n']).any(|word| word == flag), "{command} {flag}");
+        }
+    }
+}
+
+/// It does not compile if a name, a signature or a trait of the library has changed.
+#[test]
+fn the_library_keeps_its_surface() {
+    use std::time::Duration;
+
+    use colloq::{Error, Judge, Limits, Rejection, Report, Solution, Tokens, Turn, Verdict};
+
+    struct Borrowing<'a>(&'a str);
+
+    impl Judge for Borrowing<'_> {
+        fn opening(&self) -> String {
+            self.0.to_owned()
+        }
+
+        fn turn(&mut self, tokens: &mut Tokens<'_>) -> Result<Turn, Rejection> {
+            let (word, number): (&str, i64) = (tokens.word()?, tokens.int("x")?);
+            match (word, number) {
+                ("?", 0) => Ok(Turn::Reply(String::new())),
+                ("?", 1) => Err(Rejection::over_budget("")),
+                ("?", _) => Err(Rejection::unreadable(String::new())),
+                ("!", 0) => Ok(Turn::Accept),
+                _ => Err(Rejection::wrong("")),
+            }
+        }
+
+        fn refusal(&self) -> Option<&str> {
+            None
+        }
+    }
+
+    fn is_shareable<T: Send + Sync + std::fmt::Debug + Unpin + 'static>() {}
+    fn is_value<T: Clone + Eq>() {}
+    fn is_key<T: Copy + Ord + std::hash::Hash + std::fmt::Display>() {}
+    fn is_error<T: std::error::Error + Clone>() {}
+    fn is_unwind_safe<T: std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
+    is_shareable::<(Error, Limits, Rejection, Report, Solution, Tokens<'static>, Turn, Verdict)>();
+    is_unwind_safe::<(Error, Limits, Rejection, Report, Solution, Turn, Verdict)>();
+    is_value::<(Limits, Rejection, Turn)>();
+    is_key::<Verdict>();
+    is_error::<Error>();
+
+    let missing: Result<Solution, Error> = Solution::build("no-such-file.c");
+    assert!(!missing.unwrap_err().is_compile_error());
+    let limits = Limits::default();
+    let fields: (Duration, Option<Duration>, u64, u64) =
+        (limits.time, limits.wall, limits.memory_mib, limits.output_mib);
+    assert_eq!(fields, (Duration::from_secs(2), None, 256, 256));
+
+    let opening = String::from("hello");
+    let mut solution = Solution::command(["sh", "-c", "echo ? 0 ! 0; echo log >&2"]).unwrap();
+    let report: Report = solution.judge(Borrowing(&opening), &limits).unwrap();
+    let _: (Duration, u64) = (report.cpu_time, report.memory_kib);
+    let written: std::io::Result<()> = report.write_transcript(std::io::sink());
+    let fields: (Verdict, String, u64, String) =
+        (report.verdict, report.message, report.queries, report.stderr);
+    assert_eq!(fields, (Verdict::Accepted, "the answer is right".into(), 1, "log".into()));
+    written.unwrap();
+
+    let verdicts = [
+        Verdict::Accepted,
+        Verdict::WrongAnswer,
+        Verdict::PresentationError,
+        Verdict::QueryLimit,
+        Verdict::TimeLimit,
+        Verdict::IdleLimit,
+        Verdict::MemoryLimit,
+        Verdict::OutputLimit,
+        Verdict::RuntimeError,
+        Verdict::CompileError,
+        Verdict::JudgeError,
+    ];
+    let codes = verdicts.map(|verdict| verdict.to_string()).join(" ");
+    assert_eq!(codes, "AC WA PE QLE TLE ILE MLE OLE RE CE JE");
+    assert!(verdicts.is_sorted());
+}

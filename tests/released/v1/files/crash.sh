@@ -1,0 +1,1 @@
+read n; exit 3

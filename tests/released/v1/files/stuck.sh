@@ -1,0 +1,1 @@
+read n; read m
