@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::Path;
 
+use crate::kit::verdict::Verdict;
+
 /// Something that prevented judging. It displays as a sentence that names the cause.
 #[derive(Clone, Debug)]
 pub struct Error {
@@ -35,7 +37,7 @@ impl Error {
     }
 
     pub(crate) fn in_file(path: &Path, cause: impl fmt::Display) -> Self {
-        Self::input(format!("{}: {cause}", path.display()))
+        Self::input(format!("{}: {cause}", crate::text::name(path)))
     }
 
     pub(crate) fn judge(message: impl Into<String>) -> Self {
@@ -49,6 +51,15 @@ impl Error {
     /// The same error, for a program on the judge's side, where not compiling is the judge's fault.
     pub(crate) fn on_judge_side(self) -> Self {
         if self.kind == ErrorKind::Compile { Self::judge(self.message) } else { self }
+    }
+
+    /// The verdict that it amounts to, if it is a program's fault.
+    pub(crate) fn verdict(&self) -> Option<Verdict> {
+        match self.kind {
+            ErrorKind::Compile => Some(Verdict::CompileError),
+            ErrorKind::Judge => Some(Verdict::JudgeError),
+            ErrorKind::Input | ErrorKind::NoToolchain | ErrorKind::Cancelled => None,
+        }
     }
 
     /// Whether the solution was refused by its compiler, whose words are in the message.
@@ -70,11 +81,11 @@ pub(crate) trait Context<T>: Sized {
     fn cannot(self, action: impl fmt::Display) -> Result<T>;
 
     fn reading(self, path: &Path) -> Result<T> {
-        self.cannot(format_args!("read {}", path.display()))
+        self.cannot(format_args!("read {}", crate::text::name(path)))
     }
 
     fn writing(self, path: &Path) -> Result<T> {
-        self.cannot(format_args!("write {}", path.display()))
+        self.cannot(format_args!("write {}", crate::text::name(path)))
     }
 }
 
@@ -83,7 +94,13 @@ impl<T, E: fmt::Display> Context<T> for Result<T, E> {
         self.map_err(|cause| {
             let cause = cause.to_string();
             let cause = cause.split(" (os error").next().unwrap_or_default();
-            Error::input(format!("cannot {action}: {cause}"))
+            let hint = match cause {
+                "Too many open files" => " (see `ulimit -n`)",
+                "File too large" => " (see `ulimit -f`)",
+                "Resource temporarily unavailable" => " (see `ulimit -u`)",
+                _ => "",
+            };
+            Error::input(format!("cannot {action}: {cause}{hint}"))
         })
     }
 }

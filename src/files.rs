@@ -2,13 +2,14 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
 use crate::error::{Context, Error, Result};
 use crate::kit::case::decode;
+pub use crate::os::files::{is_executable, remove};
+use crate::{os, text};
 
 pub const MIB: u64 = 1 << 20;
 
@@ -17,11 +18,7 @@ const MOST_FILES: usize = 100_000;
 
 /// The bytes of a file of at most `most_mib`.
 pub fn read(path: &Path, most_mib: u64) -> Result<Vec<u8>> {
-    // Opened without blocking, a named pipe that nobody writes to reads as empty.
-    let file =
-        File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path).reading(path)?;
-    rustix::io::ioctl_fionbio(&file, false).reading(path)?;
-    read_open(&file, path, most_mib)
+    read_open(&os::files::open(path).reading(path)?, path, most_mib)
 }
 
 pub fn read_open(file: &File, path: &Path, most_mib: u64) -> Result<Vec<u8>> {
@@ -64,9 +61,7 @@ pub fn publish(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> R
     if is_special(path) {
         return File::create(path).and_then(|mut file| fill(&mut file)).writing(path);
     }
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".unfinished-").permissions(fs::Permissions::from_mode(0o666));
-    let create = || builder.tempfile_in(folder_of(path));
+    let create = || os::files::draft_in(folder_of(path));
     let mut draft = create()
         .or_else(|_| fs::create_dir_all(folder_of(path)).and_then(|()| create()))
         .writing(path)?;
@@ -76,14 +71,7 @@ pub fn publish(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> R
 
 /// Writes over a file's old bytes. Making or emptying a file takes as long as a tiny case.
 pub fn overwrite(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
-    let open = || {
-        File::options()
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .custom_flags(libc::O_NOFOLLOW)
-            .open(path)
-    };
+    let open = || os::files::open_to_overwrite(path);
     let mut file = open()
         .or_else(|_| {
             let _ = fs::remove_file(path);
@@ -101,23 +89,24 @@ pub fn create_parent(path: &Path) -> Result<()> {
 }
 
 pub fn make_executable(path: &Path) -> Result<()> {
-    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).writing(path)
-}
-
-pub fn is_executable(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|meta| meta.is_file() && meta.permissions().mode() & 0o111 != 0)
+    os::files::make_executable(path).writing(path)
 }
 
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// The folder that holds a program's source, or that is the program.
+pub fn folder_of_program(path: &Path) -> &Path {
+    if path.is_dir() { path } else { folder_of(path) }
+}
+
 pub fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+    text::name(path.file_name().unwrap_or(path.as_os_str()))
 }
 
 pub fn stem_of(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    text::name(path.file_stem().unwrap_or_default())
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
@@ -172,24 +161,18 @@ pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Removes a file or a folder, also one whose permissions a program took away.
-pub fn remove(path: &Path) -> io::Result<()> {
-    if !fs::symlink_metadata(path)?.is_dir() {
-        return fs::remove_file(path);
-    }
-    fs::remove_dir_all(path).or_else(|_| {
-        let mut folders = vec![path.to_owned()];
-        while let Some(folder) = folders.pop() {
-            fs::set_permissions(&folder, fs::Permissions::from_mode(0o700))?;
-            let entries = fs::read_dir(&folder)?.flatten();
-            folders.extend(
-                entries
-                    .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
-                    .map(|entry| entry.path()),
-            );
-        }
-        fs::remove_dir_all(path)
-    })
+/// Makes a folder that is empty but for the entries that the caller will write over.
+pub fn clear_folder(folder: &Path, reused: &[&str]) -> Result<()> {
+    let clear = |entry: fs::DirEntry| match reused.iter().any(|name| entry.file_name() == *name) {
+        true => Ok(()),
+        false => remove(&entry.path()),
+    };
+    fs::read_dir(folder)
+        .and_then(|mut entries| entries.try_for_each(|entry| clear(entry?)))
+        .or_else(|_| {
+            let _ = remove(folder);
+            fs::create_dir_all(folder).writing(folder)
+        })
 }
 
 /// A hash of a sequence of byte strings and files.
@@ -232,11 +215,7 @@ pub fn check_writable(path: &Path) -> Result<()> {
         return Err(Error::in_file(path, "this is a folder; name a file"));
     }
     create_parent(path)?;
-    rustix::fs::access(
-        if is_special(path) { path } else { folder_of(path) },
-        rustix::fs::Access::WRITE_OK,
-    )
-    .writing(path)
+    os::files::check_writable(if is_special(path) { path } else { folder_of(path) }).writing(path)
 }
 
 /// Whether a path, such as `/dev/stdout`, must be written through instead of being replaced.

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use crate::kit::case::decode;
 use crate::kit::referee::Referee;
+use crate::model::transcript_reader::TranscriptReader;
 use crate::problems::ALL;
-use crate::run::transcript::Reader;
 
 /// The first byte picks the parser, and the rest is its input.
 pub fn parse(bytes: &[u8]) {
@@ -15,11 +15,11 @@ pub fn parse(bytes: &[u8]) {
     match choice {
         b'd' => dialogue(input),
         b'c' => ALL.iter().for_each(|problem| case(problem, &text)),
-        b't' => Reader::new(Path::new(""), Box::new(Cursor::new(input.to_vec())))
+        b't' => TranscriptReader::new(Path::new(""), Box::new(Cursor::new(input.to_vec())))
             .map_while(Result::ok)
             .for_each(drop),
         b'p' => package(input),
-        b'b' => crate::run::build::parse_all(&text),
+        b'b' => crate::build::parse_all(&text),
         _ => {}
     }
 }
@@ -61,5 +61,5 @@ fn package(input: &[u8]) {
     for (name, text) in metadata.iter().chain(&others).zip(texts) {
         crate::files::write(&root.join(name), text).unwrap();
     }
-    crate::package::read_both_formats(&root);
+    crate::formats::read_both_formats(&root);
 }

@@ -34,16 +34,21 @@
 //! executable and takes over before `main`. So the library must be linked into the executable
 //! itself, not into a plug-in that it loads.
 
+mod build;
 mod cli;
+mod engine;
 mod error;
 mod files;
+mod formats;
 mod kit;
-mod package;
+mod model;
+mod os;
 mod problems;
+mod process;
+mod protocol;
 mod report;
-mod run;
+mod session;
 mod solution;
-mod stress;
 mod text;
 
 #[cfg(fuzzing)]
@@ -52,8 +57,9 @@ pub mod fuzzing;
 #[doc(hidden)]
 pub use cli::main;
 pub use error::Error;
-pub use kit::judge::{Judge, Rejection, Turn};
+pub use kit::judge::{Judge, Turn};
+pub use kit::rejection::Rejection;
 pub use kit::tokens::Tokens;
 pub use kit::verdict::Verdict;
-pub use run::limits::Limits;
+pub use model::limits::Limits;
 pub use solution::{Report, Solution};

@@ -6,20 +6,24 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
+use crate::build::Builder;
+use crate::engine::worker::Worker;
 use crate::error::{Error, Result};
 use crate::kit::judge::Judge;
 use crate::kit::verdict::Verdict;
-use crate::run::build::{Builder, Recipe};
-use crate::run::case::Case;
-use crate::run::limits::{Limits, Settings};
-use crate::run::program::Program;
-use crate::run::station::{Station, Trial};
-use crate::run::transcript::Transcript;
+use crate::model::cancel::Cancel;
+use crate::model::case::Case;
+use crate::model::limits::{Limits, Settings};
+use crate::model::recipe::Recipe;
+use crate::model::transcript::Transcript;
+use crate::process::program::Program;
+use crate::protocol::built_in::judge_with;
+use crate::protocol::trial::{Assignment, SolutionSide, Trial};
 
 /// A program that is ready to be judged, on one case after another. It runs with your rights.
 pub struct Solution {
     program: Program,
-    station: Station,
+    worker: Worker,
     /// Owns the build, where the user's cache cannot be written.
     _builder: Option<Builder>,
 }
@@ -50,9 +54,9 @@ impl Solution {
     /// If the file cannot be read, its compiler is missing, or it
     /// [does not compile](Error::is_compile_error).
     pub fn build(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let builder = Builder::new()?;
-        let program = builder.build(&Recipe::new(path.as_ref()))?;
-        Ok(Self { program, station: Station::default(), _builder: Some(builder) })
+        let builder = Builder::new(&Cancel::default())?;
+        let program = builder.build(&Recipe::new(path.as_ref()), None)?;
+        Ok(Self { program, worker: Worker::default(), _builder: Some(builder) })
     }
 
     /// Takes a command and its arguments, to be run in the current folder.
@@ -61,7 +65,7 @@ impl Solution {
     /// If the command is not found.
     pub fn command(words: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Self, Error> {
         let program = Program::command(words.into_iter().map(Into::into).collect())?;
-        Ok(Self { program, station: Station::default(), _builder: None })
+        Ok(Self { program, worker: Worker::default(), _builder: None })
     }
 
     /// Runs the solution once, against the judge of one case.
@@ -71,21 +75,23 @@ impl Solution {
     pub fn judge(&mut self, judge: impl Judge + Send, limits: &Limits) -> Result<Report, Error> {
         let settings = Settings { limits: *limits, ..Settings::default() };
         let play = || {
-            self.station.occupy();
-            let trial = Trial {
-                solution: &self.program,
+            self.worker.pin();
+            let assignment = Assignment {
+                solution: SolutionSide::Program(&self.program),
                 case: &Case::default(),
                 settings: &settings,
-                supervisor: &|| Ok(()),
+                listener: None,
+                scheduler: &Cancel::default(),
             };
-            self.station.judge_by(Box::new(judge), trial)
+            let mut trial = Trial::new(assignment, &mut self.worker.runners);
+            judge_with(Box::new(judge), &mut trial).and_then(|()| trial.finish())
         };
         // On a thread of its own, since the dialogue is pinned to one core.
         let (outcome, evidence) = std::thread::scope(|scope| scope.spawn(play).join())
             .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         Ok(Report {
-            verdict: outcome.ruling.verdict,
-            message: crate::text::escape(outcome.ruling.message),
+            verdict: outcome.cause.verdict(),
+            message: crate::text::escape(outcome.cause.to_string()),
             queries: outcome.queries.unwrap_or(0),
             cpu_time: outcome.cpu,
             memory_kib: outcome.memory_kib,

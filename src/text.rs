@@ -1,6 +1,8 @@
 //! Making foreign text fit to show.
 
+use std::ffi::OsStr;
 use std::fmt::Write;
+use std::time::Duration;
 
 /// One line with every control character, and every byte that is not UTF-8, spelled out.
 pub fn escape(bytes: impl AsRef<[u8]>) -> String {
@@ -29,6 +31,22 @@ pub fn escape_lines(bytes: impl AsRef<[u8]>) -> String {
         .map(|line| escape(line.strip_suffix(b"\r").unwrap_or(line)))
         .collect::<Vec<_>>()
         .join("\n")
+}
+
+/// A file's name as text. Bytes that are not UTF-8 are spelled out, so different names stay so.
+pub fn name(name: impl AsRef<OsStr>) -> String {
+    let chunks = name.as_ref().as_encoded_bytes().utf8_chunks();
+    chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
+}
+
+/// The last line that is not blank.
+pub fn last_line(text: &str) -> Option<&str> {
+    text.lines().rfind(|line| !line.trim().is_empty())
+}
+
+/// `2 s`, `0.25 s`.
+pub fn seconds(time: Duration) -> String {
+    format!("{} s", time.as_millis() as f64 / 1000.0)
 }
 
 /// At most `most` characters, with a mark where the rest was.
@@ -64,6 +82,15 @@ pub fn closest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Opt
         .filter(|(score, _)| *score > 0.8)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, name)| name)
+}
+
+/// "did you mean ...?", or else all the names.
+pub fn suggestion<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> String {
+    let names: Vec<&str> = names.collect();
+    match closest(typed, names.iter().copied()) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => format!("there are {}", clip(&names.join(", "), 600)),
+    }
 }
 
 #[cfg(test)]

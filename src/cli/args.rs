@@ -9,12 +9,10 @@ use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::options::{JudgeOptions, LimitOptions, OutputOptions, WorkOptions};
 use super::values;
+use crate::engine::request::DEFAULT_SEED;
+use crate::formats::Version;
 use crate::kit::serve::Dialect;
-use crate::package::Version;
 use crate::problems::Builtin;
-
-/// The seed of `run`, `gen` and `export`, so that their cases are the same everywhere.
-pub const DEFAULT_SEED: u64 = 1;
 
 /// Judge solutions of interactive programming problems, and learn why they fail.
 #[derive(Parser)]

@@ -4,7 +4,6 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::args::Cli;
-use super::values::problem_ids;
 use crate::error::Result;
 use crate::report::console::print_raw;
 
@@ -14,7 +13,7 @@ pub fn completions(shell: Shell) -> Result<()> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "colloq", &mut script);
     let script = String::from_utf8_lossy(&script);
-    let ids = problem_ids().collect::<Vec<_>>().join(" ");
+    let ids = crate::problems::ids().collect::<Vec<_>>().join(" ");
     print_raw(match shell {
         Shell::Bash => format!(
             r#"{script}

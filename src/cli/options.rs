@@ -2,18 +2,17 @@
 
 use std::ffi::OsString;
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, ValueHint};
 
 use super::values::{self, Grace};
+use crate::engine::request::{JudgeRequest, Options, Shard};
 use crate::error::Result;
 use crate::kit::serve::Dialect;
-use crate::package::StatedLimits;
+use crate::model::limits::StatedLimits;
 use crate::report::Reports;
-use crate::run::campaign::Shard;
-use crate::run::limits::Settings;
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Judge")]
@@ -32,7 +31,19 @@ pub struct JudgeOptions {
     pub checker: Option<PathBuf>,
 }
 
-#[derive(Args, Clone, Default)]
+impl JudgeOptions {
+    pub fn request(&self, path: &Path) -> JudgeRequest {
+        JudgeRequest {
+            path: path.to_owned(),
+            adversary: self.adversary,
+            dialect: self.dialect,
+            arguments: self.judge_arg.clone(),
+            checker: self.checker.clone(),
+        }
+    }
+}
+
+#[derive(Args)]
 #[command(next_help_heading = "Limits")]
 pub struct LimitOptions {
     /// CPU time [default: the problem's own, else 2]
@@ -56,24 +67,6 @@ pub struct LimitOptions {
     /// How long programs with threads must stand still to be deadlocked, or `off` [default: 1]
     #[arg(long, value_name = "SECONDS", value_parser = values::grace)]
     pub deadlock_grace: Option<Grace>,
-}
-
-impl LimitOptions {
-    /// A flag wins over what the problem states, and that over the default.
-    pub fn settings(&self, stated: &StatedLimits) -> Settings {
-        let mut settings = Settings::default();
-        let Settings { limits, judge_limits, deadlock_grace, .. } = &mut settings;
-        limits.time = self.time_limit.or(stated.time).unwrap_or(limits.time);
-        limits.wall = self.wall_limit;
-        limits.memory_mib = self.memory_limit.or(stated.memory_mib).unwrap_or(limits.memory_mib);
-        limits.output_mib = self.output_limit.or(stated.output_mib).unwrap_or(limits.output_mib);
-        judge_limits.time =
-            self.judge_time_limit.or(stated.judge_time).unwrap_or(judge_limits.time);
-        judge_limits.memory_mib =
-            self.judge_memory_limit.or(stated.judge_memory_mib).unwrap_or(judge_limits.memory_mib);
-        *deadlock_grace = self.deadlock_grace.map_or(*deadlock_grace, |Grace(grace)| grace);
-        settings
-    }
 }
 
 #[derive(Args, Default)]
@@ -122,8 +115,45 @@ impl OutputOptions {
     pub fn folder(&self) -> PathBuf {
         self.out.clone().unwrap_or_else(|| ".colloq".into())
     }
+}
 
-    pub fn reports(&self, live: bool) -> Result<Reports> {
-        Reports::new(self.json, live, self.report.as_deref(), self.junit.as_deref())
+/// The flags that a judging command has, or the defaults of those that it lacks.
+#[derive(Clone, Copy)]
+pub struct SharedFlags<'a> {
+    pub judging: &'a JudgeOptions,
+    pub limits: &'a LimitOptions,
+    pub work: &'a WorkOptions,
+    pub output: &'a OutputOptions,
+    pub verbose: bool,
+}
+
+impl SharedFlags<'_> {
+    pub fn options(&self) -> Options {
+        let Self { limits, work, .. } = self;
+        let defaults = Options::new(self.output.folder());
+        Options {
+            limits: StatedLimits {
+                time: limits.time_limit,
+                wall: limits.wall_limit,
+                memory_mib: limits.memory_limit,
+                output_mib: limits.output_limit,
+                judge_time: limits.judge_time_limit,
+                judge_memory_mib: limits.judge_memory_limit,
+            },
+            deadlock_grace: limits
+                .deadlock_grace
+                .map_or(defaults.deadlock_grace, |Grace(grace)| grace),
+            direct: work.direct,
+            sandbox: work.sandbox,
+            jobs: work.jobs,
+            shard: work.shard,
+            is_live: self.verbose,
+            ..defaults
+        }
+    }
+
+    pub fn reports(&self) -> Result<Reports> {
+        let OutputOptions { json, report, junit, .. } = self.output;
+        Reports::new(*json, self.verbose, report.as_deref(), junit.as_deref())
     }
 }

@@ -1,14 +1,13 @@
-//! The commands that are about one built-in problem: `list`, `show`, `gen` and `export`.
+//! The commands that are about one built-in problem: `list`, `show` and `export`.
 
 use std::io::Write;
 use std::path::PathBuf;
 
 use super::args::{Export, Product};
-use super::values::suggestion;
 use crate::error::{Error, Result};
 use crate::files;
+use crate::formats::{self, Version};
 use crate::kit::serve::Dialect;
-use crate::package::{self, Version};
 use crate::problems::{self, Builtin, export};
 use crate::report::console::{BOLD, paint, print_raw, say, say_on_stderr};
 
@@ -45,28 +44,6 @@ pub fn show(problem: &Builtin) -> Result<()> {
         .try_for_each(|line| if line.starts_with('#') { say(paint(BOLD, line)) } else { say(line) })
 }
 
-pub fn generate(problem: &Builtin, family: Option<&str>, size: usize, seed: u64) -> Result<String> {
-    let family = match family {
-        None => &problem.families[1],
-        Some(name) => problem.family(name).ok_or_else(|| {
-            let names = problem.families.iter().map(|family| family.name);
-            Error::input(format!(
-                "{} has no family `{name}`; {}",
-                problem.id,
-                suggestion(name, names)
-            ))
-        })?,
-    };
-    if !problem.sizes.contains(&size) {
-        let (least, most) = (problem.sizes.start(), problem.sizes.end());
-        return Err(Error::input(format!(
-            "--size is {size}, but a case of {} has a size from {least} to {most}",
-            problem.id
-        )));
-    }
-    Ok(family.case(size, seed))
-}
-
 pub fn export(args: &Export) -> Result<()> {
     let Export { problem, product, adversary, .. } = *args;
     let misplaced = [
@@ -84,7 +61,7 @@ pub fn export(args: &Export) -> Result<()> {
         }
         Product::Icpc => {
             let path = args.output.clone().unwrap_or_else(|| PathBuf::from(".").join(problem.id));
-            package::export::write(
+            formats::export::write(
                 problem,
                 args.format_version.unwrap_or(Version::Final2025),
                 adversary,

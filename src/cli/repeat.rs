@@ -4,84 +4,56 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::time::Duration;
 
-use super::options::{JudgeOptions, LimitOptions, OutputOptions, WorkOptions};
+use super::options::SharedFlags;
 use super::values::Grace;
-use crate::run::dialect;
+use crate::engine::request::{CaseChoice, Rerun};
 
-#[derive(Clone)]
-pub struct Repeat {
-    /// Everything before the solution.
-    head: Vec<OsString>,
-    flags: Vec<OsString>,
-    command: Vec<OsString>,
-}
+/// `command` is the solution, where the rerun names none. `--adversary` is left out, because the
+/// saved case is the secret that it settled on.
+pub fn line(verb: &str, flags: SharedFlags<'_>, command: &[OsString], rerun: &Rerun<'_>) -> String {
+    let SharedFlags { judging, limits, work, output, .. } = flags;
+    // As the user typed it, so that it works where colloq is not on the PATH.
+    let own = std::env::args_os().next().unwrap_or_else(|| "colloq".into());
+    let mut words = vec![own, verb.into(), as_operand(rerun.judge)];
+    words.extend(rerun.solution.map(as_operand));
 
-impl Repeat {
-    /// `--adversary` is left out, because the saved case is the secret that it settled on.
-    pub fn new(
-        verb: &str,
-        judge: &Path,
-        judging: &JudgeOptions,
-        limits: &LimitOptions,
-        work: &WorkOptions,
-        output: &OutputOptions,
-    ) -> Self {
-        // As the user typed it, so that it works where colloq is not on the PATH.
-        let own = std::env::args_os().next().unwrap_or_else(|| "colloq".into());
-        let mut repeat = Self {
-            head: vec![own, verb.into(), as_operand(judge)],
-            flags: Vec::new(),
-            command: Vec::new(),
-        };
-        let seconds = |time: Option<Duration>| time.map(|time| time.as_secs_f64().to_string());
-        let mib = |size: Option<u64>| size.map(|size| size.to_string());
-        let texts = [
-            ("--dialect", judging.dialect.map(|dialect| dialect::name(dialect).to_owned())),
-            ("--time-limit", seconds(limits.time_limit)),
-            ("--memory-limit", mib(limits.memory_limit)),
-            ("--wall-limit", seconds(limits.wall_limit)),
-            ("--output-limit", mib(limits.output_limit)),
-            ("--judge-time-limit", seconds(limits.judge_time_limit)),
-            ("--judge-memory-limit", mib(limits.judge_memory_limit)),
-            (
-                "--deadlock-grace",
-                limits
-                    .deadlock_grace
-                    .map(|Grace(grace)| seconds(grace).unwrap_or_else(|| "off".to_owned())),
-            ),
-        ];
-        let texts = texts.into_iter().map(|(flag, text)| (flag, text.map(OsString::from)));
-        let paths = [("--checker", &judging.checker), ("--out", &output.out)]
-            .map(|(flag, path)| (flag, path.as_deref().map(as_operand)));
-        let arguments =
-            judging.judge_arg.iter().map(|argument| ("--judge-arg", Some(argument.clone())));
-        for (flag, value) in texts.chain(paths).chain(arguments) {
-            repeat.flags.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
-        }
-        let switches = [("--sandbox", work.sandbox), ("--direct", work.direct)];
-        repeat
-            .flags
-            .extend(switches.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag.into()));
-        repeat
+    let (input, case, seed) = match rerun.case {
+        CaseChoice::File(path) => (Some(path), None, None),
+        CaseChoice::Named { name, seed } => (None, Some(name), seed),
+        CaseChoice::Only => (None, None, None),
+    };
+    let seconds = |time: Option<Duration>| time.map(|time| time.as_secs_f64().to_string().into());
+    let number = |number: Option<u64>| number.map(|number| number.to_string().into());
+    let values = [
+        ("--input", input.map(as_operand)),
+        ("--case", case.map(Into::into)),
+        ("--seed", number(seed)),
+        ("--dialect", judging.dialect.map(|dialect| dialect.name().into())),
+        ("--time-limit", seconds(limits.time_limit.or(rerun.time_limit))),
+        ("--memory-limit", number(limits.memory_limit)),
+        ("--wall-limit", seconds(limits.wall_limit)),
+        ("--output-limit", number(limits.output_limit)),
+        ("--judge-time-limit", seconds(limits.judge_time_limit)),
+        ("--judge-memory-limit", number(limits.judge_memory_limit)),
+        (
+            "--deadlock-grace",
+            limits.deadlock_grace.map(|Grace(grace)| seconds(grace).unwrap_or("off".into())),
+        ),
+        ("--checker", judging.checker.as_deref().map(as_operand)),
+        ("--out", output.out.as_deref().map(as_operand)),
+    ];
+    let arguments =
+        judging.judge_arg.iter().map(|argument| ("--judge-arg", Some(argument.clone())));
+    for (flag, value) in values.into_iter().chain(arguments) {
+        words.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
     }
-
-    pub fn with_command(self, command: &[OsString]) -> Self {
-        Self { command: command.to_vec(), ..self }
+    let switches = [("--sandbox", work.sandbox), ("--direct", work.direct)];
+    words.extend(switches.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.into()));
+    if rerun.solution.is_none() && !command.is_empty() {
+        words.push("--".into());
+        words.extend_from_slice(command);
     }
-
-    /// Without a solution's path, it is the command or the reference solver that runs.
-    pub fn line(&self, solution: Option<&Path>, case: &[&OsStr]) -> String {
-        let solution = solution.map(as_operand);
-        let command = self.command.iter().filter(|_| solution.is_none());
-        let dashes = command.clone().next().map(|_| OsStr::new("--"));
-        let words =
-            self.head.iter().chain(&solution).map(OsString::as_os_str).chain(case.iter().copied());
-        let words = words
-            .chain(self.flags.iter().map(OsString::as_os_str))
-            .chain(dashes)
-            .chain(command.map(OsString::as_os_str));
-        words.map(quote).collect::<Vec<_>>().join(" ")
-    }
+    words.iter().map(quote).collect::<Vec<_>>().join(" ")
 }
 
 /// A path that no parser takes for a flag.

@@ -5,25 +5,11 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
+use crate::engine::request::Shard;
+use crate::formats::Version;
 use crate::kit::serve::Dialect;
-use crate::package::Version;
 use crate::problems::{self, Builtin};
-use crate::run::campaign::Shard;
-use crate::run::dialect;
-use crate::text::{closest, escape};
-
-pub fn problem_ids() -> impl Iterator<Item = &'static str> {
-    problems::ALL.into_iter().map(|problem| problem.id)
-}
-
-/// "did you mean ...?", or else all the names.
-pub fn suggestion<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> String {
-    let names: Vec<&str> = names.collect();
-    match closest(typed, names.iter().copied()) {
-        Some(name) => format!("did you mean `{name}`?"),
-        None => format!("there are {}", crate::text::clip(&names.join(", "), 600)),
-    }
-}
+use crate::text::{escape, suggestion};
 
 #[derive(Clone)]
 pub struct Problem;
@@ -41,14 +27,14 @@ impl TypedValueParser for Problem {
         problems::find(&typed).ok_or_else(|| {
             let message = format!(
                 "`{typed}` is no built-in problem; {}\n",
-                suggestion(&typed, problem_ids())
+                suggestion(&typed, problems::ids())
             );
             clap::Error::raw(clap::error::ErrorKind::InvalidValue, message)
         })
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(problem_ids().map(PossibleValue::new)))
+        Some(Box::new(problems::ids().map(PossibleValue::new)))
     }
 }
 
@@ -63,8 +49,7 @@ fn one_of<T: Copy + Send + Sync + 'static>(
 
 pub fn dialect() -> impl TypedValueParser<Value = Dialect> {
     one_of(
-        [Dialect::Plain, Dialect::Testlib, Dialect::Icpc]
-            .map(|dialect| (dialect::name(dialect), dialect)),
+        [Dialect::Plain, Dialect::Testlib, Dialect::Icpc].map(|dialect| (dialect.name(), dialect)),
     )
 }
 

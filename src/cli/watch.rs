@@ -4,23 +4,21 @@
 //! folders, and follows editors that save by renaming.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::error::Result;
 use crate::files;
-use crate::run::interrupt;
+use crate::model::cancel::{Cancel, Scheduler};
+use crate::os::files::Stamp;
 
 const PAUSE: Duration = Duration::from_millis(100);
-
-type Stamp = Option<(u64, u64, i64, i64)>;
 
 pub struct Watch {
     paths: Vec<PathBuf>,
     /// What colloq writes itself.
     ignored: Vec<PathBuf>,
-    stamps: BTreeMap<PathBuf, Stamp>,
+    stamps: BTreeMap<PathBuf, Option<Stamp>>,
 }
 
 impl Watch {
@@ -33,15 +31,15 @@ impl Watch {
     }
 
     /// Returns once a file, or one of `more`, has changed and come to rest.
-    pub fn wait(mut self, more: &[PathBuf]) -> Result<()> {
+    pub fn wait(mut self, more: &[PathBuf], cancel: &Cancel) -> Result<()> {
         for path in more {
-            self.stamps.entry(path.clone()).or_insert_with(|| stamp(path));
+            self.stamps.entry(path.clone()).or_insert_with(|| Stamp::of(path));
         }
         self.paths.extend_from_slice(more);
         let mut has_changed = false;
         loop {
             std::thread::sleep(PAUSE);
-            interrupt::check()?;
+            cancel.check()?;
             let now = self.look();
             if now == self.stamps && has_changed {
                 return Ok(());
@@ -50,7 +48,7 @@ impl Watch {
         }
     }
 
-    fn look(&self) -> BTreeMap<PathBuf, Stamp> {
+    fn look(&self) -> BTreeMap<PathBuf, Option<Stamp>> {
         let is_ours = |path: &PathBuf| {
             std::path::absolute(path)
                 .is_ok_and(|path| self.ignored.iter().any(|ours| path.starts_with(ours)))
@@ -64,10 +62,6 @@ impl Watch {
                 .collect(),
             false => vec![path.clone()],
         };
-        self.paths.iter().flat_map(within).map(|path| (path.clone(), stamp(&path))).collect()
+        self.paths.iter().flat_map(within).map(|path| (path.clone(), Stamp::of(&path))).collect()
     }
-}
-
-fn stamp(path: &Path) -> Stamp {
-    path.metadata().ok().map(|meta| (meta.ino(), meta.len(), meta.mtime(), meta.mtime_nsec()))
 }

@@ -1,7 +1,7 @@
 //! The rules of a problem, as a state machine that never blocks.
 
+use super::rejection::Rejection;
 use super::tokens::Tokens;
-use super::verdict::Verdict;
 
 /// The judge of one case: a secret, and the rules for asking about it.
 pub trait Judge {
@@ -38,6 +38,12 @@ pub trait Judge {
         None
     }
 
+    /// The token that starts the answer. A turn that starts with it is called "the answer" in
+    /// messages, and gets no refusal.
+    fn answer_mark(&self) -> &str {
+        "!"
+    }
+
     /// A remark on something legal but doubtful that the solution did.
     #[doc(hidden)]
     fn warning(&self) -> Option<String> {
@@ -70,31 +76,4 @@ pub enum Budget {
     Queries(u64),
     /// A total cost.
     Cost(f64),
-}
-
-/// Why a turn was not accepted.
-///
-/// A reason continues a sentence whose subject is the turn. The reason `is too large` is
-/// reported as "query 3, \`? 99\`, is too large".
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Rejection(pub(crate) Option<(Verdict, String)>);
-
-impl Rejection {
-    /// No rejection yet: the rest of the turn has not arrived.
-    pub(crate) const INCOMPLETE: Self = Self(None);
-
-    /// A wrong answer or an illegal query (`WA`).
-    pub fn wrong(reason: impl Into<String>) -> Self {
-        Self(Some((Verdict::WrongAnswer, reason.into())))
-    }
-
-    /// Output that cannot be read (`PE`).
-    pub fn unreadable(reason: impl Into<String>) -> Self {
-        Self(Some((Verdict::PresentationError, reason.into())))
-    }
-
-    /// A query that the budget does not allow (`QLE`).
-    pub fn over_budget(reason: impl Into<String>) -> Self {
-        Self(Some((Verdict::QueryLimit, reason.into())))
-    }
 }

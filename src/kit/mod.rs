@@ -7,6 +7,7 @@ pub mod dialogue;
 pub mod judge;
 pub mod modular;
 pub mod referee;
+pub mod rejection;
 pub mod rng;
 pub mod serve;
 pub mod simulate;

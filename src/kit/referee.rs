@@ -1,11 +1,15 @@
 //! Drives a [`Judge`] from raw bytes, so that parsing and counting exist once.
 
-use super::judge::{Judge, Rejection, Turn};
+use super::judge::{Judge, Turn};
+use super::rejection::Rejection;
 use super::tokens::{Tokens, is_separator, quote};
 use super::verdict::Verdict;
 
 /// The longest token that a solution may send, in bytes.
 pub const LONGEST_TOKEN: usize = 1 << 20;
+
+/// A turn of this many bytes is fed lazily.
+const LONG_TURN: usize = 4096;
 
 /// A judge in the middle of a dialogue. How the bytes are split between calls never changes
 /// the replies or the verdict.
@@ -14,6 +18,8 @@ pub struct Referee<'a> {
     /// Unread tokens, each followed by one space, and then the start of the next one.
     pending: Vec<u8>,
     open_token_length: usize,
+    /// The length of the incomplete turn that the judge has last been shown.
+    shown: usize,
     queries: u64,
     answered: bool,
     ruling: Option<(Verdict, String)>,
@@ -30,6 +36,7 @@ impl<'a> Referee<'a> {
             judge,
             pending: Vec::new(),
             open_token_length: 0,
+            shown: 0,
             queries: 0,
             answered: false,
             ruling: None,
@@ -38,10 +45,17 @@ impl<'a> Referee<'a> {
 
     /// Takes some of the solution's output, and adds what the judge says to `replies`.
     pub fn feed(&mut self, bytes: &[u8], replies: &mut Vec<u8>) {
+        self.feed_lazily(bytes, replies);
+        self.catch_up(replies);
+    }
+
+    /// As [`Self::feed`], but a long turn may be left for [`Self::catch_up`]. The judge reads an
+    /// incomplete turn from its start each time, so it is shown one only when it has grown by a
+    /// quarter. That keeps the work linear.
+    pub fn feed_lazily(&mut self, bytes: &[u8], replies: &mut Vec<u8>) {
         if self.ruling.is_some() {
             return;
         }
-        let mut ended_a_token = false;
         for &byte in bytes {
             if !is_separator(byte) {
                 self.pending.push(byte);
@@ -52,13 +66,13 @@ impl<'a> Referee<'a> {
             } else if self.open_token_length > 0 {
                 self.pending.push(b' ');
                 self.open_token_length = 0;
-                ended_a_token = true;
             }
         }
-        if ended_a_token {
-            self.take_turns(replies);
+        let is_too_long = self.open_token_length > LONGEST_TOKEN;
+        if is_too_long || self.shown < LONG_TURN || self.pending.len() > self.shown / 4 * 5 {
+            self.catch_up(replies);
         }
-        if self.ruling.is_none() && self.open_token_length > LONGEST_TOKEN {
+        if self.ruling.is_none() && is_too_long {
             let reason = format!("has a token of over {LONGEST_TOKEN} bytes");
             let sent = std::mem::take(&mut self.pending);
             self.reject(&sent, Verdict::PresentationError, &reason, replies);
@@ -101,7 +115,21 @@ impl<'a> Referee<'a> {
         &*self.judge
     }
 
-    fn take_turns(&mut self, replies: &mut Vec<u8>) {
+    /// Whether there are whole tokens that the judge has not been shown.
+    pub fn is_behind(&self) -> bool {
+        self.ruling.is_none() && self.pending.len() - self.open_token_length > self.shown
+    }
+
+    /// About how many bytes came after the last token that the judge read.
+    pub fn unread(&self) -> usize {
+        self.pending.len()
+    }
+
+    /// Shows the judge every whole token.
+    pub fn catch_up(&mut self, replies: &mut Vec<u8>) {
+        if !self.is_behind() {
+            return;
+        }
         let mut pending = std::mem::take(&mut self.pending);
         let whole = pending.len() - self.open_token_length;
         let mut read = 0;
@@ -134,6 +162,7 @@ impl<'a> Referee<'a> {
         }
         pending.drain(..read);
         self.pending = pending;
+        self.shown = whole - read;
     }
 
     fn reject(&mut self, sent: &[u8], verdict: Verdict, reason: &str, replies: &mut Vec<u8>) {
@@ -144,7 +173,8 @@ impl<'a> Referee<'a> {
     }
 
     fn is_answer(&self, sent: &[u8]) -> bool {
-        self.answered || sent.starts_with(b"! ")
+        self.answered
+            || sent.split(|&byte| byte == b' ').next() == Some(self.judge.answer_mark().as_bytes())
     }
 
     fn subject(&self, sent: &[u8]) -> String {

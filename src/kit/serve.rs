@@ -17,6 +17,16 @@ pub enum Dialect {
     Icpc,
 }
 
+impl Dialect {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Plain => "plain",
+            Self::Testlib => "testlib",
+            Self::Icpc => "icpc",
+        }
+    }
+}
+
 /// Makes the judge of the case that a case file holds.
 pub type JudgeMaker = fn(&str) -> Result<Box<dyn Judge>, CaseError>;
 

@@ -1,6 +1,8 @@
 use super::case::{CaseReader, decode};
-use super::judge::Rejection;
+use super::judge::{Judge, Turn};
 use super::modular::{inverse, mul};
+use super::referee::Referee;
+use super::rejection::Rejection;
 use super::rng::Rng;
 use super::tokens::Tokens;
 use super::verdict::Verdict;
@@ -35,6 +37,57 @@ fn the_generator_is_xoshiro256_star_star() {
         [rng.bits(), rng.bits(), rng.bits()],
         [0x99ec_5f36_cb75_f2b4, 0xbf6e_1f78_4956_452a, 0x1a5f_849d_4933_e6e0]
     );
+}
+
+/// Wants 100,000 numbers in one turn, and counts how many it reads in all.
+struct LongAnswer<'a>(&'a mut usize);
+
+impl Judge for LongAnswer<'_> {
+    fn opening(&self) -> String {
+        String::new()
+    }
+
+    fn turn(&mut self, tokens: &mut Tokens<'_>) -> Result<Turn, Rejection> {
+        for _ in 0..100_000 {
+            *self.0 += 1;
+            if tokens.word()? == "bad" {
+                return Err(Rejection::wrong("is bad"));
+            }
+        }
+        Ok(Turn::Accept)
+    }
+
+    fn refusal(&self) -> Option<&str> {
+        Some("-1")
+    }
+
+    fn answer_mark(&self) -> &str {
+        "guess"
+    }
+}
+
+#[test]
+fn a_long_turn_that_comes_a_token_at_a_time_takes_linear_work() {
+    let (mut reads, mut replies) = (0, Vec::new());
+    let mut referee = Referee::open(Box::new(LongAnswer(&mut reads)), &mut replies);
+    (0..100_000).for_each(|_| referee.feed_lazily(b"123456789\n", &mut replies));
+    assert!(referee.is_behind() && !referee.is_silent());
+    referee.catch_up(&mut replies);
+    assert!(referee.is_silent() && referee.ruling().is_none());
+    drop(referee);
+    assert!(reads < 1_000_000, "{reads}");
+}
+
+#[test]
+fn the_judge_says_what_marks_its_answer() {
+    for (sent, subject, refusal) in
+        [("guess bad ", "the answer", ""), ("! bad ", "query 1", "-1\n")]
+    {
+        let (mut reads, mut replies) = (0, Vec::new());
+        let mut referee = Referee::open(Box::new(LongAnswer(&mut reads)), &mut replies);
+        referee.feed(sent.as_bytes(), &mut replies);
+        assert!(referee.ruling().unwrap().1.starts_with(subject) && replies == refusal.as_bytes());
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Reading a solution's output token by token.
 
-use super::judge::Rejection;
+use super::rejection::Rejection;
 
 /// Whether a byte separates tokens.
 pub fn is_separator(byte: u8) -> bool {

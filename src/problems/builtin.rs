@@ -96,6 +96,10 @@ macro_rules! mistake {
 pub(super) use {mistake, sources};
 
 impl Builtin {
+    pub fn judge_maker(&self, adversary: bool) -> JudgeMaker {
+        if adversary { self.adversary } else { self.judge }
+    }
+
     pub fn family(&self, name: &str) -> Option<&'static Family> {
         self.families.iter().find(|family| family.name == name)
     }

@@ -6,7 +6,7 @@ use crate::kit::serve::Dialect;
 
 const SOLVER_KIT: &[Source] = sources!["../kit/": dialogue, modular];
 const JUDGE_KIT: &[Source] =
-    sources!["../kit/": case, judge, modular, referee, rng, serve, tokens, verdict];
+    sources!["../kit/": case, judge, modular, referee, rejection, rng, serve, tokens, verdict];
 
 pub fn solver(problem: &Builtin) -> String {
     let main =

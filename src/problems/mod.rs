@@ -13,6 +13,10 @@ pub use builtin::{Builtin, Family, Mistake, Source};
 /// The registry. A problem that is listed here gets every command and the conformance tests.
 pub static ALL: [&Builtin; 2] = [&progression::PROBLEM, &primes::PROBLEM];
 
+pub fn ids() -> impl Iterator<Item = &'static str> {
+    ALL.into_iter().map(|problem| problem.id)
+}
+
 pub fn find(id: &str) -> Option<&'static Builtin> {
     ALL.into_iter().find(|problem| problem.id == id)
 }

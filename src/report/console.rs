@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
@@ -10,8 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::error::{Context, Error, Result};
 use crate::kit::verdict::Verdict;
-use crate::run::pool::lock;
-use crate::run::transcript::Speaker;
+use crate::model::transcript::Speaker;
 use crate::text::{clip, escape, escape_lines};
 
 pub const BOLD: Style = Style::new().bold();
@@ -21,6 +20,10 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const ODD: Style = AnsiColor::Yellow.on_default().bold();
 
 static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
+fn bar() -> MutexGuard<'static, Option<ProgressBar>> {
+    BAR.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 pub fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
@@ -53,7 +56,7 @@ pub fn has_colour() -> bool {
 }
 
 /// A reader that has gone, as after `| head`, cancels the work.
-fn written(result: io::Result<()>) -> Result<()> {
+pub fn written(result: io::Result<()>) -> Result<()> {
     match result {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(Error::cancelled()),
         result => result.cannot("write the output"),
@@ -61,34 +64,57 @@ fn written(result: io::Result<()>) -> Result<()> {
 }
 
 fn above_bar<T>(write: impl FnOnce() -> T) -> T {
-    match &*lock(&BAR) {
+    match &*bar() {
         Some(bar) => bar.suspend(write),
         None => write(),
     }
 }
 
-/// Prints a line, without its colours where they are not wanted.
-pub fn say(line: impl Display) -> Result<()> {
-    let line = format!("{line}\n");
-    if has_colour() {
-        print_raw(line)
-    } else {
-        print_raw(anstream::adapter::strip_str(&line).to_string())
+/// The standard output, which is written at once and above the progress bar.
+pub struct Stdout;
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut stdout = io::stdout();
+        above_bar(|| stdout.write_all(bytes).and_then(|()| stdout.flush())).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 
+/// Writes a line in one piece, with or without its colours.
+pub fn write_line(out: &mut impl Write, line: impl Display, has_colour: bool) -> Result<()> {
+    let line = format!("{line}\n");
+    let line = if has_colour { line } else { anstream::adapter::strip_str(&line).to_string() };
+    written(out.write_all(line.as_bytes()))
+}
+
+pub fn say(line: impl Display) -> Result<()> {
+    write_line(&mut Stdout, line, has_colour())
+}
+
 pub fn print_raw(bytes: impl AsRef<[u8]>) -> Result<()> {
-    let mut stdout = io::stdout();
-    written(above_bar(|| stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush())))
+    written(Stdout.write_all(bytes.as_ref()))
 }
 
 pub fn say_on_stderr(line: impl Display) {
     let _ = above_bar(|| writeln!(anstream::stderr(), "{line}"));
 }
 
-/// `error: ...` or `note: ...`.
-pub fn remark(kind: &str, text: impl Display) {
-    let style = if kind == "error" { BAD } else { ODD };
+#[derive(Clone, Copy)]
+pub enum Remark {
+    Error,
+    Note,
+}
+
+/// Prints `error: ...` or `note: ...`.
+pub fn remark(kind: Remark, text: impl Display) {
+    let (style, kind) = match kind {
+        Remark::Error => (BAD, "error"),
+        Remark::Note => (ODD, "note"),
+    };
     say_on_stderr(format!(
         "{} {}",
         paint(style, format!("{kind}:")),
@@ -104,7 +130,7 @@ impl Progress {
         let is_shown =
             wanted && io::stdout().is_terminal() && io::stderr().is_terminal() && has_colour();
         let bar = is_shown.then(ProgressBar::no_length);
-        lock(&BAR).clone_from(&bar);
+        self::bar().clone_from(&bar);
         Self(bar)
     }
 
@@ -139,7 +165,7 @@ impl Progress {
     pub fn finish(&mut self) {
         if let Some(bar) = self.0.take() {
             bar.finish_and_clear();
-            *lock(&BAR) = None;
+            *self::bar() = None;
         }
     }
 }

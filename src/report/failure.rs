@@ -1,27 +1,24 @@
 //! A failure, explained.
 
+use std::ffi::OsStr;
+
 use super::console::{BOLD, DIM, dialogue_line, paint, verdict_style};
-use crate::run::event::Record;
-use crate::text::{escape, escape_lines};
+use crate::model::event::Record;
+use crate::model::excerpt::Excerpt;
+use crate::text::{count, escape, escape_lines};
 
 /// Its cause, the end of the dialogue, the stderr of both sides, and how to see it again.
 pub fn explain(record: &Record) -> String {
-    let outcome = &record.outcome;
-    let verdict = paint(verdict_style(outcome.ruling.verdict), outcome.ruling.verdict);
-    let mut parts = vec![format!(
-        "{verdict} on {}: {}",
-        paint(BOLD, escape(&record.case)),
-        escape(&outcome.ruling.message)
-    )];
-    let dialogue: Vec<String> =
-        record.dialogue.iter().map(|line| dialogue_line(line.speaker, &line.text, 100)).collect();
+    let (outcome, message) = (&record.outcome, record.outcome.cause.to_string());
+    let verdict = paint(verdict_style(outcome.cause.verdict()), outcome.cause.verdict());
+    let mut parts =
+        vec![format!("{verdict} on {}: {}", paint(BOLD, escape(&record.case)), escape(&message))];
     // An interactor's one line of stderr is the message already.
     let is_news = |stderr: &&str| {
-        !outcome.ruling.message.contains(stderr)
-            && (stderr.contains('\n') || !stderr.ends_with(&outcome.ruling.message))
+        !message.contains(stderr) && (stderr.contains('\n') || !stderr.ends_with(&message))
     };
     let sections = [
-        ("The dialogue ends (< judge, > solution):", dialogue.join("\n")),
+        ("The dialogue ends (< judge, > solution):", dialogue(&record.excerpt)),
         ("The solution's stderr:", outcome.solution_stderr.clone()),
         (
             "The judge's log:",
@@ -35,19 +32,33 @@ pub fn explain(record: &Record) -> String {
     parts.join("\n\n").trim_end().to_owned()
 }
 
+fn dialogue(excerpt: &Excerpt) -> String {
+    let mut shown = Vec::new();
+    let mut next = excerpt.lines.first().map_or(0, |first| first.number);
+    for line in &excerpt.lines {
+        if line.number > next {
+            shown.push(paint(DIM, format!("... ({})", count(line.number - next, "line"))));
+        }
+        shown.push(dialogue_line(line.speaker, &line.text, 100));
+        next = line.number + 1;
+    }
+    shown.join("\n")
+}
+
 pub fn whereabouts(record: &Record) -> String {
-    let path = |path: &Option<std::path::PathBuf>| {
-        path.as_ref().map(|path| escape(path.as_os_str().as_encoded_bytes()))
-    };
     let rows = [
-        ("case", path(&record.input)),
-        ("transcript", path(&record.transcript)),
-        ("repeat", record.repeat.as_ref().map(escape)),
+        ("case", record.input.as_deref().map(|path| path.as_os_str())),
+        ("transcript", record.transcript.as_deref().map(|path| path.as_os_str())),
+        ("repeat", record.repeat.as_deref().map(OsStr::new)),
     ];
-    let rows = rows.into_iter().filter_map(|(name, value)| {
-        Some(format!("  {} {}", paint(DIM, format!("{name:10}")), value?))
-    });
-    rows.collect::<Vec<_>>().join("\n")
+    rows.into_iter()
+        .filter_map(|(name, value)| Some(place(name, value?)))
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+pub fn place(name: &str, value: &OsStr) -> String {
+    format!("  {} {}", paint(DIM, format!("{name:10}")), escape(value.as_encoded_bytes()))
 }
 
 /// The same without colours, for a file.

@@ -11,9 +11,11 @@ use super::table::figures;
 use crate::error::Result;
 use crate::files;
 use crate::kit::verdict::Verdict;
-use crate::run::event::{Event, Record, Sink, Standing, Summary, Task};
-use crate::run::outcome::Outcome;
-use crate::run::transcript::{Reader, Speaker};
+use crate::model::event::{Event, Record, Sink, Standing, Summary, Task};
+use crate::model::excerpt::Excerpt;
+use crate::model::outcome::{Outcome, Spending, Unit};
+use crate::model::transcript::Speaker;
+use crate::model::transcript_reader::TranscriptReader;
 use crate::text::{clip, escape, escape_lines, figure};
 
 const MOST_ROWS: usize = 10_000;
@@ -29,12 +31,12 @@ pub struct Html {
     path: PathBuf,
     title: String,
     task: Option<Task>,
-    currency: &'static str,
+    unit: Unit,
     titles: Vec<&'static str>,
     rows: Vec<Row>,
     rows_left_out: usize,
     standings: Vec<Standing>,
-    failures: Vec<Failure>,
+    failures: Vec<FailedCase>,
     dialogue_bytes: usize,
     /// The bits of each point, and whether it was accepted.
     points: BTreeSet<(u64, u64, bool)>,
@@ -53,16 +55,17 @@ struct Row {
     failure: Option<usize>,
 }
 
-struct Failure {
+struct FailedCase {
     record: Record,
     /// Lines with their marks, before the ones that are shown.
     earlier: String,
-    left_out: usize,
-    shown: Vec<Said>,
+    left_out: u64,
+    shown: Vec<ShownLine>,
+    has_later_lines: bool,
 }
 
-struct Said {
-    number: usize,
+struct ShownLine {
+    number: u64,
     speaker: Speaker,
     text: String,
     fatal: bool,
@@ -86,10 +89,10 @@ impl Html {
     }
 
     fn plot_point(&mut self, outcome: &Outcome) {
-        let Some((spent, budget)) = outcome.spending() else { return };
+        let Some(Spending { unit, spent, budget }) = outcome.spending() else { return };
         self.plotted += 1;
-        (self.currency, self.has_sizes) = (outcome.currency(), outcome.size.is_some());
-        let (x, accepted) = (outcome.size.unwrap_or(self.plotted), outcome.ruling.is_accepted());
+        (self.unit, self.has_sizes) = (unit, outcome.size.is_some());
+        let (x, accepted) = (outcome.size.unwrap_or(self.plotted), outcome.cause.is_accepted());
         if self.points.len() < MOST_POINTS || !accepted && self.points.len() < 2 * MOST_POINTS {
             self.points.insert((x, spent.to_bits(), accepted));
             self.budgets.extend(budget.map(|budget| (x, budget)));
@@ -116,15 +119,15 @@ impl Html {
             dots("rejected", "#cf222e", false),
         ];
         (!self.points.is_empty()).then(|| {
-            plot::draw(if self.has_sizes { "size" } else { "case" }, self.currency, &series)
+            plot::draw(if self.has_sizes { "size" } else { "case" }, self.unit.name(), &series)
         })
     }
 
     fn add(&mut self, record: &Record) {
-        let ruling = &record.outcome.ruling;
-        let is_shown = !ruling.is_accepted() && self.failures.len() < MOST_DIALOGUES;
+        let cause = &record.outcome.cause;
+        let is_shown = !cause.is_accepted() && self.failures.len() < MOST_DIALOGUES;
         if is_shown {
-            let failure = Failure::read(
+            let failure = FailedCase::read(
                 record,
                 (DIALOGUE_BYTES.saturating_sub(self.dialogue_bytes) / 2).max(16 << 10),
             );
@@ -135,37 +138,49 @@ impl Html {
             self.rows_left_out += 1;
             return;
         }
-        let (titles, figures) = figures(&record.outcome).into_iter().unzip();
+        let (titles, figures) =
+            figures(&record.outcome).into_iter().map(|cell| (cell.title, cell.text)).unzip();
         self.titles = titles;
-        let score = ruling.score.map(|score| format!("score {}", figure(score)));
+        let score = record.outcome.score().map(|score| format!("score {}", figure(score)));
         self.rows.push(Row {
             solution: escape(&record.solution),
             case: escape(&record.case),
-            verdict: ruling.verdict,
+            verdict: cause.verdict(),
             figures,
-            remark: if ruling.is_accepted() {
+            remark: if cause.is_accepted() {
                 score.unwrap_or_default()
             } else {
-                escape(&ruling.message)
+                escape(cause.to_string())
             },
             failure: is_shown.then_some(self.failures.len()),
         });
     }
 }
 
-impl Failure {
-    /// Keeps the last `most_bytes` of the transcript.
+impl FailedCase {
+    /// Keeps the last `most_bytes` of the transcript up to the point of failure.
     fn read(record: &Record, most_bytes: usize) -> Self {
         let lines = record
             .transcript
             .as_deref()
-            .and_then(|path| Reader::open(path).ok())
+            .and_then(|path| TranscriptReader::open(path).ok())
             .into_iter()
             .flatten();
         let (mut text, mut left_out) = (VecDeque::<u8>::new(), 0);
-        for (_, line) in lines.map_while(Result::ok) {
+        let Excerpt { lines: excerpt, fatal, total } = &record.excerpt;
+        let first_fatal = fatal.as_ref().map_or(*total, |fatal| *fatal.start());
+        let end = excerpt
+            .last()
+            .map_or(0, |last| last.number)
+            .min(first_fatal + LINES_SHOWN as u64 * 3 / 4);
+        for line in lines.map_while(Result::ok).take(end as usize) {
             text.extend(
-                format!("{}{}\n", line.speaker.mark(), clip(&escape(&line.text), 4000)).bytes(),
+                format!(
+                    "{}{}\n",
+                    line.speaker.mark(),
+                    clip(&escape(&line.text[..line.text.len().min(16_004)]), 4000)
+                )
+                .bytes(),
             );
             while text.len() > most_bytes
                 && let Some(end) = text.iter().position(|&byte| byte == b'\n')
@@ -177,28 +192,17 @@ impl Failure {
         let mut earlier = String::from_utf8(text.into()).unwrap_or_default();
         let start = earlier.rmatch_indices('\n').nth(LINES_SHOWN).map_or(0, |(end, _)| end + 1);
         let last = earlier.split_off(start);
-        let numbers = left_out + earlier.lines().count() + 1..;
-        let said = |(number, line): (usize, &str)| {
+        let numbers = left_out + earlier.lines().count() as u64 + 1..;
+        let said = |(number, line): (u64, &str)| {
             let speaker = [Speaker::Judge, Speaker::Solution]
                 .into_iter()
                 .find(|speaker| line.starts_with(speaker.mark()));
             let text = speaker.map_or(line, |_| &line[1..]).to_owned();
-            Said { number, speaker: speaker.unwrap_or(Speaker::NextPass), text, fatal: false }
+            let fatal = fatal.as_ref().is_some_and(|fatal| fatal.contains(&number));
+            ShownLine { number, speaker: speaker.unwrap_or(Speaker::NextPass), text, fatal }
         };
-        let mut shown: Vec<Said> = numbers.zip(last.lines()).map(said).collect();
-        // A judge rejects what the solution said. Anything else happens after the last line.
-        let was_rejected = matches!(
-            record.outcome.ruling.verdict,
-            Verdict::WrongAnswer | Verdict::PresentationError | Verdict::QueryLimit
-        );
-        let fatal = shown
-            .iter()
-            .rposition(|line| was_rejected && line.speaker == Speaker::Solution)
-            .or(shown.len().checked_sub(1));
-        if let Some(index) = fatal {
-            shown[index].fatal = true;
-        }
-        Self { record: record.clone(), earlier, left_out, shown }
+        let shown = numbers.zip(last.lines()).map(said).collect();
+        Self { record: record.clone(), earlier, left_out, shown, has_later_lines: end < *total }
     }
 }
 

@@ -1,18 +1,19 @@
-//! JSON Lines on stdout. Every field here is a promise to scripts.
+//! JSON Lines. Every field here is a promise to scripts.
 
 use std::borrow::Cow;
+use std::io::Write;
 use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::console::print_raw;
+use super::console::written;
 use super::spread::Spread;
 use crate::error::{Context, Result};
 use crate::kit::verdict::Verdict;
-use crate::run::event::{Event, Record, Sink, Standing, Summary, Task};
+use crate::model::event::{Event, Record, Sink, Standing, Summary, Task};
 
-#[derive(Default)]
-pub struct Json {
+pub struct Json<W> {
+    out: W,
     task: Option<Task>,
     seed: Option<u64>,
     spread: Spread,
@@ -34,7 +35,7 @@ enum Line<'a> {
     },
     Summary {
         verdict: Option<String>,
-        message: &'a str,
+        message: String,
         cases: u64,
         passed: u64,
         score: Option<f64>,
@@ -49,7 +50,7 @@ struct CaseLine<'a> {
     solution: &'a str,
     case: &'a str,
     verdict: String,
-    message: &'a str,
+    message: String,
     queries: Option<u64>,
     cost: Option<f64>,
     budget: Option<f64>,
@@ -92,14 +93,14 @@ fn case_line<'a>(record: &'a Record) -> CaseLine<'a> {
     CaseLine {
         solution: &record.solution,
         case: &record.case,
-        verdict: outcome.ruling.verdict.to_string(),
-        message: &outcome.ruling.message,
+        verdict: outcome.cause.verdict().to_string(),
+        message: outcome.cause.to_string(),
         queries: outcome.queries,
         cost: outcome.cost,
-        budget: outcome.spending().and_then(|(_, budget)| budget),
+        budget: outcome.spending().and_then(|spending| spending.budget),
         size: outcome.size,
         exchanges: outcome.exchanges,
-        score: outcome.ruling.score,
+        score: outcome.score(),
         cpu_ms: outcome.cpu.as_millis() as u64,
         wall_ms: outcome.wall.as_millis() as u64,
         memory_kib: outcome.memory_kib,
@@ -113,22 +114,26 @@ fn case_line<'a>(record: &'a Record) -> CaseLine<'a> {
 
 fn solution_line(standing: &Standing) -> Line<'_> {
     let label = standing.label.as_ref();
-    let mismatches = label.map(|label| label.mismatches.join("; ")).filter(|text| !text.is_empty());
+    let breaches = Some(standing.breaches().join("; ")).filter(|text| !text.is_empty());
     Line::Solution {
         solution: &standing.solution,
         expected: label.map(|label| label.expected.as_str()),
         verdict: code(standing.verdict),
         matches: label.and_then(|label| label.matches),
-        message: mismatches.unwrap_or_else(|| standing.message.clone()),
+        message: breaches.unwrap_or_else(|| standing.message()),
         cases: standing.cases,
         passed: standing.passed,
         score: standing.score,
     }
 }
 
-impl Json {
+impl<W: Write> Json<W> {
+    pub fn new(out: W) -> Self {
+        Self { out, task: None, seed: None, spread: Spread::default() }
+    }
+
     fn summary_line<'a>(&self, summary: &'a Summary) -> Line<'a> {
-        let Summary { verdict, ref message, cases, passed, score, .. } = *summary;
+        let Summary { verdict, cases, passed, score, .. } = *summary;
         let stress = summary.stress.as_ref().map(|stress| StressFields {
             flaky: stress.flaky,
             spent: self.spread.mean().map(|mean| Spent {
@@ -141,7 +146,7 @@ impl Json {
         });
         Line::Summary {
             verdict: code(verdict),
-            message,
+            message: summary.message(),
             cases,
             passed,
             score,
@@ -151,7 +156,7 @@ impl Json {
     }
 }
 
-impl Sink for Json {
+impl<W: Write + Send> Sink for Json<W> {
     fn send(&mut self, event: &Event<'_>) -> Result<()> {
         let line = match event {
             Event::Begin(plan) => {
@@ -166,8 +171,9 @@ impl Sink for Json {
             // With one solution, the summary says it all.
             Event::Solution(standing) if self.task != Some(Task::Run) => solution_line(standing),
             Event::Summary(summary) => self.summary_line(summary),
-            Event::Status(_) | Event::Note(_) | Event::Solution(_) => return Ok(()),
+            _ => return Ok(()),
         };
-        print_raw(serde_json::to_string(&line).cannot("write JSON")? + "\n")
+        let text = serde_json::to_string(&line).cannot("write JSON")? + "\n";
+        written(self.out.write_all(text.as_bytes()))
     }
 }

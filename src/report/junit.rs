@@ -9,7 +9,7 @@ use super::failure::explain_plainly;
 use crate::error::Result;
 use crate::files;
 use crate::kit::verdict::Verdict;
-use crate::run::event::{Event, Plan, Sink, Standing, Task};
+use crate::model::event::{Conclusion, Event, Plan, Sink, Standing, Task};
 use crate::text::{escape, escape_lines};
 
 pub struct Junit {
@@ -49,7 +49,7 @@ impl Junit {
     }
 
     fn solution(&mut self, standing: &Standing) {
-        let Standing { solution, verdict, message, .. } = standing;
+        let (Standing { solution, verdict, .. }, message) = (standing, &standing.message());
         let Some(check) = &standing.label else {
             if *verdict != Some(Verdict::Accepted) && standing.passed == standing.cases {
                 let name = if standing.cases == 0 { "build" } else { "score" };
@@ -57,7 +57,7 @@ impl Junit {
             }
             return self.close_suite(solution);
         };
-        let reasons = check.mismatches.join("\n");
+        let reasons = standing.breaches().join("\n");
         self.tests.push(match check.matches {
             Some(true) => test(solution, Some(Verdict::Accepted), "", ""),
             Some(false) => test(
@@ -84,11 +84,11 @@ impl Sink for Junit {
             Event::Case(record)
                 if self.plan.as_ref().is_none_or(|plan| plan.task != Task::Verify) =>
             {
-                let ruling = &record.outcome.ruling;
+                let cause = &record.outcome.cause;
                 let mut case = test(
                     &record.case,
-                    Some(ruling.verdict),
-                    &ruling.message,
+                    Some(cause.verdict()),
+                    &cause.to_string(),
                     &explain_plainly(record),
                 );
                 case.set_time(record.outcome.wall);
@@ -97,14 +97,14 @@ impl Sink for Junit {
             Event::Solution(standing) => self.solution(standing),
             Event::Summary(summary) => {
                 if self.tests.is_empty() && self.report.test_suites.is_empty()
-                    || summary.is_interrupted()
+                    || matches!(summary.conclusion, Conclusion::Interrupted)
                 {
                     let name = if summary.stress.is_some() { "stress" } else { "run" };
                     self.tests.push(test(
                         name,
                         summary.verdict,
-                        &summary.message,
-                        &summary.message,
+                        &summary.message(),
+                        &summary.message(),
                     ));
                 }
                 if !self.tests.is_empty() {

@@ -6,30 +6,36 @@ mod html;
 mod json;
 mod junit;
 mod plot;
+pub mod prompt;
 mod spread;
 mod table;
 mod terminal;
+mod words;
 
 use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::Path;
 
+use console::{Progress, Remark, Stdout};
+
 use crate::error::{Error, Result};
-use crate::run::event::{Event, Sink};
+use crate::model::event::{Event, Sink};
 
 /// Every report that was asked for. Notes go to stderr, each once.
 pub struct Reports {
     sinks: Vec<Box<dyn Sink>>,
     noted: BTreeSet<String>,
+    /// With JSON, stdout holds nothing else.
+    is_json: bool,
 }
 
 impl Reports {
     /// `live` tells that the dialogue is being printed, which a progress bar would tear.
     pub fn new(json: bool, live: bool, html: Option<&Path>, junit: Option<&Path>) -> Result<Self> {
         let mut sinks: Vec<Box<dyn Sink>> = vec![if json {
-            Box::new(json::Json::default())
+            Box::new(json::Json::new(Stdout))
         } else {
-            Box::new(terminal::Terminal::new(live))
+            Box::new(terminal::Terminal::new(Stdout, console::has_colour(), Progress::new(!live)))
         }];
         // Better to learn now than after the run that a report cannot be written.
         for path in html.iter().chain(&junit) {
@@ -44,13 +50,13 @@ impl Reports {
         }
         sinks.extend(html.map(|path| Box::new(html::Html::new(path)) as Box<dyn Sink>));
         sinks.extend(junit.map(|path| Box::new(junit::Junit::new(path)) as Box<dyn Sink>));
-        Ok(Self { sinks, noted: BTreeSet::new() })
+        Ok(Self { sinks, noted: BTreeSet::new(), is_json: json })
     }
 
     fn note(&mut self, note: &str) {
         const MOST_NOTES: usize = 20;
         if self.noted.len() < MOST_NOTES && self.noted.insert(note.to_owned()) {
-            console::remark("note", note);
+            console::remark(Remark::Note, note);
         }
     }
 }
@@ -68,6 +74,13 @@ impl Sink for Reports {
         match event {
             Event::Note(note) => self.note(note),
             Event::Case(record) => record.notes.iter().for_each(|note| self.note(note)),
+            Event::Line(speaker, text) if self.is_json => {
+                console::say_on_stderr(console::dialogue_line(
+                    *speaker,
+                    text,
+                    terminal::LONGEST_LIVE_LINE,
+                ));
+            }
             _ => {}
         }
         // One report that fails must not cost the others their event.

@@ -1,14 +1,14 @@
 //! How much the cases of a stress run spent, in memory that does not grow with their number.
 
 use super::console::{DIM, paint};
-use crate::run::outcome::Outcome;
+use crate::model::outcome::{Outcome, Spending, Unit};
 use crate::text::figure;
 
 const BANDS: usize = 5;
 
 #[derive(Default)]
 pub struct Spread {
-    currency: &'static str,
+    unit: Unit,
     cases: u64,
     pub least: f64,
     pub most: f64,
@@ -19,8 +19,8 @@ pub struct Spread {
 
 impl Spread {
     pub fn add(&mut self, outcome: &Outcome) {
-        let Some((spent, budget)) = outcome.spending() else { return };
-        self.currency = outcome.currency();
+        let Some(Spending { unit, spent, budget }) = outcome.spending() else { return };
+        self.unit = unit;
         self.least = if self.cases == 0 { spent } else { self.least.min(spent) };
         self.most = self.most.max(spent);
         self.total += spent;
@@ -36,7 +36,8 @@ impl Spread {
 
     pub fn describe(&self) -> Option<String> {
         let [least, mean, most] = [self.least, self.mean()?, self.most].map(figure);
-        let mut lines = vec![format!("{}: least {least}, mean {mean}, most {most}", self.currency)];
+        let mut lines =
+            vec![format!("{}: least {least}, mean {mean}, most {most}", self.unit.name())];
         let fullest = self.bands.into_iter().max().unwrap_or(0);
         if fullest > 0 {
             lines.push(paint(DIM, "  share of the budget   cases"));

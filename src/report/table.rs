@@ -2,60 +2,57 @@
 
 use super::console::{BAD, DIM, GOOD, ODD, paint, verdict_style};
 use crate::kit::verdict::Verdict;
-use crate::run::event::{LabelCheck, Record, Standing};
-use crate::run::outcome::Outcome;
+use crate::model::event::{LabelCheck, Record, Standing};
+use crate::model::outcome::{Outcome, Spending, Unit};
 use crate::text::{clip, escape, figure};
 
-/// A case's figures, as titles and texts. Cases of one judge have the same titles, but for the score.
-pub fn figures(outcome: &Outcome) -> Vec<(&'static str, String)> {
+pub struct Figure {
+    pub title: &'static str,
+    pub text: String,
+    width: usize,
+}
+
+/// Cases of one judge have the same titles.
+pub fn figures(outcome: &Outcome) -> Vec<Figure> {
+    let narrow = |title, text| Figure { title, text, width: 11 };
     let mut cells = Vec::new();
-    if outcome.currency() == "cost" {
-        cells.extend(outcome.queries.map(|queries| ("queries", queries.to_string())));
+    if let Some(Spending { unit, spent, budget }) = outcome.spending() {
+        let queries = outcome.queries.filter(|_| unit == Unit::Cost);
+        cells.extend(queries.map(|queries| narrow(Unit::Queries.name(), queries.to_string())));
+        let text = budget.map_or_else(
+            || figure(spent),
+            |budget| format!("{} / {}", figure(spent), figure(budget)),
+        );
+        cells.push(Figure { title: unit.name(), text, width: 18 });
     }
-    cells.extend(outcome.spending().map(|(spent, most)| {
-        (
-            outcome.currency(),
-            most.map_or_else(
-                || figure(spent),
-                |most| format!("{} / {}", figure(spent), figure(most)),
-            ),
-        )
-    }));
-    cells.push(("time", format!("{} ms", outcome.cpu.as_millis())));
-    cells.push(("memory", format!("{:.1} MiB", outcome.memory_kib as f64 / 1024.0)));
+    cells.push(narrow("time", format!("{} ms", outcome.cpu.as_millis())));
+    cells.push(narrow("memory", format!("{:.1} MiB", outcome.memory_kib as f64 / 1024.0)));
     cells
 }
 
-fn aligned<'a>(cells: impl Iterator<Item = (&'static str, &'a str)>, currency: &str) -> String {
-    cells
-        .map(|(title, text)| {
-            format!("{text:>width$}", width = if title == currency { 18 } else { 11 })
-        })
+fn aligned(outcome: &Outcome, part: fn(&Figure) -> &str) -> String {
+    figures(outcome)
+        .iter()
+        .map(|cell| format!("{:>width$}", part(cell), width = cell.width))
         .collect()
 }
 
 pub fn case_header(outcome: &Outcome, name_width: usize) -> String {
-    let titles =
-        aligned(figures(outcome).iter().map(|&(title, _)| (title, title)), outcome.currency());
-    paint(DIM, format!("{:name_width$}  verdict{titles}", "case"))
+    paint(DIM, format!("{:name_width$}  verdict{}", "case", aligned(outcome, |cell| cell.title)))
 }
 
 pub fn case_row(record: &Record, name_width: usize, with_message: bool) -> String {
     let outcome = &record.outcome;
-    let ruling = &outcome.ruling;
-    let cells = aligned(
-        figures(outcome).iter().map(|(title, text)| (*title, text.as_str())),
-        outcome.currency(),
-    );
-    let remark = match ruling.score {
+    let cells = aligned(outcome, |cell| &cell.text);
+    let remark = match outcome.score() {
         Some(score) => format!("  score {}", figure(score)),
-        None if with_message => format!("  {}", clip(&escape(&ruling.message), 80)),
+        None if with_message => format!("  {}", clip(&escape(outcome.cause.to_string()), 80)),
         None => String::new(),
     };
     format!(
         "{:name_width$}  {}{cells}{remark}",
         escape(&record.case),
-        verdict_cell(Some(ruling.verdict), 7)
+        verdict_cell(Some(outcome.cause.verdict()), 7)
     )
 }
 
@@ -74,7 +71,7 @@ pub fn solution_row(standing: &Standing, name_width: usize) -> String {
     let Standing { solution, verdict, cases, passed, slowest, .. } = standing;
     let score =
         standing.score.map(|score| format!("  score {}", figure(score))).unwrap_or_default();
-    let message = clip(&escape(standing.message.lines().next().unwrap_or_default()), 160);
+    let message = clip(&escape(standing.message().lines().next().unwrap_or_default()), 160);
     let (passed, slowest) = (format!("{passed}/{cases}"), format!("{} ms", slowest.as_millis()));
     let row = format!(
         "{:name_width$}  {} {passed:>9} {slowest:>9}{score}  {message}",
@@ -117,7 +114,9 @@ pub fn grid_row(
             ),
             _ => verdict_cell(verdict, width),
         };
-    let grades = check.groups.iter().copied().chain(std::iter::repeat((None, None)));
+    let grades = check.groups.iter().copied().chain(std::iter::repeat(None));
+    let grades =
+        grades.map(|grade| grade.map_or((None, None), |grade| (Some(grade.verdict), grade.score)));
     let cells: String = groups
         .iter()
         .zip(grades)

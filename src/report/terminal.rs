@@ -1,20 +1,25 @@
 //! The report that a person reads.
 
-use super::console::{BOLD, DIM, ODD, Progress, paint, say, verdict_style};
+use std::io::Write;
+
+use super::console::{BOLD, DIM, ODD, Progress, dialogue_line, paint, verdict_style, write_line};
 use super::failure::{explain, indent, whereabouts};
 use super::spread::Spread;
 use super::table;
 use crate::error::Result;
 use crate::kit::verdict::Verdict;
-use crate::run::event::{Event, Plan, Record, Sink, Standing, StressSummary, Summary, Task};
-use crate::run::limits::seconds;
-use crate::text::{count, escape, escape_lines, figure};
+use crate::model::event::{Event, Plan, Record, Sink, Standing, StressSummary, Summary, Task};
+use crate::model::label::Breach;
+use crate::text::{count, escape, escape_lines, figure, seconds};
 
 /// With more cases than this, only failures get a row.
 const MOST_ROWS: u64 = 200;
 const MOST_EXPLAINED: usize = 3;
+pub const LONGEST_LIVE_LINE: usize = 1000;
 
-pub struct Terminal {
+pub struct Terminal<W> {
+    out: W,
+    has_colour: bool,
     progress: Progress,
     is_counting: bool,
     done: u64,
@@ -27,10 +32,12 @@ pub struct Terminal {
     spread: Spread,
 }
 
-impl Terminal {
-    pub fn new(live: bool) -> Self {
+impl<W: Write> Terminal<W> {
+    pub fn new(out: W, has_colour: bool, progress: Progress) -> Self {
         Self {
-            progress: Progress::new(!live),
+            out,
+            has_colour,
+            progress,
             is_counting: false,
             done: 0,
             plan: None,
@@ -39,6 +46,10 @@ impl Terminal {
             failures: Vec::new(),
             spread: Spread::default(),
         }
+    }
+
+    fn say(&mut self, line: String) -> Result<()> {
+        write_line(&mut self.out, line, self.has_colour)
     }
 
     fn begin(&mut self, plan: &Plan) -> Result<()> {
@@ -60,7 +71,7 @@ impl Terminal {
         };
         self.plan = Some(plan.clone());
         self.count(0);
-        say(format!("{}: {who}{terms}", paint(BOLD, escape(&plan.judge))))
+        self.say(format!("{}: {who}{terms}", paint(BOLD, escape(&plan.judge))))
     }
 
     fn count(&mut self, cases: u64) {
@@ -73,21 +84,21 @@ impl Terminal {
 
     fn row(&mut self, header: String, row: String) -> Result<()> {
         if !std::mem::replace(&mut self.has_header, true) {
-            say(header)?;
+            self.say(header)?;
         }
-        say(row)
+        self.say(row)
     }
 
     fn case(&mut self, record: &Record) -> Result<()> {
         let Some(&Plan { task, cases, name_width, .. }) = self.plan.as_ref() else { return Ok(()) };
         if task == Task::Stress {
-            return say(format!("\n{}", explain(record)));
+            return self.say(format!("\n{}", explain(record)));
         }
         self.count(1);
-        let verdict = record.outcome.ruling.verdict;
+        let verdict = record.outcome.cause.verdict();
         let is_failure = verdict != Verdict::Accepted;
         let is_explained = is_failure
-            && self.failures.iter().all(|failure| failure.outcome.ruling.verdict != verdict);
+            && self.failures.iter().all(|failure| failure.outcome.cause.verdict() != verdict);
         if is_explained {
             self.failures.push(record.clone());
         }
@@ -112,7 +123,7 @@ impl Terminal {
             .unwrap_or(0)
             .max(10);
         let name = paint(BOLD, escape(&standing.solution));
-        let message = escape_lines(&standing.message);
+        let message = escape_lines(standing.message());
         match (&standing.label, plan.task) {
             (Some(check), _) => {
                 let (header, row) = (
@@ -125,11 +136,12 @@ impl Terminal {
                         paint(ODD, "skipped"),
                         indent(&message, 2)
                     ));
-                } else if !check.mismatches.is_empty() {
-                    let reasons = indent(&escape_lines(check.mismatches.join("\n")), 2);
+                } else if !check.breaches.is_empty() {
+                    let reasons = indent(&escape_lines(standing.breaches().join("\n")), 2);
+                    let cited: Vec<&str> = check.breaches.iter().filter_map(Breach::case).collect();
                     let culprit = failures
                         .iter()
-                        .rfind(|failure| reasons.contains(&failure.case))
+                        .rfind(|failure| cited.contains(&&*failure.case))
                         .or(failures.first());
                     let files = culprit.map(whereabouts).unwrap_or_default();
                     self.explanations.push(format!(
@@ -160,26 +172,25 @@ impl Terminal {
         self.progress.finish();
         if let Some(StressSummary { closest: Some(closest), reference, .. }) = &summary.stress {
             self.explanations.extend(self.spread.describe());
-            let (spent, budget) = closest.outcome.spending().unzip();
-            let budget = budget
-                .flatten()
+            let spending = closest.outcome.spending();
+            let budget = spending
+                .and_then(|spending| spending.budget)
                 .map(|budget| format!(" of {}", figure(budget)))
                 .unwrap_or_default();
             let reference = reference
                 .map(|spent| format!("; the reference solver spends {}", figure(spent)))
                 .unwrap_or_default();
-            self.explanations.extend(spent.map(|spent| {
-                let (name, currency) =
-                    (paint(BOLD, escape(&closest.case)), closest.outcome.currency());
+            self.explanations.extend(spending.map(|spending| {
+                let (name, unit) = (paint(BOLD, escape(&closest.case)), spending.unit.name());
                 format!(
-                    "The worst case is {name}: {currency} {}{budget}{reference}\n{}",
-                    figure(spent),
+                    "The worst case is {name}: {unit} {}{budget}{reference}\n{}",
+                    figure(spending.spent),
                     whereabouts(closest)
                 )
             }));
         }
-        for explanation in self.explanations.drain(..) {
-            say(format!("\n{}", explanation.trim_end()))?;
+        for explanation in std::mem::take(&mut self.explanations) {
+            self.say(format!("\n{}", explanation.trim_end()))?;
         }
         let is_verify = self.plan.as_ref().is_some_and(|plan| plan.task == Task::Verify);
         let verdict = match summary.verdict {
@@ -192,11 +203,11 @@ impl Terminal {
         };
         let score =
             summary.score.map(|score| format!(", score {}", figure(score))).unwrap_or_default();
-        say(format!("\n{verdict}: {}{score}", escape_lines(&summary.message)))
+        self.say(format!("\n{verdict}: {}{score}", escape_lines(summary.message())))
     }
 }
 
-impl Sink for Terminal {
+impl<W: Write + Send> Sink for Terminal<W> {
     fn send(&mut self, event: &Event<'_>) -> Result<()> {
         match event {
             Event::Status(status) => {
@@ -207,7 +218,10 @@ impl Sink for Terminal {
                 self.spread.add(outcome);
                 self.count(1);
             }
-            Event::Note(_) => {}
+            Event::Line(speaker, text) => {
+                self.say(dialogue_line(*speaker, text, LONGEST_LIVE_LINE))?
+            }
+            Event::Note(_) | Event::Dependencies(_) | Event::Ready => {}
             Event::Begin(plan) => self.begin(plan)?,
             Event::Case(record) => self.case(record)?,
             Event::Solution(standing) => self.solution(standing)?,

@@ -55,7 +55,7 @@ macro_rules! rows {
     )*};
 }
 
-// A time limit of 1000 s would hang the test, unless the solution is stopped at once.
+// With a time limit of 1000 s, a solution that is not stopped at once fails the test's timeout.
 rows! {
     bad_query_then_crash: JUDGE, "say x; segv", "" => "WA" "expected ?";
     bad_query_then_spin: JUDGE, "say x; spin", "-t 1000" => "WA" "expected ?";
@@ -69,7 +69,17 @@ rows! {
     right_answer_then_spin: JUDGE, "say ?; say ! 7; spin", "-t 0.1" => "TLE" "CPU time";
     points_then_bad_exit: "read; log points 5; exit 7", "say 1; drain; exit 1", "--dialect testlib" => "RE" "status 1";
     exit_before_the_interactor_speaks: "sleep 100; say 5; say 6; need ?", "exit 0", "" => "WA" "expected ?";
-    overrun_before_the_rejection: "need ?", "eat 22; say x; hang", "-m 20" => "MLE" "20 MiB";
+    overrun_before_the_rejection: "need ?", "eat 22; sleep 9000; say x", "-m 20" => "MLE" "20 MiB";
+    overrun_after_the_bad_query: "need ?", "say x; eat 200; hang", "-m 20" => "WA" "expected ?";
+    overrun_before_a_slow_interactor_reads_the_bad_query: "sleep 1500; need ?", "say x; eat 200; hang", "-m 20" => "WA" "then the solution used more than its 20 MiB";
+    timeout_before_a_slow_interactor_rejects: "read; sleep 1500; exit 1", "say x; spin", "-t 0.1" => "WA" "of CPU time";
+    interactor_only_prints_its_usage: "log Usage: tester", "say 1", "" => "JE" "has not judged: Usage: tester";
+    interactor_rejects_without_reading: "sleep 50; exit 1", "exit 0", "" => "JE" "has not judged";
+    interactor_reads_only_eof: "sleep 50; need ?", "exit 0", "" => "WA" "expected ?";
+    interactor_gives_up_waiting: "poll 1000; log too slow; exit 1", "hang", "" => "WA" "too slow";
+    interactor_prints_for_ever: "loop; say y; end", "drain", "--judge-time-limit 0.5" => "JE" "kept printing";
+    interactor_prints_until_the_solution_times_out: "say 5; read; loop; say y; sleep 1; end", "read; say ? 1; spin", "-t 0.1 --judge-time-limit 1" => "JE" "kept printing";
+    long_answer_to_a_busy_interactor: "loop 20; read; spin 10; end; drain", "loop 30000; hold 0123456789; end", "--wall-limit 0.45" => "AC" "";
     interactor_crashes: "say 5; read; segv", "read; say ? 1; need 1", "" => "JE" "SIGSEGV";
     interactor_hangs: "say 5; read; hang", "read; say ? 1; read", "--judge-time-limit 0.4" => "JE" "hangs";
     interactor_spins: "say 5; read; spin", "read; say ? 1; read", "--judge-time-limit 0.4" => "JE" "hangs";
@@ -89,6 +99,9 @@ rows! {
     stderr_imitates_acceptance: JUDGE, "log ok Score = 100; log points 100; say x", "--dialect testlib" => "WA" "expected ?";
     stderr_imitates_rejection: "need !", "log wrong answer; log Traceback (most recent call last):; say !", "" => "AC" "";
     direct_bad_query_then_crash: REFUSING, "read; say x; read; segv", "--direct" => "WA" "bad query";
+    direct_interactor_only_prints_its_usage: "log Usage: tester", "say 1", "--direct" => "JE" "has not judged";
+    direct_interactor_reads_only_eof: "need ?", "exit 0", "--direct" => "WA" "expected ?";
+    direct_interactor_prints_for_ever: "loop; say y; end", "drain", "--direct --judge-time-limit 0.5" => "JE" "kept printing";
     direct_silent_crash: JUDGE, "read; segv", "--direct" => "RE" "SIGSEGV";
     direct_both_wait_for_eof: "need !; drain", "say !; close; drain", "--direct" => "AC" "";
     direct_reads_to_eof: "say 1; close; need !", "drain; say !", "--direct" => "AC" "";

@@ -98,6 +98,42 @@ fn headers_of_every_source_count_and_so_does_one_that_appears() {
 }
 
 #[test]
+fn a_header_counts_wherever_it_is_found() {
+    needs!("gcc");
+    let source = "#include <stdio.h>\n#include <k/answer.h>\nint main() { puts(ANSWER); }";
+    let setups = [
+        "export CPATH=$PWD/first:$PWD/second",
+        "export C_INCLUDE_PATH=first:second",
+        r#"echo "languages.c.flags = ['-isystem', '$PWD/first', '-isystem$PWD/second']" > colloq.toml"#,
+        "export CPATH=first:second; echo 'languages.c.build = \"gcc {source} -o {output}\"' > colloq.toml",
+    ];
+    for setup in setups {
+        let place =
+            Place::with(&[("a.c", source), ("second/k/answer.h", RIGHT), ("first/.keep", "")]);
+        let run = |status| place.shell(&format!("{setup}\ncolloq {SAMPLE} a.c")).exits(status);
+        run(0);
+        place.write("second/k/answer.h", RIGHT.replace("31", "37"));
+        run(1);
+        place.write("first/k/answer.h", RIGHT);
+        run(0);
+    }
+
+    let place = Place::with(&[
+        ("a.c", source),
+        ("right/k/answer.h", RIGHT),
+        ("wrong/k/answer.h", "#define ANSWER \"\""),
+    ]);
+    place.shell(&format!("CPATH=right colloq {SAMPLE} a.c")).exits(0);
+    place.shell(&format!("CPATH=wrong colloq {SAMPLE} a.c")).exits(1);
+
+    let optional = "#include <stdio.h>\n#if __has_include(\"local.h\")\n#include \"local.h\"\n#else\n#define ANSWER \"\"\n#endif\nint main() { puts(ANSWER); }";
+    let place = Place::with(&[("a.c", optional)]);
+    place.run(&format!("{SAMPLE} a.c")).exits(1);
+    place.write("local.h", RIGHT);
+    place.run(&format!("{SAMPLE} a.c")).exits(0);
+}
+
+#[test]
 fn a_python_file_with_a_byte_order_mark_still_finds_its_neighbours() {
     needs!("python3");
     let place = Place::with(&[("a.py", "\u{feff}import b"), ("b.py", "print('! 2 3 7 11 31')")]);

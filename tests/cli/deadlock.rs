@@ -2,8 +2,16 @@
 
 use crate::support::{Place, Ran, actor, needs};
 
-/// With this limit, a deadlock that is missed hangs the test.
-const PATIENT: &str = "-t 10000";
+/// A deadlock that is missed ends at this wall limit, which [`at_once`] does not allow.
+const PATIENT: &str = "-t 10000 --wall-limit 60";
+
+#[track_caller]
+fn at_once(record: serde_json::Value) {
+    assert!(
+        record["wall_ms"].as_u64().unwrap() < 60_000,
+        "only the wall limit ended it: {record:#}"
+    );
+}
 
 #[test]
 fn each_cause_is_named() {
@@ -35,6 +43,25 @@ fn each_cause_is_named() {
             "JE",
             "`12345` never reached",
         ),
+        (
+            "say 5; read; say YES; read; hold YES; read",
+            "read; loop; say ?; read; end",
+            "JE",
+            "`YES` never",
+        ),
+        (
+            "say 5; read; say NO; loop; read; say NO; end",
+            "read; say ?; read; read",
+            "ILE",
+            "reads more",
+        ),
+        (
+            "say 5; read; say NO; read; read; say NO",
+            "read; loop; say ?; read; end",
+            "ILE",
+            "got no reply",
+        ),
+        ("say 5; need ?; hold 7; eat 100; read", "read; say ?; read", "JE", "`7` never reached"),
         ("say 5; need ?", "read; poll -1", "ILE", "reads more than was sent"),
         ("say 5; need ?", "thread; read; hold ? 1; read", "ILE", "did not flush"),
         (
@@ -45,7 +72,7 @@ fn each_cause_is_named() {
         ),
     ];
     for (judge, solution, verdict, words) in table {
-        Place::new().duel(judge, solution, PATIENT).rules(verdict, words);
+        at_once(Place::new().duel(judge, solution, PATIENT).rules(verdict, words));
     }
 }
 
@@ -68,6 +95,9 @@ fn slow_and_sleeping_programs_are_not_deadlocked() {
         ("need !", "sleep 400; say !"),
         ("need !", "poll 400; say !"),
         ("need !", "thread; sleep 400; say !"),
+        ("need !", "timer 400; say !"),
+        ("need !", "alarm 400; read; say !"),
+        ("need !", "later 400; read"),
         ("sleep 400; say 1; need !", "read; say !"),
         ("poll 400; say 1; need !", "read; say !"),
     ];
@@ -82,14 +112,14 @@ fn slow_and_sleeping_programs_are_not_deadlocked() {
 #[test]
 fn direct_wiring_and_shell_wrappers_are_seen_through() {
     needs!("gcc");
-    Place::new()
-        .duel("say 5; need ?", "read; hold ? 1; read", &format!("--direct {PATIENT}"))
-        .rules("ILE", "`? 1` is stuck");
+    let direct =
+        Place::new().duel("say 5; need ?", "read; hold ? 1; read", &format!("--direct {PATIENT}"));
+    at_once(direct.rules("ILE", "`? 1` is stuck"));
     let wrapped = format!(
         "run primes --json {PATIENT} -- sh -c '\"$0\" \"read; hold ? 1 2; read\"; true' '{}'",
         actor()
     );
-    Place::new().run(&wrapped).rules("ILE", "`? 1 2` is stuck");
+    at_once(Place::new().run(&wrapped).rules("ILE", "`? 1 2` is stuck"));
 }
 
 #[test]
@@ -125,10 +155,18 @@ fn without_proc_the_wall_limit_ends_it() {
     }
 }
 
+fn wakes_by_itself(name: &str, source: &str) {
+    let place = Place::with(&[(name, source)]);
+    place
+        .run(&format!("run primes {name} --case sample --json --deadlock-grace 0.1 {PATIENT}"))
+        .rules("AC", "");
+}
+
 fn forgets_to_flush(name: &str, source: &str, words: &str) {
-    Place::with(&[(name, source)])
-        .run(&format!("run primes {name} --case sample --json {PATIENT}"))
-        .rules("ILE", words);
+    let place = Place::with(&[(name, source)]);
+    at_once(
+        place.run(&format!("run primes {name} --case sample --json {PATIENT}")).rules("ILE", words),
+    );
 }
 
 #[test]
@@ -152,6 +190,59 @@ fn python_gets_its_own_fix() {
     place
         .run(&format!("run judge.py --json {PATIENT} -- sh -c 'read n; read m'"))
         .rules("ILE", "reads more");
+    place.write(
+        "judge.py",
+        "print(5, flush=True)\ntry: input(); input()\nfinally: print('WRONG')\n",
+    );
+    place
+        .run(&format!("run judge.py --json {PATIENT} -- sh -c 'read n; echo 1; read m'"))
+        .rules("ILE", "printed `WRONG` once it was made to end");
+}
+
+#[test]
+fn time_that_an_interactor_waits_with_a_timeout_is_the_solutions() {
+    needs!("gcc");
+    let run = |solution| Place::new().duel("loop; poll 50; end", solution, "--wall-limit 0.5");
+    run("hold ? 1; read").rules("ILE", "did not flush");
+    run("timer 9000").rules("ILE", "wall limit");
+}
+
+#[test]
+fn an_interactor_is_blamed_for_what_its_own_buffer_holds() {
+    needs!("g++", "rustc");
+    let cpp = "#include <iostream>\nint main() { std::ios::sync_with_stdio(false); std::cin.tie(0); std::string s; std::cin >> s; REPLY; std::cin >> s; std::cout << s << std::endl; }";
+    let rust = "use std::io::*; fn main() { let (mut out, mut s) = (BufWriter::new(stdout()), String::new()); stdin().read_line(&mut s); REPLY; stdin().read_line(&mut String::new()); write!(out, \"{s}\"); }";
+    let table = [
+        ("j.cpp", cpp, "std::cout << 7 << '\\n'", "JE"),
+        ("j.cpp", cpp, "", "ILE"),
+        ("j.rs", rust, "writeln!(out, \"7\")", "JE"),
+        ("j.rs", rust, "", "ILE"),
+    ];
+    for (name, source, reply, verdict) in table {
+        let place = Place::with(&[(name, &source.replace("REPLY", reply))]);
+        place
+            .run(&format!("run {name} --json {PATIENT} -- sh -c 'echo 1; read r'"))
+            .rules(verdict, "deadlock");
+    }
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn a_32_bit_solution_may_wait_for_a_slow_judge() {
+    needs!("gcc");
+    let source = r#"static void call(int number, int a, const char *b, int c) { __asm__ volatile("int $0x80" : "+a"(number) : "b"(a), "c"(b), "d"(c) : "memory"); }
+        void _start(void) { char byte; call(3, 0, &byte, 1); call(4, 1, "!\n", 2); call(1, 0, 0, 0); }"#;
+    let place = Place::with(&[("a.c", source)]);
+    let runs = place
+        .shell("gcc -m32 -nostdlib -static -fno-pic -fno-stack-protector a.c -o a && ./a")
+        .status;
+    if crate::support::has("32-bit programs", runs == Some(0)) {
+        let run = format!(
+            "run '{}' ./a --judge-arg 'sleep 900; say 1; need !' --wall-limit 0.4 --json",
+            actor()
+        );
+        place.run(&run).rules("AC", "");
+    }
 }
 
 #[test]
@@ -171,6 +262,9 @@ fn java_is_found_despite_its_threads() {
     let source = "public class Main { public static void main(String[] a) { var in = new java.util.Scanner(System.in); in.next();
         new java.io.PrintWriter(System.out).println(\"? 1 5\"); in.next(); } }";
     forgets_to_flush("a.java", source, "System.out.flush()");
+    let timer = "class A { public static void main(String[] a) throws Exception { var t = new Thread(() -> { try { System.in.readAllBytes(); } catch (Exception e) {} });
+        t.start(); Thread.sleep(1000); System.out.println(\"! 2 3 7 11 31\"); } }";
+    wakes_by_itself("a.java", timer);
 }
 
 #[test]
@@ -183,9 +277,12 @@ fn node_is_found_in_its_event_loop() {
     );
     let timer =
         "process.stdin.on('data', () => {}); setTimeout(() => console.log('! 2 3 7 11 31'), 600);";
-    Place::with(&[("a.js", timer)])
-        .run("run primes a.js --case sample --json --deadlock-grace 0.1")
-        .rules("AC", "");
+    wakes_by_itself("a.js", timer);
+    let worker = "const { Worker } = require('worker_threads'); process.stdin.on('data', () => {});
+        new Worker('setTimeout(() => {}, 1400)', { eval: true }).on('exit', () => console.log('! 2 3 7 11 31'));";
+    wakes_by_itself("a.js", worker);
+    let allocator = "globalThis.all = Array.from({ length: 1e6 }, (_, k) => ({ k })); process.stdin.on('data', () => {});";
+    forgets_to_flush("a.js", allocator, "deadlock");
 }
 
 #[test]
@@ -193,4 +290,6 @@ fn go_is_found_despite_its_threads() {
     needs!("go");
     let source = "package main\nimport (\"bufio\"; \"fmt\"; \"os\")\nfunc main() { var n int; fmt.Scan(&n); fmt.Fprintln(bufio.NewWriter(os.Stdout), \"? 1 5\"); fmt.Scan(&n) }";
     forgets_to_flush("a.go", source, "Flush()");
+    let timer = "package main\nimport (\"fmt\"; \"io\"; \"os\"; \"time\")\nfunc main() { go io.ReadAll(os.Stdin); time.Sleep(time.Second); fmt.Println(\"! 2 3 7 11 31\") }";
+    wakes_by_itself("a.go", timer);
 }

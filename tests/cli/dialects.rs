@@ -5,7 +5,10 @@ use crate::support::{COLLOQ, Place, Ran, as_saved, needs};
 #[test]
 fn plain_gets_the_input_if_there_is_one_and_then_its_arguments() {
     let place = Place::with(&[("case.in", "hello")]);
-    place.script("judge", "[ -f \"$1\" ] && cat \"$1\" >&2 && shift; echo \"[$*]\" >&2; exit 1");
+    place.script(
+        "judge",
+        "read line; [ -f \"$1\" ] && cat \"$1\" >&2 && shift; echo \"[$*]\" >&2; exit 1",
+    );
     place
         .run("run ./judge --judge-arg -x --judge-arg 'a b' --json -- true")
         .rules("WA", "[-x a b]");
@@ -15,7 +18,7 @@ fn plain_gets_the_input_if_there_is_one_and_then_its_arguments() {
 #[test]
 fn an_interactor_gets_a_clean_copy_of_a_saved_file_and_binary_files_unchanged() {
     let place = Place::new();
-    place.script("judge", "od -An -tx1 \"$1\" >&2");
+    place.script("judge", "read line; od -An -tx1 \"$1\" >&2");
     for bytes in &as_saved("1\n2\n")[..4] {
         place.write("case.in", bytes);
         place.run("run ./judge -i case.in --json -- true").rules("AC", "31 0a 32 0a");
@@ -44,7 +47,7 @@ fn including_testlib_picks_its_dialect_and_a_missing_header_says_where_to_put_it
     needs!("gcc");
     let place = Place::with(&[(
         "judge.c",
-        "#include \"testlib.h\"\nint main(int count, char **words) { return count != 4; }",
+        "#include <stdio.h>\n#include \"testlib.h\"\nint main(int count, char **words) { getchar(); return count != 4; }",
     )]);
     place.run("run judge.c -- true").refuses(".config/colloq/include");
     place.write(".config/colloq/include/testlib.h", "");
@@ -55,7 +58,7 @@ fn including_testlib_picks_its_dialect_and_a_missing_header_says_where_to_put_it
 fn icpc_feedback_files_are_read_and_checked() {
     let place = Place::with(&[("1.in", "in\n"), ("1.ans", "ans\n")]);
     let run = |body: &str| {
-        place.script("judge", body);
+        place.script("judge", &format!("read line; {body}"));
         place.run("run ./judge --dialect icpc -i 1.in --json -- true")
     };
     assert_eq!(run("echo 12.5 > \"$3\"score.txt; exit 42").rules("AC", "")["score"], 12.5);

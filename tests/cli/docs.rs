@@ -1,6 +1,6 @@
 //! Every `console` block of the docs is run, page by page, and must print what it shows.
 //!
-//! Digits may differ, and a line of `...` stands for any lines. A block marked `file=NAME` is
+//! Measured times and memory may differ, and a line of `...` stands for any lines. A block marked `file=NAME` is
 //! written first; one marked `tail=NAME` replaces that file from the block's first line on.
 
 use std::path::{Path, PathBuf};
@@ -17,8 +17,15 @@ fn pages() -> Vec<PathBuf> {
         .collect()
 }
 
+/// The words of a line, with `_` for each measurement. A limit in MiB has no decimal point.
 fn shape(line: &str) -> String {
-    line.chars().filter(|c| !c.is_ascii_digit() && !c.is_whitespace() && *c != '.').collect()
+    let mut words: Vec<&str> = line.split_whitespace().filter(|word| *word != "...").collect();
+    for at in 1..words.len() {
+        if words[at] == "ms" || words[at] == "MiB" && words[at - 1].contains('.') {
+            words[at - 1] = "_";
+        }
+    }
+    words.join(" ")
 }
 
 fn check_session(place: &Place, session: &str) {

@@ -1,6 +1,6 @@
 //! A hostile machine: no panic, and no finding lost.
 
-use crate::support::{Place, Ran, has, needs};
+use crate::support::{Place, Ran, actor, has, needs};
 
 #[test]
 fn a_closed_stdout_ends_the_work_quietly() {
@@ -71,4 +71,84 @@ fn oversized_and_endless_files_are_refused() {
     place.shell("mkfifo pipe.in; colloq run primes -i pipe.in").refuses("the file ends before");
     place.shell("ln -s huge.in huge.c; colloq run primes huge.c").refuses("limit of 64 MiB");
     place.run("run primes --case sample --json -- cat /dev/zero").rules("PE", "a token of over");
+}
+
+#[test]
+fn a_full_temporary_folder_is_not_the_solutions_fault() {
+    needs!("unshare");
+    let place = Place::with(&[
+        ("tmp/.keep", ""),
+        ("a.sh", "head -c 999999 /dev/zero > file && echo ! 2 3 7 11 31"),
+    ]);
+    if has("user namespaces", place.shell("unshare -rm true").status == Some(0)) {
+        let script = "mount -t tmpfs -o size=256k none tmp; TMPDIR=tmp colloq run primes a.sh";
+        Ran::of(place.command("unshare").args(["-rm", "sh", "-c", script])).refuses("tmp is full");
+    }
+}
+
+#[test]
+fn a_low_limit_of_the_account_is_named() {
+    needs!("gcc");
+    let run = |limit: &str, script: &str| {
+        let command =
+            format!("colloq run primes --case sample -t 5 --json -- '{}' '{script}'", actor());
+        Place::new().shell(&format!("ulimit {limit}; {command}"))
+    };
+    run("-s 8192", "recurse 20").rules("RE", "a stack of only 8 MiB (`ulimit -Hs`)");
+    run("-s 8192", "say ! 2 3 7 11 31").exits(0).says("note: this system allows a stack of only");
+    run("-Ss 8192", "recurse 20; say ! 2 3 7 11 31").exits(0);
+    run("-v 1000000", "eat 2000").rules("RE", "`ulimit -v`");
+    run("-t 1", "spin").refuses("`ulimit -t`");
+    let writer = "colloq run primes --case sample -- sh -c 'exec head -c 9999 /dev/zero > file'";
+    Place::new().shell(&format!("ulimit -f 4; {writer}")).refuses("`ulimit -f`");
+}
+
+#[test]
+fn jobs_fit_the_number_of_open_files() {
+    let place = Place::with(&[("judge.sh", "echo 1; sleep 0.2; read line")]);
+    (0..40).for_each(|number| place.write(&format!("cases/{number}.in"), ""));
+    let run =
+        |limit| place.shell(&format!("ulimit {limit}; colloq run judge.sh -i cases -j 40 -- echo"));
+    assert_eq!(run("-Sn 100").exits(0).says("40 of 40").stderr, "");
+    run("-n 200").exits(0).says("40 of 40").says("only 7 cases run at once");
+    run("-n 12").refuses("ulimit -n");
+}
+
+#[test]
+fn names_need_not_be_utf_8() {
+    needs!("gcc", "python3", "rustc", "node", "javac");
+    let place = Place::with(&[
+        ("a.c", "#include <stdio.h>\nint main() { puts(\"! 2 3\"); }"),
+        ("a.py", "print('! 2 3')"),
+        ("a.rs", "fn main() { println!(\"! 2 3\"); }"),
+        ("a.js", "console.log('! 2 3')"),
+        (
+            "a.java",
+            "class A { public static void main(String[] a) { System.out.println(\"! 2 3\"); } }",
+        ),
+    ]);
+    let script = r"mkdir $'\xe9'; for a in a.*; do mv $a $'\xe9/m\xfc'.${a#a.}; done
+        echo 2 2 3 > $'\xfc.in'; echo 2 2 3 > $'\xf6.in'
+        for solution in */m*; do colloq run primes $solution -i $'\xfc.in' -i $'\xf6.in' -t 20 --json || exit; done";
+    let records = place.shell(script).exits(0).records("case");
+    let transcripts: std::collections::BTreeSet<_> =
+        records.iter().map(|record| record["transcript"].as_str()).collect();
+    assert_eq!((transcripts.len(), &records[0]["case"]), (10, &r"\xfc".into()));
+}
+
+#[test]
+fn a_stray_variable_takes_nothing_over() {
+    let place = Place::with(&[("mine/file", "")]);
+    for (name, value) in [
+        ("COLLOQ_KEEPER", "mine"),
+        ("COLLOQ_SUPERVISOR", "mine"),
+        ("COLLOQ_SUPERVISOR", "socket 9 1"),
+    ] {
+        let (stdin, _) = std::os::unix::net::UnixStream::pair().unwrap();
+        let mut command = place.colloq("run primes --case sample");
+        Ran::of(command.env(name, value).stdin(std::os::fd::OwnedFd::from(stdin)))
+            .exits(0)
+            .says("1 of 1");
+        assert!(place.path("mine/file").exists());
+    }
 }

@@ -96,7 +96,7 @@ fn arguments_files_and_constants_reach_their_programs() {
     );
 
     let files = [
-        ("output_validators/judge/judge.sh", "shift 3; echo \"$*\" >&2; exit 43"),
+        ("output_validators/judge/judge.sh", "shift 3; read line; echo \"$*\" >&2; exit 43"),
         ("data/testdata.yaml", "output_validator_flags: c  d"),
         (".timelimit", "1"),
     ];
@@ -283,4 +283,21 @@ fn what_is_not_supported_is_refused_by_name() {
     place.shell("ln -s . p/data/sample/loop; colloq verify p").refuses("folders deep");
     place.shell("rm -r p/data; colloq verify p").refuses("there is no case");
     place.run("verify p/submissions").refuses("no package");
+}
+
+#[test]
+fn a_custom_grader_has_the_judges_time_limit() {
+    let files =
+        [("data/testdata.yaml", "grading: custom"), ("graders/grader.sh", "sleep 30; echo AC 1")];
+    let place =
+        package("type: scoring\nvalidation: custom interactive\nlimits: {time_limit: 2}", &files);
+    place.run("verify p --judge-time-limit 0.5").exits(3).says("did not finish in 0.5 s");
+}
+
+#[test]
+fn stress_repeats_a_failure_under_the_derived_time_limit() {
+    let place = package("validation: custom interactive", &[]);
+    place.write("gen.sh", "echo 7");
+    let record = place.run("stress p -g gen.sh --json -- echo 8").rules("WA", "");
+    assert!(record["repeat"].as_str().unwrap().contains("--time-limit 1 "), "{record}");
 }

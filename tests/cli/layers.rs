@@ -1,36 +1,259 @@
-//! Imports point one way.
+//! The shape of the code: imports point one way, and only `os` knows the operating system.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use syn::visit::{self, Visit};
 
 use crate::support::ROOT;
 
+/// Each may import only those before it.
+const LAYERS: [&str; 17] = [
+    "kit", "problems", "text", "error", "os", "files", "model", "process", "build", "session",
+    "protocol", "formats", "report", "engine", "cli", "solution", "fuzzing",
+];
+
+type Path = Vec<String>;
+
+/// One file, without its tests.
+#[derive(Default)]
+struct Module {
+    /// Every path that it names, imported or written out.
+    paths: Vec<Path>,
+    /// What each imported name stands for.
+    imports: Vec<(String, Path)>,
+    conditions: Vec<String>,
+    texts: Vec<String>,
+}
+
+impl Module {
+    fn import(&mut self, tree: &syn::UseTree, prefix: &[String]) {
+        let with = |name: &syn::Ident| match name == "self" {
+            true => prefix.to_vec(),
+            false => [prefix, &[name.to_string()]].concat(),
+        };
+        let (name, path) = match tree {
+            syn::UseTree::Path(inner) if inner.ident == "self" => {
+                return self.import(&inner.tree, prefix);
+            }
+            syn::UseTree::Path(inner) => return self.import(&inner.tree, &with(&inner.ident)),
+            syn::UseTree::Group(group) => {
+                return group.items.iter().for_each(|tree| self.import(tree, prefix));
+            }
+            syn::UseTree::Name(name) => (with(&name.ident).pop().unwrap(), with(&name.ident)),
+            syn::UseTree::Rename(rename) => (rename.rename.to_string(), with(&rename.ident)),
+            syn::UseTree::Glob(_) => ("*".to_owned(), prefix.to_vec()),
+        };
+        self.paths.push(path.clone());
+        self.imports.push((name, path));
+    }
+
+    /// A macro's arguments are not parsed, so its paths and texts are found in their tokens.
+    fn scan(&mut self, tokens: String) {
+        let joined = tokens.replace(" :: ", "::");
+        let words = joined.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == ':'));
+        self.paths.extend(
+            words
+                .filter(|word| word.contains("::"))
+                .map(|path| path.split("::").map(Into::into).collect()),
+        );
+        self.texts.push(tokens);
+    }
+}
+
+impl Visit<'_> for Module {
+    fn visit_item_mod(&mut self, item: &syn::ItemMod) {
+        assert!(item.content.is_none() || item.ident == "tests", "`{}` needs a file", item.ident);
+        item.attrs.iter().for_each(|attribute| self.visit_attribute(attribute));
+    }
+
+    fn visit_item_use(&mut self, item: &syn::ItemUse) {
+        item.attrs.iter().for_each(|attribute| self.visit_attribute(attribute));
+        self.import(&item.tree, &[]);
+    }
+
+    fn visit_visibility(&mut self, _: &syn::Visibility) {}
+
+    fn visit_attribute(&mut self, attribute: &syn::Attribute) {
+        if let syn::Meta::List(list) = &attribute.meta {
+            self.conditions.push(list.tokens.to_string());
+        }
+    }
+
+    fn visit_path(&mut self, path: &syn::Path) {
+        if path.segments.len() > 1 {
+            self.paths
+                .push(path.segments.iter().map(|segment| segment.ident.to_string()).collect());
+        }
+        visit::visit_path(self, path);
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        self.conditions.extend(call.path.is_ident("cfg").then(|| call.tokens.to_string()));
+        self.scan(call.tokens.to_string());
+    }
+
+    fn visit_lit_str(&mut self, text: &syn::LitStr) {
+        self.texts.push(text.value());
+    }
+}
+
+struct Crate(BTreeMap<Path, Module>);
+
+impl Crate {
+    fn parse(files: impl IntoIterator<Item = (String, String)>) -> Self {
+        let parse = |(name, text): (String, String)| {
+            let mut module = Module::default();
+            module.visit_file(&syn::parse_file(&text).unwrap());
+            let parts = name
+                .trim_end_matches(".rs")
+                .split('/')
+                .filter(|part| !["mod", "lib"].contains(part));
+            (parts.map(Into::into).collect(), module)
+        };
+        Self(files.into_iter().map(parse).collect())
+    }
+
+    fn own() -> Self {
+        let source = std::path::Path::new(ROOT).join("src");
+        let files = walkdir::WalkDir::new(&source).into_iter().filter_map(|entry| {
+            let path = entry.unwrap().into_path();
+            let name = path.strip_prefix(&source).unwrap().to_str()?.replace('\\', "/");
+            let is_product =
+                !["tests", "conformance", "main.rs"].iter().any(|word| name.contains(word));
+            (name.ends_with(".rs") && is_product)
+                .then(|| (name, std::fs::read_to_string(path).unwrap()))
+        });
+        Self::parse(files)
+    }
+
+    /// The modules that define what a path names in `module`. Re-exports are followed.
+    fn resolve(&self, module: &[String], path: &[String], depth: usize) -> BTreeSet<Path> {
+        let Some((first, rest)) = path.split_first() else { return [module.to_vec()].into() };
+        let child = [module, std::slice::from_ref(first)].concat();
+        let imported: Vec<&Path> = self.0[module]
+            .imports
+            .iter()
+            .filter(|(name, _)| name == first)
+            .map(|(_, path)| path)
+            .collect();
+        match first.as_str() {
+            "crate" => self.resolve(&[], rest, depth + 1),
+            "super" => self.resolve(&module[..module.len() - 1], rest, depth + 1),
+            _ if self.0.contains_key(&child) => self.resolve(&child, rest, depth + 1),
+            _ if !imported.is_empty() && imported[0][0] != *first => imported
+                .iter()
+                .flat_map(|path| self.resolve(module, &[path, rest].concat(), 0))
+                .collect(),
+            // At the start of a path, an unknown name is another crate's or the module's own.
+            _ => (depth > 0).then(|| module.to_vec()).into_iter().collect(),
+        }
+    }
+
+    fn imports_of(&self, module: &Path) -> BTreeSet<Path> {
+        let used = self.0[module].paths.iter().flat_map(|path| self.resolve(module, path, 0));
+        used.filter(|used| used != module).collect()
+    }
+
+    /// What is left when modules that import nothing, or that nothing imports, are taken away.
+    fn circles(&self) -> Vec<String> {
+        let mut graph: BTreeMap<&Path, _> =
+            self.0.keys().map(|module| (module, self.imports_of(module))).collect();
+        loop {
+            let is_loose = |module: &Path| {
+                !graph[module].iter().any(|used| graph.contains_key(used))
+                    || !graph.values().any(|used| used.contains(module))
+            };
+            let Some(&loose) = graph.keys().find(|module| is_loose(module)) else { break };
+            graph.remove(loose);
+        }
+        graph.keys().map(|module| module.join("::")).collect()
+    }
+}
+
+#[test]
+fn no_modules_import_each_other_in_a_circle() {
+    assert_eq!(Crate::own().circles(), [""; 0]);
+}
+
+#[test]
+fn a_circle_is_found_however_it_is_written() {
+    let closers = [
+        "use crate::{a::inner::X};",
+        "use super::a::X;",
+        "fn f() { println!(\"{}\", crate::a::X); }",
+        "use crate::a::inner::*;",
+    ];
+    for closer in closers {
+        let files = [
+            ("lib.rs", "mod a; mod b;"),
+            ("a/mod.rs", "pub mod inner; pub use inner::X;"),
+            ("a/inner.rs", "pub const X: u8 = crate::b::Y;"),
+            ("b.rs", closer),
+        ];
+        let circles =
+            Crate::parse(files.map(|(name, text)| (name.to_owned(), text.to_owned()))).circles();
+        assert_eq!(circles, ["a::inner", "b"], "{closer}");
+    }
+}
+
 #[test]
 fn no_module_imports_one_above_it() {
-    let layers: [&[&str]; 6] = [
-        &["kit"],
-        &["problems"],
-        &["error", "files", "text"],
-        &["run"],
-        &["report", "stress", "package"],
-        &["cli", "solution", "fuzzing"],
-    ];
-    let layer = |module: &str| layers.iter().position(|layer| layer.contains(&module));
+    let own = Crate::own();
+    let layer = |module: &Path| {
+        let place = LAYERS.iter().position(|layer| *layer == module[0]);
+        place.unwrap_or_else(|| panic!("`{}` is in no layer", module[0]))
+    };
     let mut imports = 0;
-    for entry in walkdir::WalkDir::new(format!("{ROOT}/src")).min_depth(1) {
-        let path = entry.unwrap().path().to_string_lossy().into_owned();
-        let own = path[ROOT.len() + "/src/".len()..].split(['/', '.']).next().unwrap();
-        let Ok(text) = std::fs::read_to_string(&path) else { continue };
-        for used in text
-            .split("crate::")
-            .skip(1)
-            .filter_map(|rest| rest.split(|c: char| !c.is_ascii_lowercase()).next())
-        {
-            assert!(
-                used == own
-                    || layer(used) < layer(own)
-                    || layer(own) == Some(2) && layer(used) == Some(2),
-                "{path} imports {used}"
-            );
+    for module in own.0.keys().filter(|module| !module.is_empty()) {
+        for used in own.imports_of(module) {
+            assert!(layer(&used) <= layer(module), "{module:?} imports {used:?}");
             imports += 1;
         }
     }
-    assert!(imports > 100);
+    assert!(imports > 500, "{imports}");
+}
+
+#[test]
+fn only_os_knows_the_operating_system() {
+    let crates = ["libc", "rustix", "signal_hook", "landlock", "seccompiler", "windows_sys"];
+    let mut found_in_os = 0;
+    for (name, module) in &Crate::own().0 {
+        let calls = module.paths.iter().filter(|path| {
+            crates.contains(&&*path[0]) || path.starts_with(&["std".into(), "os".into()])
+        });
+        let conditions = module
+            .conditions
+            .iter()
+            .filter(|text| ["unix", "windows", "target_"].iter().any(|word| text.contains(word)));
+        let files =
+            module.texts.iter().filter(|text| text.contains("/proc/") || text.contains("/dev/"));
+        let found: Vec<String> =
+            calls.map(|path| path.join("::")).chain(conditions.chain(files).cloned()).collect();
+        match name.first().map(String::as_str) {
+            Some("os") => found_in_os += found.len(),
+            // It is exported as a single file, and so cannot use `os`.
+            Some("kit") => {}
+            // It has the text of a shell's script.
+            _ if name.ends_with(&["completions".into()]) => {}
+            _ => assert_eq!(found, [""; 0], "in {name:?}"),
+        }
+    }
+    assert!(found_in_os > 100, "{found_in_os}");
+}
+
+#[test]
+fn the_monitor_sees_nothing_but_observations() {
+    let own = Crate::own();
+    for name in ["monitor", "clock", "deadlock", "blame", "observation"] {
+        let module = vec!["session".to_owned(), name.to_owned()];
+        let is_data = |used: &Path| {
+            ["session", "model", "kit"].contains(&&*used[0]) || used.join("::") == "os::process"
+        };
+        assert!(own.imports_of(&module).iter().all(is_data), "{name}");
+        let is_pure = |path: &&Path| {
+            path[0] != "std"
+                || ["Duration", "Range", "take", "replace"].contains(&&**path.last().unwrap())
+        };
+        assert_eq!(own.0[&module].paths.iter().find(|path| !is_pure(path)), None, "{name}");
+    }
 }

@@ -34,6 +34,84 @@ fn java_can_put_most_of_its_memory_in_one_array() {
 }
 
 #[test]
+fn java_may_fill_the_limit_with_live_data_and_no_more() {
+    needs!("javac");
+    let source = "class A { public static void main(String[] a) { System.out.println(\"! 2 3 7 11 3\" + ++(new int[SIZE])[0]); } }";
+    for (size, verdict) in [("110_000_000", "AC"), ("140_000_000", "MLE")] {
+        let place = Place::with(&[("a.java", &source.replace("SIZE", size))]);
+        place.run("run primes a.java --case sample -t 20 -m 512 --json").rules(verdict, "");
+    }
+}
+
+/// Each keeps 40 MiB alive, and replaces it many times over.
+#[test]
+fn garbage_is_not_memory() {
+    needs!("javac", "kotlinc", "node");
+    let place = Place::with(&[
+        (
+            "a.java",
+            "class A { public static void main(String[] a) { var live = new long[40 << 10][]; for (int k = 0; k < 1 << 20; k++) live[k % live.length] = new long[126]; System.out.println(\"! 2 3 7 11 31\"); } }",
+        ),
+        (
+            "a.kt",
+            "fun main() { val live = arrayOfNulls<LongArray>(5); for (k in 0 until 99) live[k % 5] = LongArray(1 shl 20) { 1 }; println(\"! 2 3 7 11 31\") }",
+        ),
+        (
+            "a.js",
+            "const live = []; for (let k = 0; k < 5e5; k++) live[k % 4e4] = new Array(124).fill(k); console.log('! 2 3 7 11 31');",
+        ),
+        ("hoard.js", "for (const all = []; ; ) all.push(new Array(1000).fill(1));"),
+    ]);
+    place.run("run primes a.java a.kt a.js --case sample -t 60 -m 128").exits(0);
+    place.run("run primes hoard.js --case sample -t 60 -m 128 --json").rules("MLE", "");
+}
+
+#[test]
+fn limits_hold_while_colloq_is_suspended() {
+    needs!("gcc");
+    let table = [("eat 60; hang", "MLE"), ("daemon spinning; hang", "TLE")];
+    for (misdeed, verdict) in table {
+        let place = Place::new();
+        let mark = place.path("solution").display().to_string();
+        let script =
+            "touch started; until [ -e go ]; do sleep 0.02; done; exec \"$0\" \"$1\" \"$2\"";
+        let mut command =
+            place.colloq("run primes --case sample --json -m 32 -t 1 --wall-limit 999 -- sh -c");
+        let child = command.args([script, actor(), &mark, misdeed]).spawn().unwrap();
+        eventually("the solution to start", || place.path("started").exists());
+        signal(&child, Signal::STOP);
+        place.write("go", "");
+        // colloq itself has the mark in its arguments.
+        eventually("the solution to be killed", || processes_with(&mark) == 1);
+        signal(&child, Signal::CONT);
+        let stdout = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
+        Ran { status: None, stdout, stderr: String::new() }.rules(verdict, "");
+    }
+}
+
+#[test]
+fn programs_die_even_if_their_supervisors_are_killed_with_colloq() {
+    needs!("gcc");
+    let place = Place::with(&[("tmp/.keep", "")]);
+    let mark = place.path("mark").display().to_string();
+    let body = |name| format!("'{}' '{mark}' hang &\necho $PPID > '{mark}-{name}'; wait", actor());
+    ["judge", "solution"].iter().for_each(|name| place.script(name, &body(name)));
+    let mut child = place
+        .colloq("run ./judge ./solution -t 999")
+        .env("TMPDIR", place.path("tmp"))
+        .spawn()
+        .unwrap();
+    let is_written = |name| std::fs::read(place.path(name)).is_ok_and(|pid| pid.ends_with(b"\n"));
+    eventually("both to start", || {
+        is_written("mark-judge") && is_written("mark-solution") && processes_with(&mark) == 2
+    });
+    let all = format!("{} $(cat mark-judge mark-solution)", child.id());
+    place.shell(&format!("kill -STOP {all}; kill -KILL {all}")).exits(0);
+    child.wait().unwrap();
+    eventually("both to go", || processes_with(&mark) == 0);
+}
+
+#[test]
 fn memory_is_the_solutions_own() {
     needs!("gcc");
     // The judge holds this case, several megabytes, when the solution starts.
@@ -53,7 +131,7 @@ fn memory_is_the_solutions_own() {
 #[test]
 fn the_solution_is_handed_nothing_but_its_pipes() {
     let place = Place::with(&[("hidden-name.in", "2\n9967 9973\n")]);
-    place.script("spy", "ls /proc/$$/fd | tr '\\n' ' ' >&2; echo \"$* $(ls -A) $(pwd)\" >&2; env | grep -c 'hidden-name\\|9967 9973\\|KEEPER' >&2");
+    place.script("spy", "ls /proc/$$/fd | tr '\\n' ' ' >&2; echo \"$* $(ls -A) $(pwd)\" >&2; env | grep -c 'hidden-name\\|9967 9973\\|SUPERVISOR' >&2");
     let record = place
         .shell("exec 7< hidden-name.in; colloq run primes ./spy -i hidden-name.in --json")
         .last("case");
@@ -118,7 +196,7 @@ fn nothing_outlives_a_run_however_it_ends() {
         if status.is_some() {
             assert!(is_clean())
         } else {
-            eventually("the keepers to clean up", is_clean)
+            eventually("the supervisors to clean up", is_clean)
         }
     }
 }

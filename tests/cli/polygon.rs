@@ -73,3 +73,28 @@ fn what_is_not_supported_is_refused_by_name() {
         place.run("verify p").refuses(words);
     }
 }
+
+#[test]
+fn play_judges_both_runs_as_run_does() {
+    for which in ["", "<runs><run>1</run><run>2</run></runs>"] {
+        let place = package("run-count=\"2\"", which);
+        place.write("p/tests/01.a", "right\n");
+        place.shell("printf 'hint\\nright\\n' | colloq play p").exits(0).says("< 1\n---\n< hint\n");
+        place.shell("printf 'hint\\nwrong\\n' | colloq play p").exits(1).says("WA: differs");
+    }
+}
+
+#[test]
+fn a_checkers_fault_quotes_no_file_of_the_users() {
+    let place = package("", "");
+    place.write("p/files/check.sh", "exit 99");
+    place.write("judgeerror.txt", "private");
+    assert!(
+        !place
+            .run("run p p/solutions/main.sh")
+            .exits(3)
+            .says("status 99")
+            .stdout
+            .contains("private")
+    );
+}

@@ -51,6 +51,19 @@ fn a_long_hostile_dialogue_stays_text_and_is_laid_out_lazily() {
 }
 
 #[test]
+fn the_rejected_line_is_shown_and_not_what_came_after_it() {
+    needs!("chromium");
+    let place = Place::with(&[
+        ("judge.sh", "echo 5; read a; echo 1; read b; echo -1; sleep 0.3; exit 1"),
+        ("a.sh", "read n; echo fine; read r; echo fatal; read r; seq 9000"),
+    ]);
+    place.run("run judge.sh a.sh --report report.html").exits(1).says("> fatal\n    < -1\n\n");
+    let script = "const rows = name => [...document.querySelectorAll(name)].map(row => row.textContent.trim());
+        return rows('.fatal') + ' of ' + rows('.dialogue tbody tr');";
+    assert_eq!(evaluate(&place, "report.html", script), "4fatal of 15,2fine,31,4fatal,5-1");
+}
+
+#[test]
 fn the_page_has_the_table_and_the_plot() {
     needs!("chromium");
     let place = Place::new();

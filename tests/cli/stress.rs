@@ -49,7 +49,7 @@ fn values_shrink_too() {
 fn a_generators_case_shrinks_to_the_least_size() {
     let place = Place::with(&[
         ("gen.sh", "echo $2 $1"),
-        ("judge.sh", "read size seed < \"$1\"; [ $size -lt 150 ] || [ $((seed % 2)) = 0 ]"),
+        ("judge.sh", "echo; read size seed < \"$1\"; [ $size -lt 150 ] || [ $((seed % 2)) = 0 ]"),
     ]);
     let record = place
         .run("stress judge.sh --generator gen.sh --seed 1 --json -- true")
@@ -62,7 +62,7 @@ fn a_generators_case_shrinks_to_the_least_size() {
 
 #[test]
 fn without_a_generator_the_input_is_a_seed() {
-    let place = Place::with(&[("judge.sh", "[ $(($(cat \"$1\") % 7)) != 0 ]")]);
+    let place = Place::with(&[("judge.sh", "echo; [ $(($(cat \"$1\") % 7)) != 0 ]")]);
     let record = place.run("stress judge.sh --json -- true").exits(1).last("case");
     assert_eq!(place.saved(&record["input"]).trim().parse::<u64>().unwrap() % 7, 0);
 }

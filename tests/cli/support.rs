@@ -102,6 +102,7 @@ impl Place {
         );
         let mut command = Command::new(program);
         command.current_dir(self.0.path()).stdin(Stdio::null()).env("PATH", path.unwrap());
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
         command
             .env("COLLOQ_CACHE_DIR", self.path(".cache"))
             .env("XDG_CONFIG_HOME", self.path(".config"));
@@ -131,6 +132,18 @@ impl Place {
     }
 }
 
+/// A command that hangs fails its test, instead of holding up all the others.
+fn output_within_limit(command: &mut Command) -> std::process::Output {
+    let child = command.spawn().unwrap();
+    let pid = rustix::process::Pid::from_child(&child);
+    let (sender, receiver) = std::sync::mpsc::channel();
+    std::thread::spawn(move || sender.send(child.wait_with_output().unwrap()));
+    receiver.recv_timeout(Duration::from_secs(900)).unwrap_or_else(|_| {
+        let _ = rustix::process::kill_process(pid, rustix::process::Signal::KILL);
+        panic!("{command:?} hangs");
+    })
+}
+
 #[derive(Debug)]
 pub struct Ran {
     pub status: Option<i32>,
@@ -140,7 +153,7 @@ pub struct Ran {
 
 impl Ran {
     pub fn of(command: &mut Command) -> Self {
-        let output = command.output().unwrap();
+        let output = output_within_limit(command);
         let text = |bytes| String::from_utf8(bytes).expect("output is UTF-8");
         let ran = Self {
             status: output.status.code(),

@@ -126,6 +126,21 @@ fn play_takes_an_outside_judge_and_piped_input() {
 }
 
 #[test]
+fn lines_that_are_typed_ahead_are_kept() {
+    needs!("tmux");
+    let place = Place::with(&[(
+        "judge.sh",
+        "echo go; for k in 1 2 3; do read x; sleep 0.1; echo got $x; done",
+    )]);
+    let terminal = Terminal::open(place, "colloq play judge.sh");
+    terminal.shows("< go\n>");
+    terminal.keys(&["a", "Enter", "b", "Enter", "c", "Enter"]);
+    terminal.shows("status 0");
+    let dialogue = terminal.place.read(".colloq/play/1/dialogue.interaction");
+    assert_eq!(dialogue, "<go\n>a\n<got a\n>b\n<got b\n>c\n<got c\n");
+}
+
+#[test]
 fn watch_runs_again_when_a_header_is_saved_by_renaming() {
     needs!("tmux", "gcc");
     let place = Place::with(&[

@@ -11,7 +11,7 @@ fn zipped(more: &[(&str, &str)]) -> Place {
     let basics = [
         ("top/problem.yaml", "validation: custom interactive"),
         ("top/.timelimit", "3"),
-        ("top/output_validators/judge/run", "#!/bin/sh\nexit 42"),
+        ("top/output_validators/judge/run", "#!/bin/sh\nread line; exit 42"),
         ("top/data/secret/1.in", ""),
         ("top/submissions/accepted/a.sh", ""),
         ("__MACOSX/top/._problem.yaml", ""),

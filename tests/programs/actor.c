@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
+#include <sys/timerfd.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -32,6 +34,21 @@ static void *idle(void *unused) {
     return unused;
 }
 
+/* Waits on a condition that nobody signals, and then answers. */
+static void *answer_later(void *ms) {
+    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_cond_t never = PTHREAD_COND_INITIALIZER;
+    struct timespec at;
+    clock_gettime(CLOCK_REALTIME, &at);
+    at.tv_nsec += (long)ms * 1000000, at.tv_sec += at.tv_nsec / 1000000000, at.tv_nsec %= 1000000000;
+    pthread_mutex_lock(&lock);
+    pthread_cond_timedwait(&never, &lock, &at);
+    puts("!"), fflush(stdout);
+    return NULL;
+}
+
+static void wake(int signal) { (void)signal; }
+
 int main(int argc, char **argv) {
     char *steps[64];
     int count = 0, loop_start = 0;
@@ -56,6 +73,16 @@ int main(int argc, char **argv) {
         }
         else if (IS("drain")) while (fgets(line, sizeof line, stdin)) {}
         else if (IS("poll")) poll(&(struct pollfd){0, POLLIN, 0}, 1, number);
+        else if (IS("timer")) { /* Waits for input or a timer, in a call that has no timeout. */
+            int timer = timerfd_create(CLOCK_MONOTONIC, 0);
+            timerfd_settime(timer, 0, &(struct itimerspec){.it_value = {number / 1000, number % 1000 * 1000000}}, NULL);
+            poll((struct pollfd[]){{0, POLLIN, 0}, {timer, POLLIN, 0}}, 2, -1);
+        }
+        else if (IS("alarm")) { /* Interrupts a later step. */
+            sigaction(SIGALRM, &(struct sigaction){.sa_handler = wake}, NULL);
+            setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, number * 1000}}, NULL);
+        }
+        else if (IS("later")) pthread_create(&thread, NULL, answer_later, (void *)number);
         else if (IS("close")) fclose(stdout);
         else if (IS("sleep")) usleep(number * 1000);
         else if (IS("hang")) idle(NULL);

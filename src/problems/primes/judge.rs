@@ -6,8 +6,9 @@ use super::budget::{Account, BUDGET};
 use super::case;
 use super::rules::MODULUS;
 use crate::kit::case::CaseError;
-use crate::kit::judge::{Budget, Judge, Rejection, Turn};
+use crate::kit::judge::{Budget, Judge, Turn};
 use crate::kit::modular::{inverse, mul};
+use crate::kit::rejection::Rejection;
 use crate::kit::tokens::Tokens;
 
 /// Where the judge's answers come from.

@@ -3,7 +3,8 @@
 use super::case::Case;
 use super::limits::P;
 use crate::kit::case::CaseError;
-use crate::kit::judge::{Budget, Judge, Rejection, Turn};
+use crate::kit::judge::{Budget, Judge, Turn};
+use crate::kit::rejection::Rejection;
 use crate::kit::tokens::Tokens;
 
 /// The judge of a case file.

@@ -1,0 +1,128 @@
+//! Running a compiler or a build script, and telling whose fault it is when that fails.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::headers::{self, DEPFILE, SearchPath};
+use crate::error::{Error, ErrorKind, Result};
+use crate::files;
+use crate::model::cancel::Cancel;
+use crate::model::limits::JudgeLimits;
+use crate::model::recipe::Recipe;
+use crate::os::{self, Launch, Resource, Status};
+use crate::process::runner::Runner;
+use crate::process::sandbox;
+
+const BUILD_LIMITS: JudgeLimits = JudgeLimits { time: Duration::from_secs(180), memory_mib: 4096 };
+
+pub struct Compilation<'a> {
+    pub argv: Vec<OsString>,
+    /// Where it runs.
+    pub folder: &'a Path,
+    /// With these, it is confined to them and to its folder.
+    pub tools: Option<&'a [PathBuf]>,
+    pub search: &'a SearchPath,
+    pub recipe: &'a Recipe,
+}
+
+impl Compilation<'_> {
+    pub fn run(self, cancel: &Cancel) -> Result<()> {
+        let Self { argv, folder, tools, search, recipe } = self;
+        // Each source would overwrite a file of dependencies, so GCC prints them instead.
+        let prints_dependencies = argv.windows(2).any(|pair| pair == ["-MF", "-"]);
+        let mut runner = Runner::default();
+        let scratch = runner.fresh_folder("scratch")?;
+        let mut environment = vec![("TMPDIR".into(), scratch.clone().into())];
+        if tools.is_none() {
+            environment.extend(search.environment());
+        }
+        let mut launch = Launch { argv, folder: folder.into(), environment, ..Launch::default() };
+        if let Some(tools) = tools {
+            sandbox::confine_build(&mut launch, tools, &scratch, folder);
+        }
+        let finished = runner.run_to_completion(launch, b"", BUILD_LIMITS, cancel)?;
+        if prints_dependencies {
+            files::write(&folder.join(DEPFILE), finished.output("the compiler's output", 16)?)?;
+        }
+        let Some(failure) = finished.failure() else { return Ok(()) };
+
+        let name = recipe.path.display();
+        let own_folder = files::folder_of_program(&recipe.path);
+        let printed = if prints_dependencies { String::new() } else { finished.stdout_text() };
+        let words = format!("{printed}\n{}", finished.stderr);
+        let words = words
+            .trim()
+            .replace(&*folder.join("src").to_string_lossy(), &own_folder.to_string_lossy());
+        if words.contains("testlib.h: No such file") || words.contains("'testlib.h' file not found")
+        {
+            let shared = headers::shared_folder()
+                .map(|folder| format!(" or in {}", folder.display()))
+                .unwrap_or_default();
+            let source = "https://github.com/MikeMirzayanov/testlib";
+            Err(Error::input(format!(
+                "{name} needs testlib.h: get it from {source} and put it beside that file{shared}"
+            )))
+        } else if finished.status == Ok(Status::Code(127)) && !recipe.scripts {
+            // A wrapper script has not found the real compiler.
+            Err(Error::new(
+                ErrorKind::NoToolchain,
+                format!("the compiler for {name} is not fully installed: {words}"),
+            ))
+        } else if words.contains("No space left on device") && is_full(&[folder, &scratch]) {
+            Err(Error::input(format!(
+                "cannot build {name} in {}: No space left on device",
+                folder.display()
+            )))
+        } else if let Some(limit) = system_limit_in(&format!("{failure} {words}")) {
+            Err(Error::input(format!(
+                "cannot build {name} within `{limit}`: the compiler {failure}\n{words}"
+            )))
+        } else {
+            Err(Error::new(
+                ErrorKind::Compile,
+                format!("{name} does not compile: the compiler {failure}\n{words}"),
+            ))
+        }
+    }
+}
+
+/// The limit of the user's account that a compiler's words point to, if one is set.
+fn system_limit_in(words: &str) -> Option<&'static str> {
+    let signs: [(_, _, &[&str]); 3] = [
+        (
+            Resource::AddressSpace,
+            "ulimit -v",
+            &[
+                "out of memory",
+                "memory exhausted",
+                "llocate memory",
+                "not reserve",
+                "failed to map",
+            ],
+        ),
+        (
+            Resource::FileSize,
+            "ulimit -f",
+            &["File size limit exceeded", "File too large", "SIGXFSZ"],
+        ),
+        (
+            Resource::CpuTime,
+            "ulimit -t",
+            &["CPU time limit exceeded", "Killed", "SIGKILL", "SIGXCPU"],
+        ),
+    ];
+    let is_met = |resource, signs: &[&str]| {
+        os::system_limit(resource).is_some() && signs.iter().any(|sign| words.contains(sign))
+    };
+    signs.into_iter().find(|(resource, _, signs)| is_met(*resource, signs)).map(|(_, name, _)| name)
+}
+
+/// A compiler quotes source text, so its words alone do not prove that a disk is full. It also
+/// removes what it wrote, so some room is left.
+fn is_full(folders: &[&Path]) -> bool {
+    folders
+        .iter()
+        .filter_map(|folder| os::files::room_in(folder))
+        .any(|bytes| bytes < 64 * files::MIB)
+}

@@ -1,0 +1,134 @@
+//! Where a compiler looks for headers, and so which files and variables a build depends on.
+
+use std::collections::BTreeSet;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use super::{config, depfile};
+use crate::files::{self, Fingerprint};
+
+/// The file in a build's folder that lists what the compiler read.
+pub const DEPFILE: &str = "program.d";
+
+/// Lists of folders. A compiler runs in the cache, so relative ones are made absolute for it.
+const HEADER_VARIABLES: [&str; 3] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"];
+/// A variable whose name has one of these may steer some toolchain. Keying a build on one too
+/// many costs only another build.
+const STEERING_WORDS: [&str; 7] = ["PATH", "INCLUDE", "FLAGS", "ROOT", "PREFIX", "OPTIONS", "CGO"];
+
+/// The folder for headers that all of a user's programs share.
+pub fn shared_folder() -> Option<PathBuf> {
+    config::user_folder().map(|folder| folder.join("include"))
+}
+
+pub struct SearchPath {
+    /// Given to the compiler as `-I` flags.
+    folders: Vec<PathBuf>,
+    variables: Vec<(&'static str, Vec<PathBuf>)>,
+}
+
+impl SearchPath {
+    pub fn new(folders: Vec<PathBuf>) -> Self {
+        // An empty entry means the current folder.
+        let absolute = |folder: PathBuf| std::path::absolute(Path::new(".").join(folder)).ok();
+        let variable = |name| {
+            let value = std::env::var_os(name).filter(|value| !value.is_empty())?;
+            Some((name, std::env::split_paths(&value).filter_map(absolute).collect()))
+        };
+        Self {
+            folders: folders.into_iter().filter_map(absolute).collect(),
+            variables: HEADER_VARIABLES.into_iter().filter_map(variable).collect(),
+        }
+    }
+
+    pub fn flags(&self) -> Vec<OsString> {
+        self.folders.iter().flat_map(|folder| ["-I".into(), folder.into()]).collect()
+    }
+
+    pub fn environment(&self) -> Vec<(OsString, OsString)> {
+        let joined = |(name, folders): &(&str, Vec<PathBuf>)| {
+            Some((name.into(), std::env::join_paths(folders).ok()?))
+        };
+        // It makes GCC list what it read, also under a command that does not ask for that.
+        let listing = ("SUNPRO_DEPENDENCIES".into(), DEPFILE.into());
+        self.variables.iter().filter_map(joined).chain([listing]).collect()
+    }
+
+    pub fn add_to(&self, key: &mut Fingerprint) {
+        let is_steering = |name: &OsStr| {
+            let name = name.to_string_lossy();
+            // The toolchain that `PATH` leads to is in the key already.
+            name != "PATH"
+                && (name.starts_with("GO") || STEERING_WORDS.iter().any(|word| name.contains(word)))
+        };
+        let steering: BTreeSet<_> =
+            std::env::vars_os().filter(|(name, _)| is_steering(name)).collect();
+        key.add(format!("{steering:?} {:?}", self.variables));
+    }
+
+    /// The files outside a build's folder that its compiler read, and the places where a new
+    /// file would be read in their stead.
+    pub fn dependencies(&self, folder: &Path, argv: &[OsString]) -> Vec<PathBuf> {
+        let listed = depfile::words(&std::fs::read(folder.join(DEPFILE)).unwrap_or_default());
+        let read: BTreeSet<PathBuf> =
+            listed.iter().map(|path| folder.join(path)).filter(|path| path.is_file()).collect();
+        let of_variables = self.variables.iter().flat_map(|(_, folders)| folders);
+        let searched: Vec<PathBuf> =
+            self.folders.iter().chain(of_variables).cloned().chain(named_in(argv)).collect();
+        let is_own = |path: &&PathBuf| {
+            path.starts_with(folder) || searched.iter().any(|own| path.starts_with(own))
+        };
+        let own: Vec<&PathBuf> = read.iter().filter(is_own).collect();
+
+        let asked_about = own.iter().flat_map(|path| asked_about(path));
+        let own_names: BTreeSet<PathBuf> =
+            own.iter().flat_map(|path| names_for(path)).chain(asked_about).collect();
+        let all_names: BTreeSet<PathBuf> =
+            read.iter().flat_map(|path| names_for(path)).chain(own_names.clone()).collect();
+        let mut found = read.clone();
+        for place in searched.iter().map(PathBuf::as_path).chain([Path::new("/usr/local/include")])
+        {
+            found.extend(all_names.iter().filter_map(|name| first_missing(place, name)));
+        }
+        // A name in quotes is first looked for beside the file that has it.
+        for place in BTreeSet::from_iter(own.iter().map(|path| files::folder_of(path))) {
+            found.extend(own_names.iter().filter_map(|name| first_missing(place, name)));
+        }
+        found.into_iter().filter(|path| !path.starts_with(folder)).collect()
+    }
+}
+
+/// The folders that a command's own flags add to the search.
+fn named_in(argv: &[OsString]) -> Vec<PathBuf> {
+    let words: Vec<&str> = argv.iter().map(|word| word.to_str().unwrap_or_default()).collect();
+    let folder = |at: usize| {
+        let rest =
+            ["-I", "-isystem", "-iquote"].iter().find_map(|flag| words[at].strip_prefix(flag))?;
+        Some(PathBuf::from(if rest.is_empty() { words.get(at + 1)? } else { rest }))
+    };
+    (0..words.len()).filter_map(folder).filter(|folder| folder.is_absolute()).collect()
+}
+
+/// The names by which a file may have been included.
+fn names_for(path: &Path) -> Vec<PathBuf> {
+    let roots = path.ancestors().skip(1).take(4);
+    roots.filter_map(|root| path.strip_prefix(root).ok().map(Path::to_owned)).collect()
+}
+
+/// The names that a file tests with `__has_include`. No compiler lists one that was absent.
+fn asked_about(path: &Path) -> Vec<PathBuf> {
+    let text = files::read_text(path, 16).unwrap_or_default();
+    let name = |rest: &str| {
+        let inside = rest.trim_start().strip_prefix('(')?.trim_start().strip_prefix(['<', '"'])?;
+        inside.split(['>', '"']).next().map(PathBuf::from)
+    };
+    text.split("__has_include").skip(1).filter_map(name).collect()
+}
+
+/// The first part of `folder/name` that does not exist, or the whole of it if it is a file.
+/// One absent folder stands for all the names within it.
+fn first_missing(folder: &Path, name: &Path) -> Option<PathBuf> {
+    let path = folder.join(name);
+    let missing = path.ancestors().take_while(|part| !part.exists()).last().map(Path::to_owned);
+    missing.or(path.is_file().then_some(path))
+}

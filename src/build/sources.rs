@@ -1,0 +1,245 @@
+//! The files that make up a program, as they are given to its compiler.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::config::{Config, Language};
+use super::java;
+use crate::error::{Context, Error, ErrorKind, Result};
+use crate::files::{self, Fingerprint, MIB};
+use crate::kit::case::decode;
+use crate::model::recipe::Recipe;
+
+/// The most that a program's files may hold together.
+const LARGEST_MIB: u64 = 64;
+
+pub struct Sources {
+    /// By path within the program.
+    files: BTreeMap<PathBuf, SourceFile>,
+    /// Whether the compiler can take the user's own file.
+    pub in_place: bool,
+    /// The files that a package added.
+    included: Vec<PathBuf>,
+    bytes: u64,
+}
+
+struct SourceFile {
+    bytes: Vec<u8>,
+    executable: bool,
+}
+
+impl Sources {
+    pub fn read(recipe: &Recipe, is_sandboxed: bool) -> Result<Self> {
+        let mut sources = Self {
+            files: BTreeMap::new(),
+            in_place: !recipe.path.is_dir(),
+            included: Vec::new(),
+            bytes: 0,
+        };
+        if sources.in_place {
+            sources.add(
+                recipe.path.file_name().unwrap_or_default().into(),
+                &recipe.path,
+                recipe,
+            )?;
+        } else {
+            let inside = fs::canonicalize(&recipe.path).reading(&recipe.path)?;
+            for relative in files::list_deep(&recipe.path)? {
+                let path = recipe.path.join(&relative);
+                if is_sandboxed && !fs::canonicalize(&path).reading(&path)?.starts_with(&inside) {
+                    return Err(Error::in_file(
+                        &path,
+                        "this link leaves the program's folder, which --sandbox forbids",
+                    ));
+                }
+                sources.add(relative, &path, recipe)?;
+            }
+        }
+        sources.in_place &= !is_sandboxed;
+        Ok(sources)
+    }
+
+    fn add(&mut self, relative: PathBuf, path: &Path, recipe: &Recipe) -> Result<()> {
+        let saved = files::read(path, LARGEST_MIB)?;
+        let is_script = matches!(relative.to_str(), Some("build" | "run"));
+        let mut bytes = saved.clone();
+        // No compiler takes UTF-16, javac takes no byte-order mark, and shells take no CRLF either.
+        let is_picky =
+            ["sh", "bash", "java"].iter().any(|extension| files::has_extension(path, extension));
+        if is_script || is_picky || matches!(decode(&saved), std::borrow::Cow::Owned(_)) {
+            bytes = files::as_unix_text(bytes);
+        }
+        if !recipe.constants.is_empty()
+            && let Ok(text) = std::str::from_utf8(&bytes)
+        {
+            bytes = substitute(text, &recipe.constants).into_bytes();
+        }
+        self.in_place &= bytes == saved;
+        self.bytes += bytes.len() as u64;
+        self.files.insert(
+            relative,
+            SourceFile { bytes, executable: is_script || files::is_executable(path) },
+        );
+        if self.bytes > LARGEST_MIB * MIB {
+            return Err(Error::in_file(
+                &recipe.path,
+                format!("the program is larger than the limit of {LARGEST_MIB} MiB"),
+            ));
+        }
+        Ok(())
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.files.contains_key(Path::new(name))
+    }
+
+    /// Every line of every file.
+    pub fn lines(&self) -> impl Iterator<Item = &[u8]> {
+        self.files.values().flat_map(|file| file.bytes.split(|&byte| byte == b'\n'))
+    }
+
+    pub fn language<'c>(&self, recipe: &Recipe, config: &'c Config) -> Result<&'c Language> {
+        let unknown = |what: String| {
+            let advice = format!("colloq knows {}, and colloq.toml can add others", config.names());
+            Error::new(
+                ErrorKind::NoToolchain,
+                format!("{}: {what}; {advice}", recipe.path.display()),
+            )
+        };
+        let first_line = |file: &SourceFile| {
+            String::from_utf8_lossy(
+                file.bytes.split(|&byte| byte == b'\n').next().unwrap_or_default(),
+            )
+            .into_owned()
+        };
+        let python2 = self
+            .files
+            .values()
+            .map(first_line)
+            .any(|line| line.starts_with("#!") && line.contains("python2"));
+        if let Some(name) = recipe.language.as_deref().or(python2.then_some("python2")) {
+            return config
+                .named(name)
+                .ok_or_else(|| unknown(format!("the language `{name}` is unknown")));
+        }
+        let mut languages: Vec<&Language> =
+            self.files.keys().filter_map(|path| config.of_file(path)).collect();
+        languages.sort_by_key(|language| &language.name);
+        languages.dedup_by_key(|language| &language.name);
+        if languages.len() > 1 {
+            // A helper script does not make a program of two languages.
+            languages.retain(|language| language.name != "bash");
+        }
+        match languages[..] {
+            [language] => Ok(language),
+            [] if recipe.path.is_dir() => {
+                Err(unknown("the folder holds no source file of a known language".to_owned()))
+            }
+            [] => Err(unknown(
+                "this is neither an executable nor a source file of a known language".to_owned(),
+            )),
+            [first, second, ..] => Err(Error::in_file(
+                &recipe.path,
+                format!(
+                    "a folder is one program, but this mixes {} and {}",
+                    first.name, second.name
+                ),
+            )),
+        }
+    }
+
+    /// Adds what the package includes for this language, and names files as its compiler needs.
+    pub fn adapt_to(&mut self, language: &Language, recipe: &Recipe) -> Result<()> {
+        self.in_place &=
+            !(recipe.alone && language.run.as_ref().is_some_and(|run| run.mentions("source")));
+        // The tools of these languages refuse a path that is not UTF-8.
+        let needs_text = ["rust", "go", "java", "kotlin", "javascript"].contains(&&*language.name);
+        if needs_text && std::path::absolute(&recipe.path).is_ok_and(|path| path.to_str().is_none())
+        {
+            self.in_place = false;
+            let as_text = |(path, file): (PathBuf, _)| {
+                (path.to_string_lossy().replace('\u{fffd}', "_").into(), file)
+            };
+            self.files = std::mem::take(&mut self.files).into_iter().map(as_text).collect();
+        }
+        if language.name == "java" {
+            self.in_place = false;
+            for (path, file) in std::mem::take(&mut self.files) {
+                let class = language
+                    .claims(&path)
+                    .then(|| java::public_class(&String::from_utf8_lossy(&file.bytes)));
+                self.files.insert(
+                    class
+                        .flatten()
+                        .map(|class| path.with_file_name(class + ".java"))
+                        .unwrap_or(path),
+                    file,
+                );
+            }
+        }
+        let code = if language.name == "python" { "python3" } else { &language.name };
+        let folders =
+            recipe.included.iter().flat_map(|root| [root.join(code), root.join("default")]);
+        for folder in folders.filter(|folder| folder.is_dir()).take(1) {
+            self.in_place = false;
+            self.included = files::list_deep(&folder)?;
+            for relative in self.included.clone() {
+                self.add(relative.clone(), &folder.join(relative), recipe)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the program may expect to find files in its working folder.
+    pub fn has_companions(&self) -> bool {
+        self.files.len() > 1
+    }
+
+    /// The files of a language, the entry point first.
+    pub fn in_language(&self, language: &Language, recipe: &Recipe) -> Vec<PathBuf> {
+        let only = self.files.len() == 1;
+        let mut paths: Vec<PathBuf> =
+            self.files.keys().filter(|path| only || language.claims(path)).cloned().collect();
+        paths.sort_by_key(|path| {
+            let stem = files::stem_of(path).to_lowercase();
+            let is_main = stem == "main" || stem == "__main__";
+            let is_named = recipe.entry.as_ref().is_some_and(|entry| path.ends_with(entry));
+            (
+                !(is_main && self.included.contains(path)),
+                !is_named,
+                !is_main,
+                stem != files::stem_of(&recipe.path).to_lowercase(),
+            )
+        });
+        paths
+    }
+
+    pub fn add_to(&self, key: &mut Fingerprint) {
+        // Only a build that is not in place holds a copy of the sources.
+        key.add([u8::from(self.in_place)]);
+        for (path, file) in &self.files {
+            key.add(path.as_os_str().as_encoded_bytes())
+                .add(&file.bytes)
+                .add([u8::from(file.executable)]);
+        }
+    }
+
+    pub fn write_to(&self, folder: &Path) -> Result<()> {
+        for (relative, file) in &self.files {
+            let path = folder.join(relative);
+            files::write(&path, &file.bytes)?;
+            if file.executable {
+                files::make_executable(&path)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Replaces each `{{name}}` of a package's constants.
+pub fn substitute(text: &str, constants: &BTreeMap<String, String>) -> String {
+    constants.iter().fold(text.to_owned(), |text, (name, value)| {
+        text.replace(&format!("{{{{{name}}}}}"), value)
+    })
+}

@@ -1,0 +1,183 @@
+//! From the flags of each judging command to a request for the engine.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::args::{Play, Replay, Role, Run, Stress, Verify};
+use super::options::{JudgeOptions, SharedFlags, WorkOptions};
+use super::watch::Watch;
+use super::{repeat, status};
+use crate::engine::request::{
+    Opponent, PlayRequest, ReplayRequest, RunRequest, SolutionRequest, StressRequest, VerifyRequest,
+};
+use crate::engine::{self, Keyboard};
+use crate::error::{Error, ErrorKind, Result};
+use crate::formats;
+use crate::kit::judge::Budget;
+use crate::model::cancel::Cancel;
+use crate::model::event::{Event, Sink};
+use crate::model::transcript::{Line, Speaker};
+use crate::report::prompt::{self, Prompt, Screen};
+use crate::report::{Reports, console};
+
+fn solutions(paths: &[PathBuf], command: &[OsString]) -> Vec<SolutionRequest> {
+    let command = (!command.is_empty()).then(|| SolutionRequest::Command(command.to_vec()));
+    paths.iter().cloned().map(SolutionRequest::Path).chain(command).collect()
+}
+
+pub fn run(args: &Run, cancel: &Cancel) -> Result<u8> {
+    let Run { judging, limits, work, output, verbose, .. } = args;
+    let flags = SharedFlags { judging, limits, work, output, verbose: *verbose };
+    let request = RunRequest {
+        judge: judging.request(&args.judge),
+        solutions: solutions(&args.solutions, &args.command),
+        inputs: args.input.clone(),
+        names: args.case.clone(),
+        seed: args.seed,
+        keep_going: args.keep_going,
+        options: flags.options(),
+        repeat: &|rerun| repeat::line("run", flags, &args.command, rerun),
+    };
+    cancel.on_termination()?;
+    if args.watch {
+        return watch(args, flags, &request, cancel);
+    }
+    status::of_summary(&engine::run(&request, &mut flags.reports()?, cancel)?, cancel)
+}
+
+/// Notes the files that the programs were built from.
+struct NotingSink<'a>(Reports, &'a mut BTreeSet<PathBuf>);
+
+impl Sink for NotingSink<'_> {
+    fn send(&mut self, event: &Event<'_>) -> Result<()> {
+        if let Event::Dependencies(paths) = event {
+            self.1.extend(paths.iter().cloned());
+        }
+        self.0.send(event)
+    }
+}
+
+fn watch(
+    args: &Run,
+    flags: SharedFlags<'_>,
+    request: &RunRequest<'_>,
+    cancel: &Cancel,
+) -> Result<u8> {
+    let judge = Some(&args.judge).filter(|_| request.judge.built_in().is_none());
+    let named =
+        judge.into_iter().chain(&args.solutions).chain(&args.input).chain(&args.judging.checker);
+    // A build that fails names no headers, so those of earlier builds stay watched.
+    let mut watched: BTreeSet<PathBuf> = named.cloned().chain(["colloq.toml".into()]).collect();
+    loop {
+        let ours = [args.output.folder()].into_iter().chain(args.output.report.clone());
+        let watch =
+            Watch::start(Vec::from_iter(watched.clone()), ours.chain(args.output.junit.clone()));
+        let known = watched.clone();
+        let summary = flags.reports().and_then(|reports| {
+            engine::run(request, &mut NotingSink(reports, &mut watched), cancel)
+        });
+        match summary.and_then(|summary| status::of_summary(&summary, cancel)) {
+            Err(error) if error.kind == ErrorKind::Cancelled => return Err(error),
+            Err(error) => drop(status::complain(&error, cancel)),
+            Ok(_) => {}
+        }
+        console::say_on_stderr(console::paint(
+            console::DIM,
+            "\nWatching for changes; Ctrl-C ends it.\n",
+        ));
+        watch.wait(&Vec::from_iter(watched.difference(&known).cloned()), cancel)?;
+    }
+}
+
+pub fn stress(args: &Stress, cancel: &Cancel) -> Result<u8> {
+    let Stress { judging, limits, work, output, .. } = args;
+    let flags = SharedFlags { judging, limits, work, output, verbose: false };
+    let request = StressRequest {
+        judge: judging.request(&args.judge),
+        solution: solutions(args.solution.as_slice(), &args.command).pop(),
+        generator: args.generator.clone(),
+        cases: args.cases.map(u64::from),
+        time: args.time,
+        shrink_time: args.shrink_for,
+        max_size: args.max_size,
+        seed: args.seed,
+        keep_going: args.keep_going,
+        options: flags.options(),
+        repeat: &|rerun| repeat::line("run", flags, &args.command, rerun),
+    };
+    cancel.on_termination()?;
+    status::of_summary(&engine::stress(&request, &mut flags.reports()?, cancel)?, cancel)
+}
+
+pub fn verify(args: &Verify, cancel: &Cancel) -> Result<u8> {
+    let Verify { limits, work, output, .. } = args;
+    let flags =
+        SharedFlags { judging: &JudgeOptions::default(), limits, work, output, verbose: false };
+    let request = VerifyRequest {
+        package: args.package.clone(),
+        options: flags.options(),
+        repeat: &|rerun| repeat::line("run", flags, &[], rerun),
+    };
+    cancel.on_termination()?;
+    status::of_summary(&engine::verify(&request, &mut flags.reports()?, cancel)?, cancel)
+}
+
+pub fn replay(args: &Replay, cancel: &Cancel) -> Result<u8> {
+    let Some(solution) = solutions(args.solution.as_slice(), &args.command).pop() else {
+        return show_transcript(args).map(|()| status::ACCEPTED);
+    };
+    let Replay { limits, output, verbose, .. } = args;
+    let work = &WorkOptions { sandbox: args.sandbox, ..WorkOptions::default() };
+    let flags =
+        SharedFlags { judging: &JudgeOptions::default(), limits, work, output, verbose: *verbose };
+    let request = ReplayRequest {
+        transcript: args.transcript.clone(),
+        solution,
+        options: flags.options(),
+        repeat: &|rerun| repeat::line("replay", flags, &args.command, rerun),
+    };
+    cancel.on_termination()?;
+    status::of_summary(&engine::replay(&request, &mut flags.reports()?, cancel)?, cancel)
+}
+
+fn show_transcript(args: &Replay) -> Result<()> {
+    if args.output.json {
+        return Err(Error::input("--json reports on a solution, so name one"));
+    }
+    formats::transcript::each_line(&args.transcript, |Line { speaker, text, .. }| match speaker {
+        Speaker::Judge if args.print_input => console::print_raw([&text[..], b"\n"].concat()),
+        _ if args.print_input => Ok(()),
+        _ => console::say(console::dialogue_line(speaker, &text, usize::MAX)),
+    })
+}
+
+pub fn play(args: &Play, cancel: &Cancel) -> Result<u8> {
+    let opponent = match (args.role, &args.other) {
+        (Role::Judge, _) => {
+            solutions(args.other.as_slice(), &args.command).pop().map(Opponent::Solution)
+        }
+        (Role::Solution, other) => other.as_ref().map(|path| Opponent::Judge {
+            judge: args.judging.request(path),
+            input: args.input.clone(),
+            size: args.size,
+            seed: args.seed,
+        }),
+    };
+    let opponent = opponent
+        .ok_or_else(|| Error::input("a command can only be the solution; add `--as judge`"))?;
+    let request = PlayRequest { opponent, out: args.out.clone() };
+    let record =
+        engine::play(&request, &mut Prompt::new(cancel.clone())?, &mut Screen::default(), cancel)?;
+    prompt::conclude(&record).map(|()| status::of_verdict(record.outcome.cause.verdict()))
+}
+
+impl Keyboard for Prompt {
+    fn begin(&mut self, side: Speaker, transcript: &Path) -> Result<()> {
+        Prompt::begin(self, side, transcript)
+    }
+
+    fn read_line(&mut self, left: Option<Budget>) -> Result<Option<String>> {
+        Prompt::read_line(self, left)
+    }
+}

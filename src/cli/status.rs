@@ -1,0 +1,38 @@
+//! The exit statuses. Each is a promise to scripts.
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::kit::verdict::Verdict;
+use crate::model::cancel::{Cancel, Scheduler};
+use crate::model::event::Summary;
+use crate::os;
+use crate::report::console::{self, Remark};
+
+pub const ACCEPTED: u8 = 0;
+const REJECTED: u8 = 1;
+const WRONG_CALL: u8 = 2;
+const JUDGE_ERROR: u8 = 3;
+
+pub fn of_verdict(verdict: Verdict) -> u8 {
+    match verdict {
+        Verdict::Accepted => ACCEPTED,
+        Verdict::JudgeError => JUDGE_ERROR,
+        _ => REJECTED,
+    }
+}
+
+pub fn of_summary(summary: &Summary, cancel: &Cancel) -> Result<u8> {
+    let least = if summary.incomplete { WRONG_CALL } else { ACCEPTED };
+    let status = summary.verdict.map_or(ACCEPTED, of_verdict).max(least);
+    // Work that was cut short has not shown that all is well.
+    if status == ACCEPTED { cancel.check().map(|()| status) } else { Ok(status) }
+}
+
+/// Tells the user of an error, and returns its exit status.
+pub fn complain(error: &Error, cancel: &Cancel) -> u8 {
+    if error.kind == ErrorKind::Cancelled {
+        // As a shell reports a death by that signal. Without one, our reader has gone.
+        return 128 + cancel.reason().unwrap_or(os::CLOSED_OUTPUT);
+    }
+    console::remark(Remark::Error, error);
+    error.verdict().map_or(WRONG_CALL, of_verdict)
+}

@@ -1,0 +1,179 @@
+//! Judging solutions on a list of cases, and saving what each case leaves.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::context::Engine;
+use super::pool::lock;
+use super::prepare::{BuiltSolution, Prepared};
+use super::request::Shard;
+use super::store;
+use super::worker::Worker;
+use crate::error::{Error, ErrorKind, Result};
+use crate::kit::verdict::Verdict;
+use crate::model::cancel::Scheduler;
+use crate::model::case::Case;
+use crate::model::event::{Record, Standing};
+use crate::model::limits::Settings;
+use crate::protocol::trial::{Assignment, SolutionSide};
+
+pub struct CaseRunner<'a> {
+    pub prepared: &'a Prepared,
+    pub cases: &'a [Case],
+    pub settings: &'a Settings,
+    /// What the name of each saved file ends in.
+    pub suffix: String,
+    /// A failure skips the later cases that have the same number here.
+    pub stop_group: &'a (dyn Fn(usize) -> Option<usize> + Sync),
+    /// For cases that have an identical twin: the first of them. Twins are run once.
+    pub twins: &'a BTreeMap<usize, usize>,
+    /// Splits the pairs of a solution and a case.
+    pub shard: Shard,
+    pub is_live: bool,
+}
+
+pub enum Step {
+    /// The indices of the solution and the case, and the record.
+    Case(usize, usize, Box<Record>),
+    /// The index of a solution that has had all its cases, and its standing.
+    Done(usize, Box<Standing>),
+}
+
+/// What the workers share about one solution.
+#[derive(Default)]
+struct Progress {
+    first_failures: Mutex<BTreeMap<usize, usize>>,
+    twins: BTreeMap<usize, OnceLock<Result<Record>>>,
+    has_error: OnceLock<()>,
+}
+
+/// Also abandons a case once an earlier one has failed.
+struct UnlessSkipped<'a> {
+    is_skipped: &'a dyn Fn() -> bool,
+    scheduler: &'a dyn Scheduler,
+}
+
+impl Scheduler for UnlessSkipped<'_> {
+    fn check(&self) -> Result<()> {
+        if (self.is_skipped)() { Err(Error::cancelled()) } else { self.scheduler.check() }
+    }
+
+    fn release_core(&self) {
+        self.scheduler.release_core();
+    }
+}
+
+impl CaseRunner<'_> {
+    /// The steps come in order, and are the same however many jobs there are.
+    pub fn judge(
+        &self,
+        engine: &Engine<'_>,
+        solutions: &[BuiltSolution],
+        mut step: impl FnMut(Step) -> Result<()> + Send,
+    ) -> Result<()> {
+        let total = self.cases.len();
+        let items =
+            solutions.iter().enumerate().flat_map(|(solution, BuiltSolution { program, .. })| {
+                let twins = self.twins.values().map(|&first| (first, OnceLock::new())).collect();
+                let progress = Arc::new(Progress { twins, ..Progress::default() });
+                let own = (0..total).filter(move |case| {
+                    program.is_ok() && self.shard.owns((solution * total + case) as u64)
+                });
+                own.map(Some).chain([None]).map(move |case| (solution, case, Arc::clone(&progress)))
+            });
+        type Item = (usize, Option<usize>, Arc<Progress>);
+        let work = |worker: &mut Worker,
+                    (solution, case, progress): Item,
+                    scheduler: &dyn Scheduler| {
+            let record = case.map(|case| {
+                self.judge_case(engine, worker, &solutions[solution], case, &progress, scheduler)
+            });
+            engine.cancel.check().map(|()| (solution, case.zip(record), progress))
+        };
+        let (mut current, mut trouble) = (None, None);
+        engine.pool.in_order(items, work, |(solution, judged, progress)| {
+            let BuiltSolution { name, program } = &solutions[solution];
+            let standing = current.get_or_insert_with(|| Standing::new(name));
+            match judged {
+                Some((case, _)) if trouble.is_some() || self.is_skipped(case, &progress) => {}
+                Some((case, Ok(record))) => {
+                    standing.add(&record);
+                    step(Step::Case(solution, case, record.into()))?;
+                }
+                Some((_, Err(error))) => {
+                    progress.has_error.get_or_init(|| ());
+                    trouble = Some(error);
+                }
+                None => {
+                    if let Some(error) = trouble.take().or_else(|| program.as_ref().err().cloned())
+                    {
+                        standing.fail(
+                            (error.kind == ErrorKind::Compile).then_some(Verdict::CompileError),
+                            error,
+                        );
+                    }
+                    step(Step::Done(solution, current.take().unwrap_or_default().into()))?;
+                }
+            }
+            Ok(ControlFlow::Continue(()))
+        })
+    }
+
+    fn is_skipped(&self, case: usize, progress: &Progress) -> bool {
+        let first_failure = (self.stop_group)(case)
+            .and_then(|group| lock(&progress.first_failures).get(&group).copied());
+        progress.has_error.get().is_some() || first_failure.is_some_and(|first| first < case)
+    }
+
+    fn judge_case(
+        &self,
+        engine: &Engine<'_>,
+        worker: &mut Worker,
+        solution: &BuiltSolution,
+        index: usize,
+        progress: &Progress,
+        scheduler: &dyn Scheduler,
+    ) -> Result<Record> {
+        let case = &self.cases[index];
+        let while_wanted =
+            UnlessSkipped { is_skipped: &|| self.is_skipped(index, progress), scheduler };
+        while_wanted.check()?;
+        let mut run = |scheduler: &dyn Scheduler| {
+            worker.pin();
+            let show = |speaker, text: &[u8]| engine.show_line(speaker, text);
+            let assignment = Assignment {
+                solution: SolutionSide::Program(solution.program.as_ref().map_err(Error::clone)?),
+                case,
+                settings: self.settings,
+                listener: self.is_live.then_some(&show),
+                scheduler,
+            };
+            let judged = worker.judge(&*self.prepared.protocol, assignment)?;
+            let name = format!("{}{}", case.origin.as_ref().unwrap_or(&case.name), self.suffix);
+            let stem = self
+                .prepared
+                .folder()
+                .join(store::file_name(&solution.name))
+                .join(store::file_name(&name));
+            Ok(engine.store.keep(&stem, &solution.name, case, judged, false))
+        };
+        let record = match self.twins.get(&index).and_then(|first| progress.twins.get(first)) {
+            // A twin may be wanted later even if this case is not.
+            Some(shared) => {
+                Record { case: case.name.clone(), ..shared.get_or_init(|| run(scheduler)).clone()? }
+            }
+            None => run(&while_wanted)?,
+        };
+        if let Some(group) =
+            (self.stop_group)(index).filter(|_| !record.outcome.cause.is_accepted())
+        {
+            let mut first_failures = lock(&progress.first_failures);
+            first_failures
+                .entry(group)
+                .and_modify(|first| *first = index.min(*first))
+                .or_insert(index);
+        }
+        Ok(record)
+    }
+}

@@ -1,0 +1,99 @@
+//! The means that every request is carried out with.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use super::pool::{Pool, lock};
+use super::request::Options;
+use super::store::Store;
+use crate::build::Builder;
+use crate::error::Result;
+use crate::model::cancel::Cancel;
+use crate::model::event::{Conclusion, Event, Sink, Summary};
+use crate::model::transcript::Speaker;
+use crate::process::sandbox::Sandbox;
+
+pub struct Engine<'a> {
+    pub options: &'a Options,
+    pub builder: Builder,
+    pub pool: Pool,
+    pub sandbox: Option<Sandbox>,
+    pub store: Store,
+    pub cancel: &'a Cancel,
+    send: &'a (dyn Fn(&Event<'_>) -> Result<()> + Sync),
+}
+
+/// What sets one kind of request apart in how its engine is made.
+#[derive(Default)]
+pub struct Needs {
+    /// What the sandbox must hide, beside the saved files and the cache.
+    pub secrets: Vec<PathBuf>,
+    /// Further cases may start while others sleep towards their wall limit.
+    pub overlap_sleepers: bool,
+}
+
+impl Engine<'_> {
+    /// Makes an engine, and does some work with it.
+    pub fn with<T>(
+        options: &Options,
+        needs: Needs,
+        sink: &mut dyn Sink,
+        cancel: &Cancel,
+        work: impl FnOnce(&Engine<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let builder = Builder::new(cancel)?;
+        let secrets =
+            needs.secrets.into_iter().chain([options.out.clone(), builder.cache.root().to_owned()]);
+        let sandbox = options.sandbox.then(|| Sandbox::new(secrets)).transpose()?;
+        // Two live dialogues would be unreadable.
+        let jobs = if options.is_live { NonZero::new(1) } else { options.jobs };
+        let pool = Pool::new(jobs, needs.overlap_sleepers, cancel.clone());
+        if jobs.is_some_and(|jobs| jobs.get() > pool.jobs()) {
+            let note = format!(
+                "too few files may be open (`ulimit -Hn`), so only {} cases run at once",
+                pool.jobs()
+            );
+            sink.send(&Event::Note(&note))?;
+        }
+        let store = Store::new(options.out.clone());
+        let sink = Mutex::new(sink);
+        work(&Engine {
+            options,
+            builder,
+            pool,
+            sandbox,
+            store,
+            cancel,
+            send: &|event| lock(&sink).send(event),
+        })
+    }
+
+    /// As [`Self::with`], but it ends the events with a summary. A program that does not compile
+    /// and a judge that fails are results, and not errors.
+    pub fn serve(
+        options: &Options,
+        needs: Needs,
+        sink: &mut dyn Sink,
+        cancel: &Cancel,
+        work: impl FnOnce(&Engine<'_>) -> Result<Summary>,
+    ) -> Result<Summary> {
+        let result = Self::with(options, needs, sink, cancel, work);
+        let summary = result.or_else(|error| match error.verdict() {
+            Some(verdict) => Ok(Summary::new(Some(verdict), Conclusion::Error(error))),
+            // The reports still get the cases that were judged.
+            None if cancel.is_set() => Ok(Summary::new(None, Conclusion::Interrupted)),
+            None => Err(error),
+        })?;
+        sink.send(&Event::Summary(&summary)).map(|()| summary)
+    }
+
+    pub fn send(&self, event: &Event<'_>) -> Result<()> {
+        (self.send)(event)
+    }
+
+    /// A sink that fails here fails again at the case's record.
+    pub fn show_line(&self, speaker: Speaker, text: &[u8]) {
+        let _ = self.send(&Event::Line(speaker, text));
+    }
+}

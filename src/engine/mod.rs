@@ -1,0 +1,21 @@
+//! `run`, `replay`, `stress`, `verify` and `play`. Each takes a request, a sink for its events
+//! and a cancel token, and knows nothing of the command line or the terminal.
+
+mod case_runner;
+mod context;
+mod labels;
+mod play;
+mod pool;
+mod prepare;
+pub mod request;
+mod run;
+mod scoring;
+mod store;
+mod stress;
+mod verify;
+pub mod worker;
+
+pub use play::{Keyboard, play};
+pub use run::{replay, run};
+pub use stress::stress;
+pub use verify::verify;

@@ -1,0 +1,135 @@
+//! `play`: a person takes one side of a dialogue.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+
+use super::context::{Engine, Needs};
+use super::prepare::Prepared;
+use super::request::{DEFAULT_SEED, Opponent, Options, PlayRequest, fresh_seed};
+use super::worker::Worker;
+use crate::error::{Error, Result};
+use crate::kit::judge::Budget;
+use crate::model::cancel::Cancel;
+use crate::model::case::{Case, Input};
+use crate::model::event::{Event, Record, Sink};
+use crate::model::limits::Settings;
+use crate::model::problem::CaseOrigin;
+use crate::model::transcript::{Speaker, Transcript};
+use crate::protocol::person::ByPerson;
+use crate::protocol::trial::{Assignment, Protocol, SolutionSide};
+use crate::session::Person;
+use crate::{files, formats};
+
+/// Where a person's lines come from. They see the other side's as events.
+pub trait Keyboard {
+    /// Is told that the programs are built, and where the dialogue is saved after each turn.
+    fn begin(&mut self, side: Speaker, transcript: &Path) -> Result<()>;
+
+    /// The next line without its newline, or `None` to end the person's output.
+    fn read_line(&mut self, left: Option<Budget>) -> Result<Option<String>>;
+}
+
+pub fn play(
+    request: &PlayRequest,
+    keyboard: &mut dyn Keyboard,
+    sink: &mut dyn Sink,
+    cancel: &Cancel,
+) -> Result<Record> {
+    let options = Options::new(request.out.clone());
+    Engine::with(&options, Needs::default(), sink, cancel, |engine| match &request.opponent {
+        Opponent::Solution(solution) => {
+            let built =
+                engine.build_solutions(std::slice::from_ref(solution), None, false)?.swap_remove(0);
+            let (program, player) =
+                (built.program?, Player::new(engine, Speaker::Judge, keyboard)?);
+            player.play(
+                &ByPerson(&player),
+                SolutionSide::Program(&program),
+                &Case::default(),
+                &Settings::default(),
+            )
+        }
+        Opponent::Judge { judge, input, size, seed } => {
+            let prepared = engine.open(judge, DEFAULT_SEED)?;
+            let case = case(&prepared, input.as_ref(), *size, *seed)?;
+            let player = Player::new(engine, Speaker::Solution, keyboard)?;
+            player.play(
+                &*prepared.protocol,
+                SolutionSide::Person(&player),
+                &case,
+                &prepared.settings,
+            )
+        }
+    })
+}
+
+fn case(
+    prepared: &Prepared,
+    input: Option<&PathBuf>,
+    size: usize,
+    seed: Option<u64>,
+) -> Result<Case> {
+    match (input, prepared.problem.case_origin) {
+        (Some(input), _) => {
+            Ok(formats::case_files::read(std::slice::from_ref(input))?.swap_remove(0))
+        }
+        (None, CaseOrigin::Families(problem)) => {
+            let text =
+                formats::built_in::generate(problem, None, size, seed.unwrap_or_else(fresh_seed))?;
+            Ok(Case::new("random", Input::text(text)))
+        }
+        (None, _) => {
+            prepared.problem.cases.first().cloned().ok_or_else(|| Error::input("there is no case"))
+        }
+    }
+}
+
+struct Player<'a> {
+    engine: &'a Engine<'a>,
+    side: Speaker,
+    keyboard: RefCell<&'a mut dyn Keyboard>,
+    /// Of the saved files, within the store.
+    stem: PathBuf,
+    transcript: PathBuf,
+}
+
+impl<'a> Player<'a> {
+    fn new(engine: &'a Engine<'a>, side: Speaker, keyboard: &'a mut dyn Keyboard) -> Result<Self> {
+        let stem = engine.store.claim_folder(Path::new("play")).join("dialogue");
+        let transcript = engine.options.out.join(files::with_suffix(&stem, "interaction"));
+        engine.send(&Event::Ready)?;
+        keyboard.begin(side, &transcript)?;
+        Ok(Self { engine, side, keyboard: RefCell::new(keyboard), stem, transcript })
+    }
+
+    fn play(
+        &self,
+        protocol: &dyn Protocol,
+        solution: SolutionSide<'_>,
+        case: &Case,
+        settings: &Settings,
+    ) -> Result<Record> {
+        let show = |speaker, text: &[u8]| {
+            if speaker != self.side {
+                self.engine.show_line(speaker, text);
+            }
+        };
+        let assignment = Assignment {
+            solution,
+            case,
+            settings,
+            listener: Some(&show),
+            scheduler: self.engine.cancel,
+        };
+        let judged = Worker::default().judge(protocol, assignment)?;
+        Ok(self.engine.store.keep(&self.stem, "", case, judged, true))
+    }
+}
+
+impl Person for Player<'_> {
+    fn say(&self, so_far: &Transcript, left: Option<Budget>) -> Result<Option<Vec<u8>>> {
+        // A failure to save is reported at the end, when the store tries again.
+        let _ = files::publish(&self.transcript, |file| so_far.write_to(file));
+        Ok(self.keyboard.borrow_mut().read_line(left)?.map(|line| (line + "\n").into_bytes()))
+    }
+}

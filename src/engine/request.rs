@@ -1,0 +1,212 @@
+//! What can be asked of the engine.
+
+use std::ffi::OsString;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::error::{Error, Result};
+use crate::kit::serve::Dialect;
+use crate::model::limits::{Settings, StatedLimits};
+use crate::problems::{self, Builtin};
+use crate::{files, text};
+
+/// The seed of `run`, `gen` and `export`, so that their cases are the same everywhere.
+pub const DEFAULT_SEED: u64 = 1;
+
+/// A built-in problem's id, a package or an interactor, and how to use it.
+#[derive(Clone, Default)]
+pub struct JudgeRequest {
+    pub path: PathBuf,
+    pub adversary: bool,
+    pub dialect: Option<Dialect>,
+    /// For the interactor, after those of its dialect.
+    pub arguments: Vec<OsString>,
+    pub checker: Option<PathBuf>,
+}
+
+impl JudgeRequest {
+    /// A built-in name wins over a file.
+    pub fn built_in(&self) -> Option<&'static Builtin> {
+        self.path.to_str().and_then(problems::find)
+    }
+
+    pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
+        [&self.path].into_iter().chain(&self.checker).cloned()
+    }
+}
+
+#[derive(Clone)]
+pub enum SolutionRequest {
+    Path(PathBuf),
+    Command(Vec<OsString>),
+    Reference(&'static Builtin),
+}
+
+impl SolutionRequest {
+    /// The named solutions, or else the judge's reference solver.
+    pub(super) fn or_reference(named: &[Self], judge: &JudgeRequest) -> Result<Vec<Self>> {
+        match judge.built_in() {
+            Some(problem) if named.is_empty() => Ok(vec![Self::Reference(problem)]),
+            None if named.is_empty() && judge.path.exists() => Err(Error::input(format!(
+                "only a built-in problem has a reference solver; name the judge and then the solution, as in `colloq run {} my.cpp`",
+                files::name_of(&judge.path)
+            ))),
+            _ => Ok(named.to_vec()),
+        }
+    }
+
+    pub(super) fn name(&self) -> String {
+        match self {
+            Self::Path(path) => text::name(path),
+            Self::Command(argv) => text::name(argv.join(" ".as_ref())),
+            Self::Reference(_) => "reference".to_owned(),
+        }
+    }
+
+    pub(super) fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Path(path) => Some(path),
+            _ => None,
+        }
+    }
+}
+
+/// What all requests share.
+#[derive(Clone)]
+pub struct Options {
+    /// These win over the problem's own.
+    pub limits: StatedLimits,
+    pub deadlock_grace: Option<Duration>,
+    pub direct: bool,
+    pub sandbox: bool,
+    /// How many cases run at once, if not one for each core.
+    pub jobs: Option<NonZero<usize>>,
+    pub shard: Option<Shard>,
+    /// Where transcripts and failing cases are saved.
+    pub out: PathBuf,
+    /// Whether each line of the dialogue is an event.
+    pub is_live: bool,
+}
+
+impl Options {
+    pub fn new(out: PathBuf) -> Self {
+        Self {
+            limits: StatedLimits::default(),
+            deadlock_grace: Settings::default().deadlock_grace,
+            direct: false,
+            sandbox: false,
+            jobs: None,
+            shard: None,
+            out,
+            is_live: false,
+        }
+    }
+}
+
+/// Part `index`, counted from 0, of `count` parts of the work.
+#[derive(Clone, Copy, Debug)]
+pub struct Shard {
+    pub index: u64,
+    pub count: u64,
+}
+
+impl Shard {
+    pub const WHOLE: Self = Self { index: 0, count: 1 };
+
+    pub fn owns(self, item: u64) -> bool {
+        item % self.count == self.index
+    }
+
+    /// How many of the first `items` it owns.
+    pub fn share_of(self, items: u64) -> u64 {
+        items.saturating_sub(self.index).div_ceil(self.count)
+    }
+
+    pub fn select<T>(self, items: impl IntoIterator<Item = T>) -> Vec<T> {
+        (0..).zip(items).filter(|(index, _)| self.owns(*index)).map(|(_, item)| item).collect()
+    }
+}
+
+/// What it takes, beside the request, to judge one case again.
+pub struct Rerun<'a> {
+    pub judge: &'a Path,
+    /// `None` for a command or the reference solver.
+    pub solution: Option<&'a Path>,
+    pub case: CaseChoice<'a>,
+    /// The time limit, if it was derived and so may differ next time.
+    pub time_limit: Option<Duration>,
+}
+
+pub enum CaseChoice<'a> {
+    File(&'a Path),
+    Named { name: &'a str, seed: Option<u64> },
+    Only,
+}
+
+/// Words a rerun as the caller's user would ask for it.
+pub type RepeatLine<'a> = &'a (dyn Fn(&Rerun<'_>) -> String + Sync);
+
+pub struct RunRequest<'a> {
+    pub judge: JudgeRequest,
+    /// With none, the reference solver runs.
+    pub solutions: Vec<SolutionRequest>,
+    /// Case files and folders, instead of the problem's own cases.
+    pub inputs: Vec<PathBuf>,
+    /// If there are any, only the cases and groups of these names are judged.
+    pub names: Vec<String>,
+    pub seed: u64,
+    pub keep_going: bool,
+    pub options: Options,
+    pub repeat: RepeatLine<'a>,
+}
+
+pub struct ReplayRequest<'a> {
+    pub transcript: PathBuf,
+    pub solution: SolutionRequest,
+    pub options: Options,
+    pub repeat: RepeatLine<'a>,
+}
+
+pub struct StressRequest<'a> {
+    pub judge: JudgeRequest,
+    pub solution: Option<SolutionRequest>,
+    pub generator: Option<PathBuf>,
+    pub cases: Option<u64>,
+    pub time: Option<Duration>,
+    pub shrink_time: Duration,
+    pub max_size: Option<u64>,
+    pub seed: Option<u64>,
+    pub keep_going: bool,
+    pub options: Options,
+    pub repeat: RepeatLine<'a>,
+}
+
+pub struct VerifyRequest<'a> {
+    pub package: PathBuf,
+    pub options: Options,
+    pub repeat: RepeatLine<'a>,
+}
+
+pub struct PlayRequest {
+    pub opponent: Opponent,
+    pub out: PathBuf,
+}
+
+/// Whom a person plays against.
+pub enum Opponent {
+    /// Without an input, a built-in problem's case has this size and seed.
+    Judge {
+        judge: JudgeRequest,
+        input: Option<PathBuf>,
+        size: usize,
+        seed: Option<u64>,
+    },
+    Solution(SolutionRequest),
+}
+
+/// A seed that differs from run to run, and is short enough to type.
+pub(super) fn fresh_seed() -> u64 {
+    use std::hash::BuildHasher;
+    std::hash::RandomState::new().hash_one(()) % 1_000_000_000
+}

@@ -1,0 +1,281 @@
+//! `run` and `replay`: solutions on a list of cases.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::case_runner::{CaseRunner, Step};
+use super::context::{Engine, Needs};
+use super::prepare::{BuiltSolution, Prepared};
+use super::request::{
+    CaseChoice, DEFAULT_SEED, JudgeRequest, RepeatLine, ReplayRequest, Rerun, RunRequest, Shard,
+    SolutionRequest,
+};
+use super::scoring::{self, Causes};
+use super::verify;
+use super::worker::Worker;
+use crate::error::{Error, ErrorKind, Result};
+use crate::formats;
+use crate::kit::verdict::Verdict;
+use crate::model::cancel::Cancel;
+use crate::model::case::Case;
+use crate::model::event::{Conclusion, Event, Plan, Record, Sink, Standing, Summary, Task};
+use crate::model::group::overall;
+use crate::model::problem::{CaseOrigin, Judging};
+use crate::protocol::built_in::judge_of;
+use crate::text::suggestion;
+
+pub fn run(request: &RunRequest<'_>, sink: &mut dyn Sink, cancel: &Cancel) -> Result<Summary> {
+    let secrets = request.judge.files().chain(request.inputs.clone()).collect();
+    Engine::serve(&request.options, Needs { secrets, ..Needs::default() }, sink, cancel, |engine| {
+        let solutions = SolutionRequest::or_reference(&request.solutions, &request.judge)?;
+        let mut prepared = engine.open(&request.judge, request.seed)?;
+        let cases = cases(request, &prepared)?;
+
+        // With enough solutions a shard takes whole ones, so that each is built only once.
+        let shard = request.options.shard.unwrap_or(Shard::WHOLE);
+        let (by_solution, by_case) = if solutions.len() as u64 >= shard.count {
+            (shard, Shard::WHOLE)
+        } else {
+            (Shard::WHOLE, shard)
+        };
+        let task = if solutions.len() > 1 { Task::Compare } else { Task::Run };
+        let solutions = by_solution.select(solutions);
+        let built =
+            engine.build_solutions(&solutions, Some(&prepared.problem), task == Task::Compare)?;
+        if task == Task::Run {
+            built
+                .iter()
+                .try_for_each(|only| only.program.as_ref().map(drop).map_err(Error::clone))?;
+        }
+        verify::settle_time_limit(engine, &mut prepared)?;
+
+        let origin = Some(prepared.problem.case_origin).filter(|_| request.inputs.is_empty());
+        let seed = matches!(origin, Some(CaseOrigin::Families(_))).then_some(request.seed);
+        let seed_suffix =
+            seed.filter(|&seed| seed != DEFAULT_SEED).map(|seed| format!("-seed{seed}"));
+        let series = Series {
+            task,
+            prepared: &prepared,
+            judge_path: &request.judge.path,
+            cases: &cases,
+            origin,
+            seed,
+            suffix: seed_suffix.unwrap_or_default()
+                + if request.judge.adversary { "-adversary" } else { "" },
+            keep_going: request.keep_going || request.options.shard.is_some(),
+            shard: by_case,
+            is_whole_package: matches!(origin, Some(CaseOrigin::Package))
+                && request.names.is_empty(),
+            repeat: request.repeat,
+        };
+        series.judge(engine, &solutions, &built)
+    })
+}
+
+pub fn replay(
+    request: &ReplayRequest<'_>,
+    sink: &mut dyn Sink,
+    cancel: &Cancel,
+) -> Result<Summary> {
+    let needs = Needs { secrets: vec![request.transcript.clone()], ..Needs::default() };
+    Engine::serve(&request.options, needs, sink, cancel, |engine| {
+        let problem = formats::transcript::read(&request.transcript)?;
+        let prepared = engine.prepare("replay".to_owned(), problem, &JudgeRequest::default())?;
+        let solutions = std::slice::from_ref(&request.solution);
+        let series = Series {
+            task: Task::Run,
+            prepared: &prepared,
+            judge_path: &request.transcript,
+            cases: &prepared.problem.cases,
+            origin: Some(CaseOrigin::Single),
+            seed: None,
+            // The new transcript must never replace the one that is being replayed.
+            suffix: "-replayed".to_owned(),
+            keep_going: true,
+            shard: Shard::WHOLE,
+            is_whole_package: false,
+            repeat: request.repeat,
+        };
+        series.judge(engine, solutions, &engine.build_solutions(solutions, None, false)?)
+    })
+}
+
+fn cases(request: &RunRequest<'_>, prepared: &Prepared) -> Result<Vec<Case>> {
+    let RunRequest { inputs, names, .. } = request;
+    let mut cases = if inputs.is_empty() {
+        prepared.problem.cases.clone()
+    } else {
+        formats::case_files::read(inputs)?
+    };
+    let is_named = |case: &Case, name: &String| {
+        let rest = case.name.strip_prefix(name.trim_end_matches('/'));
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    };
+    if let Some(name) = names.iter().find(|name| !cases.iter().any(|case| is_named(case, name))) {
+        let hint = suggestion(name, cases.iter().map(|case| &*case.name));
+        return Err(Error::input(format!("there is no case `{name}`; {hint}")));
+    }
+    cases.retain(|case| names.is_empty() || names.iter().any(|name| is_named(case, name)));
+    if let Some(problem) = request.judge.built_in().filter(|_| !inputs.is_empty()) {
+        cases.iter().try_for_each(|case| judge_of(problem.judge, case).map(drop))?;
+    }
+    Ok(cases)
+}
+
+/// Solutions on cases, from the first event to the summary.
+struct Series<'a> {
+    task: Task,
+    prepared: &'a Prepared,
+    judge_path: &'a Path,
+    cases: &'a [Case],
+    /// `None` if the cases are the user's files.
+    origin: Option<CaseOrigin>,
+    seed: Option<u64>,
+    suffix: String,
+    keep_going: bool,
+    shard: Shard,
+    /// The cases are all those of a package, so its groups can be scored.
+    is_whole_package: bool,
+    repeat: RepeatLine<'a>,
+}
+
+impl Series<'_> {
+    fn judge(
+        &self,
+        engine: &Engine<'_>,
+        requested: &[SolutionRequest],
+        built: &[BuiltSolution],
+    ) -> Result<Summary> {
+        engine.send(&Event::Begin(&Plan {
+            task: self.task,
+            judge: self.prepared.name.clone(),
+            solutions: built.iter().map(|solution| solution.name.clone()).collect(),
+            cases: Some(self.shard.share_of((self.cases.len() * built.len()) as u64)),
+            name_width: self.cases.iter().map(|case| case.name.chars().count()).max().unwrap_or(0),
+            limits: Some(self.prepared.settings.limits),
+            seed: self.seed,
+            groups: Vec::new(),
+        }))?;
+        let runner = CaseRunner {
+            prepared: self.prepared,
+            cases: self.cases,
+            settings: &self.prepared.settings,
+            suffix: self.suffix.clone(),
+            stop_group: &|_| (!self.keep_going).then_some(0),
+            twins: &BTreeMap::new(),
+            shard: self.shard,
+            is_live: engine.options.is_live,
+        };
+        let (mut standings, mut causes, mut worker) =
+            (Vec::new(), Causes::new(), Worker::default());
+        runner.judge(engine, built, |step| match step {
+            Step::Case(solution, index, mut record) => {
+                if self.is_whole_package || record.outcome.score().is_some() {
+                    causes.insert(index, record.outcome.cause.clone());
+                }
+                if !record.outcome.cause.is_accepted() {
+                    record.repeat = Some(self.repeat_line(&requested[solution], &record));
+                }
+                engine.send(&Event::Case(&record))
+            }
+            Step::Done(_, mut standing) => {
+                if let Some(error) = standing.error().filter(|_| self.task == Task::Run) {
+                    return Err(error.clone());
+                }
+                self.score(
+                    &mut standing,
+                    &std::mem::take(&mut causes),
+                    &mut worker,
+                    engine.cancel,
+                )?;
+                // A shard that ran none of a solution's cases has nothing to say of it.
+                if standing.cases > 0 || standing.verdict != Some(Verdict::Accepted) {
+                    engine.send(&Event::Solution(&standing))?;
+                }
+                // Thousands of compilers' messages would add up.
+                standing.setback.take_if(|_| self.task != Task::Run);
+                standings.push(*standing);
+                Ok(())
+            }
+        })?;
+        Ok(self.summarise(&standings))
+    }
+
+    fn repeat_line(&self, solution: &SolutionRequest, record: &Record) -> String {
+        let case = match (self.origin, &record.input) {
+            (Some(CaseOrigin::Single), _) => CaseChoice::Only,
+            (Some(CaseOrigin::Package), _) | (Some(_), None) => {
+                CaseChoice::Named { name: &record.case, seed: self.seed }
+            }
+            (_, Some(input)) => CaseChoice::File(input),
+            (None, None) => CaseChoice::Only,
+        };
+        let time_limit = self.prepared.derived_time_limit();
+        (self.repeat)(&Rerun {
+            judge: self.judge_path,
+            solution: solution.path(),
+            case,
+            time_limit,
+        })
+    }
+
+    /// A score needs every case. Without a package to say otherwise, it is their sum.
+    fn score(
+        &self,
+        standing: &mut Standing,
+        causes: &Causes,
+        worker: &mut Worker,
+        cancel: &Cancel,
+    ) -> Result<()> {
+        if standing.cases != self.cases.len() as u64 {
+            return Ok(());
+        }
+        match self.is_whole_package.then(|| scoring::grade(self.prepared, causes, worker, cancel)) {
+            Some(Ok(grades)) => standing.score = grades.whole.score,
+            Some(Err(error)) if error.kind == ErrorKind::Judge => {
+                standing.fail(Some(Verdict::JudgeError), error)
+            }
+            Some(Err(error)) => return Err(error),
+            None => {
+                let scores = causes.values().filter_map(|cause| Some(cause.score()?.value));
+                standing.score = scores.reduce(|sum, score| sum + score);
+            }
+        }
+        Ok(())
+    }
+
+    fn summarise(&self, standings: &[Standing]) -> Summary {
+        let incomplete = standings.iter().any(|standing| standing.verdict.is_none());
+        let verdicts = || standings.iter().filter_map(|standing| standing.verdict);
+        let verdict = verdicts().fold(Verdict::Accepted, overall);
+        let cases = standings.iter().map(|standing| standing.cases).sum();
+        let passed = standings.iter().map(|standing| standing.passed).sum();
+        let only = standings.first().filter(|_| self.task == Task::Run);
+        let conclusion = match (self.task, only.and_then(Standing::error)) {
+            // Only scoring fails without a failed case.
+            (_, Some(error)) if passed == cases => Conclusion::Error(error.clone()),
+            (Task::Run, _) if cases < self.cases.len() as u64 && !self.keep_going => {
+                Conclusion::StoppedEarly { of: self.cases.len() }
+            }
+            _ if cases == 0 && verdict == Verdict::Accepted && !incomplete => {
+                Conclusion::EmptyShard
+            }
+            (Task::Run, _) if matches!(self.prepared.problem.judging, Judging::Replay) => {
+                Conclusion::Replayed
+            }
+            (Task::Run, _) => Conclusion::Cases,
+            _ => {
+                let accepted = verdicts().filter(|&verdict| verdict == Verdict::Accepted).count();
+                Conclusion::Solutions { accepted, of: standings.len() }
+            }
+        };
+        let verdict = Some(verdict).filter(|&verdict| !incomplete || verdict != Verdict::Accepted);
+        Summary {
+            cases,
+            passed,
+            score: only.and_then(|only| only.score),
+            incomplete,
+            ..Summary::new(verdict, conclusion)
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Saving cases and transcripts, so that no finding is lost.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use crate::error::{Context, Result};
+use crate::files::{self, Fingerprint};
+use crate::model::case::{Case, Input};
+use crate::model::event::Record;
+use crate::model::excerpt::Excerpt;
+use crate::model::outcome::{Evidence, Outcome};
+use crate::text::clip;
+
+/// How much of a program's stderr the record of a failure holds.
+const STDERR_LINES: usize = 20;
+
+pub struct Store {
+    root: PathBuf,
+    /// Takes the failures when the root cannot be written.
+    refuge: OnceLock<Result<PathBuf>>,
+}
+
+impl Store {
+    pub fn new(root: PathBuf) -> Self {
+        Self { root, refuge: OnceLock::new() }
+    }
+
+    /// A folder that nobody has used: `parent/1`, `parent/2` and so on, relative to the root.
+    pub fn claim_folder(&self, parent: &Path) -> PathBuf {
+        let _ = std::fs::create_dir_all(self.root.join(parent));
+        let mut number = 1;
+        loop {
+            let folder = parent.join(number.to_string());
+            match std::fs::create_dir(self.root.join(&folder)) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
+                // Any other failure is reported with the first file.
+                _ => return folder,
+            }
+        }
+    }
+
+    /// Saves the transcript as `stem.interaction`, and the input as `stem.in` unless the case is
+    /// a file already. With `always` false, the input of an accepted fixed case is not saved.
+    pub fn keep(
+        &self,
+        stem: &Path,
+        solution: &str,
+        case: &Case,
+        judged: (Outcome, Evidence),
+        always: bool,
+    ) -> Record {
+        let (mut outcome, evidence) = judged;
+        let precious = always || !outcome.cause.is_accepted();
+        let mut notes: Vec<String> = outcome.warning.take().into_iter().collect();
+        let mut save = |suffix: &str, fill: &dyn Fn(&mut File) -> io::Result<()>| {
+            let relative = files::with_suffix(stem, suffix);
+            let write = if precious { files::publish } else { files::overwrite };
+            let save_in =
+                |root: &Path| write(&root.join(&relative), fill).map(|()| root.join(&relative));
+            save_in(&self.root).map(Some).unwrap_or_else(|error| {
+                // Without the file's name, the note is the same for every case and is shown once.
+                let cause = error.to_string().rsplit(": ").next().unwrap_or_default().to_owned();
+                notes.push(format!(
+                    "cannot save in {}: {cause} (--out names another folder)",
+                    self.root.display()
+                ));
+                self.refuge(precious).and_then(|refuge| save_in(refuge).ok())
+            })
+        };
+        let input = match (&evidence.witness, &case.input) {
+            (Some(witness), _) => save("in", &|file| file.write_all(witness.as_bytes())),
+            (None, Input::Made(make)) if precious => save("in", &|file| file.write_all(&make())),
+            (None, input) => input.path().map(Path::to_owned),
+        };
+        let transcript = evidence
+            .transcript
+            .as_ref()
+            .and_then(|transcript| save("interaction", &|file| transcript.write_to(file)));
+        notes.extend(evidence.transcript.iter().filter_map(|transcript| {
+            Some(format!("a transcript is cut short: {}", transcript.damage.as_ref()?))
+        }));
+        notes.dedup();
+        let is_failure = !outcome.cause.is_accepted();
+        for stderr in [&mut outcome.solution_stderr, &mut outcome.judge_stderr] {
+            *stderr = last_lines(stderr, if is_failure { STDERR_LINES } else { 0 });
+        }
+        let failed = evidence.transcript.filter(|_| is_failure);
+        let excerpt =
+            failed.map(|transcript| Excerpt::of(&transcript, &outcome.cause)).unwrap_or_default();
+        Record {
+            solution: solution.to_owned(),
+            case: case.name.clone(),
+            outcome,
+            input,
+            transcript,
+            excerpt,
+            notes,
+            repeat: None,
+        }
+    }
+
+    fn refuge(&self, needed: bool) -> Option<&Path> {
+        let create = || {
+            tempfile::Builder::new()
+                .prefix("colloq-saved-")
+                .tempdir()
+                .map(|folder| folder.keep())
+                .cannot("make a folder")
+        };
+        needed.then(|| self.refuge.get_or_init(create).as_deref().ok()).flatten()
+    }
+}
+
+fn last_lines(text: &str, most: usize) -> String {
+    let mut lines: Vec<String> =
+        text.lines().rev().take(most).map(|line| clip(line, 300)).collect();
+    lines.reverse();
+    lines.join("\n")
+}
+
+/// A relative path that stands for `name` and for no other name.
+pub fn file_name(name: &str) -> PathBuf {
+    let is_plain = |c: char| c.is_alphanumeric() || matches!(c, '.' | '-' | '_' | '+');
+    let is_plain_part =
+        |part: &str| !part.is_empty() && !part.starts_with('.') && part.chars().all(is_plain);
+    if name.len() <= 120 && name.split('/').all(is_plain_part) {
+        return name.into();
+    }
+    let last = name.rsplit('/').find(|part| !part.is_empty()).unwrap_or_default();
+    let readable: String = last
+        .trim_start_matches('.')
+        .chars()
+        .take(40)
+        .map(|c| if is_plain(c) { c } else { '_' })
+        .collect();
+    format!("{readable}-{}", &Fingerprint::default().add(name).hex()[..8]).into()
+}

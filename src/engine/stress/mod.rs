@@ -1,0 +1,98 @@
+//! Searching generated cases for a failure, and shrinking it.
+
+mod search;
+mod source;
+
+use std::time::Duration;
+
+use search::Search;
+use source::CaseSource;
+
+use super::context::{Engine, Needs};
+use super::request::{
+    CaseChoice, DEFAULT_SEED, Rerun, Shard, SolutionRequest, StressRequest, fresh_seed,
+};
+use super::{store, verify};
+use crate::error::{Error, Result};
+use crate::model::cancel::Cancel;
+use crate::model::event::{Event, Plan, Sink, Summary, Task};
+use crate::model::problem::CaseOrigin;
+use crate::model::recipe::Recipe;
+
+const DEFAULT_CASES: u64 = 2000;
+const DEFAULT_TIME: Duration = Duration::from_secs(20);
+
+/// Cancelling ends the search early, and is no error.
+pub fn stress(
+    request: &StressRequest<'_>,
+    sink: &mut dyn Sink,
+    cancel: &Cancel,
+) -> Result<Summary> {
+    let shard = request.options.shard;
+    if shard.is_some_and(|shard| shard.count > 1) && request.seed.is_none() {
+        return Err(Error::input(
+            "shards split the cases of one seed; give them all the same --seed",
+        ));
+    }
+    let secrets = request.judge.files().chain(request.generator.clone()).collect();
+    Engine::serve(&request.options, Needs { secrets, ..Needs::default() }, sink, cancel, |engine| {
+        let solutions = SolutionRequest::or_reference(request.solution.as_slice(), &request.judge)?;
+        let mut prepared = engine.open(&request.judge, DEFAULT_SEED)?;
+        let source = match (&request.generator, prepared.problem.case_origin) {
+            (Some(generator), _) => {
+                CaseSource::Generator(engine.build_judge_program(&Recipe::new(generator))?.into())
+            }
+            (None, CaseOrigin::Families(problem)) => CaseSource::BuiltIn(problem),
+            (None, CaseOrigin::Single) => CaseSource::Seed,
+            (None, CaseOrigin::Package) => {
+                return Err(Error::input(
+                    "a package's interactor needs real cases; name a --generator for them",
+                ));
+            }
+        };
+        let built =
+            engine.build_solutions(&solutions, Some(&prepared.problem), false)?.swap_remove(0);
+        let solution = &built.program?;
+        verify::settle_time_limit(engine, &mut prepared)?;
+
+        let seed = request.seed.unwrap_or_else(fresh_seed);
+        let cases = request.cases.or(request.time.is_none().then_some(DEFAULT_CASES));
+        engine.send(&Event::Begin(&Plan {
+            task: Task::Stress,
+            judge: prepared.name.clone(),
+            solutions: vec![built.name.clone()],
+            cases: cases.map(|cases| shard.unwrap_or(Shard::WHOLE).share_of(cases)),
+            name_width: 0,
+            limits: Some(prepared.settings.limits),
+            seed: Some(seed),
+            groups: Vec::new(),
+        }))?;
+        let search = Search {
+            engine,
+            prepared: &prepared,
+            source,
+            solution,
+            name: &built.name,
+            folder: prepared.folder().join(store::file_name(&built.name)).join("stress"),
+            seed,
+            cases,
+            // Shards must cover the same cases, however fast their machines are.
+            time: request
+                .time
+                .or((request.cases.is_none() && shard.is_none()).then_some(DEFAULT_TIME)),
+            shrink_time: request.shrink_time,
+            largest: request.max_size,
+            shard: shard.unwrap_or(Shard::WHOLE),
+            keep_going: request.keep_going || shard.is_some(),
+            repeat: &|input| {
+                (request.repeat)(&Rerun {
+                    judge: &request.judge.path,
+                    solution: solutions[0].path(),
+                    case: CaseChoice::File(input),
+                    time_limit: prepared.derived_time_limit(),
+                })
+            },
+        };
+        search.run()
+    })
+}

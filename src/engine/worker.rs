@@ -1,0 +1,105 @@
+//! A place to judge one case after another: a core, and a runner for each side.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use crate::error::{Error, Result};
+use crate::files;
+use crate::model::cancel::Scheduler;
+use crate::model::case;
+use crate::model::cause::Failure;
+use crate::model::limits::JudgeLimits;
+use crate::model::outcome::{Evidence, Outcome};
+use crate::os::Core;
+use crate::process::program::{Memory, Program};
+use crate::protocol::trial::{Assignment, Protocol, Runners, Trial};
+
+/// The right to keep one core busy. The core is chosen when it is first needed.
+#[derive(Clone, Default)]
+pub struct Job {
+    core: Arc<OnceLock<Option<Core>>>,
+    /// Other cores have no job, so the judge's programs can start on them meanwhile.
+    has_spare_cores: bool,
+}
+
+impl Job {
+    pub(super) fn new(has_spare_cores: bool) -> Self {
+        Self { core: Arc::default(), has_spare_cores }
+    }
+}
+
+#[derive(Default)]
+pub struct Worker {
+    pub(super) job: Job,
+    pub runners: Runners,
+}
+
+/// A generator or a grader, and what to give it.
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    /// Such as "the generator", for errors.
+    pub role: &'a str,
+    pub program: &'a Program,
+    pub arguments: &'a [OsString],
+    pub input: &'a [u8],
+    /// The file in its working folder that holds its result, if its output does not.
+    pub made: Option<&'a Path>,
+}
+
+impl Worker {
+    /// Keeps the calling thread, for good, and the programs that it starts to the job's core.
+    pub fn pin(&mut self) {
+        let Some(core) = self.job.core.get_or_init(Core::claim) else { return };
+        core.pin_thread();
+        self.runners.solution.supervisor().iter().for_each(|supervisor| supervisor.pin(core));
+        match self.runners.judge.supervisor() {
+            Some(supervisor) if self.job.has_spare_cores => supervisor.unpin(core),
+            Some(supervisor) => supervisor.pin(core),
+            None => {}
+        }
+    }
+
+    pub fn judge(
+        &mut self,
+        protocol: &dyn Protocol,
+        assignment: Assignment<'_>,
+    ) -> Result<(Outcome, Evidence)> {
+        let mut trial = Trial::new(assignment, &mut self.runners);
+        protocol.judge(&mut trial)?;
+        if let Some(&mut Failure::HeapMib(limit)) = trial.outcome.cause.failure_mut() {
+            // Its live data may still fit the limit, with less room left for garbage.
+            trial = Trial::new(assignment, &mut self.runners);
+            trial.memory = Memory::with_whole_heap(limit);
+            protocol.judge(&mut trial)?;
+        }
+        trial.finish()
+    }
+
+    /// Fails with the judge's fault if the program does.
+    pub fn call(
+        &mut self,
+        call: Call<'_>,
+        limits: JudgeLimits,
+        scheduler: &dyn Scheduler,
+    ) -> Result<Vec<u8>> {
+        let Call { role, program, arguments, input, made } = call;
+        let runner = &mut self.runners.judge;
+        let scratch = runner.fresh_folder("scratch")?;
+        let launch = program.launch(&scratch, Memory::of(limits.memory_mib), arguments)?;
+        let finished = runner.run_to_completion(launch, input, limits, scheduler)?;
+        if let Some(failure) = finished.failure() {
+            let arguments = arguments.join(" ".as_ref());
+            let message = format!(
+                "{role}, called with `{}`, {failure}\n{}",
+                arguments.display(),
+                finished.stderr
+            );
+            return Err(Error::judge(message.trim_end()));
+        }
+        match made {
+            Some(name) => files::read(&scratch.join(name), case::LARGEST_MIB),
+            None => finished.output(&format!("the output of {role}"), case::LARGEST_MIB),
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! A built-in problem, with the cases of one seed.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::error::{Error, Result};
+use crate::model::case::{Case, Input};
+use crate::model::limits::StatedLimits;
+use crate::model::problem::{CaseOrigin, Judging, Problem};
+use crate::problems::Builtin;
+use crate::text::suggestion;
+
+pub fn read(problem: &'static Builtin, adversary: bool, seed: u64) -> Problem {
+    let cases = problem.default_cases().map(|(name, family, size)| {
+        Case::new(name, Input::Made(Arc::new(move || family.case(size, seed).into())))
+    });
+    let judging = Judging::BuiltIn(problem.judge_maker(adversary));
+    Problem {
+        limits: StatedLimits::of(
+            Duration::from_secs(problem.time_limit_seconds),
+            problem.memory_limit_mib,
+        ),
+        ..Problem::new(judging, cases.collect(), CaseOrigin::Families(problem))
+    }
+}
+
+/// The text of one case. Without a family, it is an ordinary random one.
+pub fn generate(problem: &Builtin, family: Option<&str>, size: usize, seed: u64) -> Result<String> {
+    let family = match family {
+        None => &problem.families[1],
+        Some(name) => problem.family(name).ok_or_else(|| {
+            let names = problem.families.iter().map(|family| family.name);
+            Error::input(format!(
+                "{} has no family `{name}`; {}",
+                problem.id,
+                suggestion(name, names)
+            ))
+        })?,
+    };
+    if !problem.sizes.contains(&size) {
+        let (least, most) = (problem.sizes.start(), problem.sizes.end());
+        return Err(Error::input(format!(
+            "--size is {size}, but a case of {} has a size from {least} to {most}",
+            problem.id
+        )));
+    }
+    Ok(family.case(size, seed))
+}

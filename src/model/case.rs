@@ -1,0 +1,78 @@
+//! One case to judge.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::error::{Context, Result};
+use crate::files;
+
+/// The largest case file that is read into memory. A package's files are only copied.
+pub const LARGEST_MIB: u64 = 256;
+
+#[derive(Clone, Default)]
+pub struct Case {
+    pub name: String,
+    /// What its saved files are named after, where cases of other runs may have its name.
+    pub origin: Option<String>,
+    pub input: Input,
+    pub answer: Option<PathBuf>,
+    pub judge_arguments: Vec<OsString>,
+    pub solution_arguments: Vec<OsString>,
+    /// A folder whose files the solution finds in its working folder.
+    pub solution_files: Option<PathBuf>,
+}
+
+#[derive(Clone, Default)]
+pub enum Input {
+    #[default]
+    None,
+    /// A file that the judge gets byte for byte.
+    Exact(PathBuf),
+    /// A file that a person may have saved with a byte-order mark or CRLF.
+    Saved(PathBuf),
+    /// Made when it is needed, so that many cases take no memory.
+    Made(Arc<dyn Fn() -> Vec<u8> + Send + Sync>),
+}
+
+impl Input {
+    pub fn text(bytes: impl Into<Vec<u8>>) -> Self {
+        let bytes = bytes.into();
+        Self::Made(Arc::new(move || bytes.clone()))
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Exact(path) | Self::Saved(path) => Some(path),
+            Self::None | Self::Made(_) => None,
+        }
+    }
+
+    pub fn bytes(&self) -> Result<Vec<u8>> {
+        match self {
+            Self::None => Ok(Vec::new()),
+            Self::Exact(path) => files::read(path, LARGEST_MIB),
+            Self::Saved(path) => files::read(path, LARGEST_MIB).map(files::as_unix_text),
+            Self::Made(make) => Ok(make()),
+        }
+    }
+
+    pub fn copy_to(&self, target: &Path) -> Result<()> {
+        match self {
+            Self::Exact(path) => {
+                let mut source = std::fs::File::open(path).reading(path)?;
+                files::overwrite(target, |copy| std::io::copy(&mut source, copy).map(drop))
+            }
+            _ => {
+                let bytes = self.bytes()?;
+                files::overwrite(target, |copy| std::io::Write::write_all(copy, &bytes))
+            }
+        }
+    }
+}
+
+impl Case {
+    pub fn new(name: impl Into<String>, input: Input) -> Self {
+        Self { name: name.into(), input, ..Self::default() }
+    }
+}

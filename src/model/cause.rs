@@ -1,0 +1,286 @@
+//! Why a case got its verdict. `report::words` puts each of these into a sentence.
+
+use std::time::Duration;
+
+use crate::kit::serve::Dialect;
+use crate::kit::verdict::Verdict;
+use crate::os::{Resource, Status};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cause {
+    /// The judge's ruling stands. `then` is how a solution failed after it was rejected.
+    Ruled {
+        ruling: Ruling,
+        then: Option<Failure>,
+    },
+    /// The solution's own failure stands. A ruling beside it is an acceptance, or a rejection
+    /// of what the solution sent when it was already over a limit.
+    Failed {
+        failure: Failure,
+        ruling: Option<Ruling>,
+    },
+    Deadlock {
+        kind: Deadlock,
+        flush_advice: Option<String>,
+    },
+    /// The judge was still answering when it reached this time limit.
+    TooLong(Duration),
+    /// A failure in a pass other than the first.
+    InPass(u32, Box<Cause>),
+    /// A failure that did not come back on the same case.
+    Flaky(Box<Cause>),
+}
+
+impl Cause {
+    pub fn verdict(&self) -> Verdict {
+        match self {
+            Self::Ruled { ruling, .. } => ruling.verdict,
+            Self::Failed { failure, .. } => failure.verdict(),
+            Self::Deadlock { kind: Deadlock::JudgeDidNotFlush(_), .. } => Verdict::JudgeError,
+            Self::Deadlock { .. } => Verdict::IdleLimit,
+            Self::TooLong(_) => Verdict::TimeLimit,
+            Self::InPass(_, cause) | Self::Flaky(cause) => cause.verdict(),
+        }
+    }
+
+    pub fn is_accepted(&self) -> bool {
+        self.verdict() == Verdict::Accepted
+    }
+
+    /// The judge's ruling, if that is what stands.
+    pub fn ruling(&self) -> Option<&Ruling> {
+        match self {
+            Self::Ruled { ruling, .. } => Some(ruling),
+            Self::InPass(_, cause) | Self::Flaky(cause) => cause.ruling(),
+            _ => None,
+        }
+    }
+
+    /// The solution's failure, if that is what stands.
+    pub fn failure_mut(&mut self) -> Option<&mut Failure> {
+        match self {
+            Self::Failed { failure, .. } => Some(failure),
+            Self::InPass(_, cause) | Self::Flaky(cause) => cause.failure_mut(),
+            _ => None,
+        }
+    }
+
+    /// Only an accepted case has one.
+    pub fn score(&self) -> Option<Score> {
+        self.ruling().filter(|ruling| ruling.is_accepted())?.score
+    }
+}
+
+impl From<Ruling> for Cause {
+    fn from(ruling: Ruling) -> Self {
+        Self::Ruled { ruling, then: None }
+    }
+}
+
+/// What a judge made of a dialogue.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ruling {
+    pub verdict: Verdict,
+    pub reason: Reason,
+    pub score: Option<Score>,
+}
+
+impl Ruling {
+    pub fn new(verdict: Verdict, reason: Reason) -> Self {
+        Self { verdict, reason, score: None }
+    }
+
+    pub fn fault(program: JudgeProgram, fault: Fault) -> Self {
+        Self::new(Verdict::JudgeError, Reason::Fault { program, fault, input_was_empty: false })
+    }
+
+    pub fn is_accepted(&self) -> bool {
+        self.verdict == Verdict::Accepted
+    }
+
+    pub fn is_fault(&self) -> bool {
+        self.verdict == Verdict::JudgeError
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Score {
+    pub value: f64,
+    /// The value is a share of the case's full score.
+    pub is_share: bool,
+}
+
+impl Score {
+    pub fn points(value: f64) -> Self {
+        Self { value, is_share: false }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reason {
+    /// The judge's own words.
+    Said(String),
+    /// The judge gave none.
+    Unsaid(JudgeProgram),
+    Fault {
+        program: JudgeProgram,
+        fault: Fault,
+        input_was_empty: bool,
+    },
+    /// The solution left a transcript that was being replayed. At this line the transcript has
+    /// `expected` or else ends, and the solution has `sent` or else ends.
+    Departed {
+        line: u64,
+        expected: Option<String>,
+        sent: Option<String>,
+    },
+    /// The solution said all that a transcript has.
+    Followed,
+    /// The solution ended well, and nothing has looked at its output.
+    Unjudged,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JudgeProgram {
+    Interactor,
+    Checker,
+}
+
+/// What an interactor or a checker did wrong.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fault {
+    /// It crashed, or was stopped.
+    Died(Status),
+    Exception {
+        text: String,
+        kind: ExceptionKind,
+    },
+    /// `said` is what it wrote in `judgeerror.txt`.
+    UnknownStatus {
+        code: i32,
+        dialect: Dialect,
+        said: Option<String>,
+    },
+    /// It reported a failure of its own, in these words.
+    Failed(String),
+    /// It ended without having said anything or tried to read. `said` is the end of its stderr.
+    NeverJudged {
+        status: Status,
+        said: Option<String>,
+    },
+    Overran(Overrun),
+    /// It reached its time limit, and had been silent for that long.
+    Hangs {
+        limit: Duration,
+        silence: Duration,
+    },
+    /// It reached its time limit while it printed what nobody had asked for.
+    PrintsForEver(Duration),
+    AsksForTooManyPasses {
+        allowed: u32,
+    },
+    /// It rejected the solution, but wrote this feedback file.
+    RejectedButWrote(&'static str),
+    WroteBothScores,
+    IllegalScore {
+        file: &'static str,
+        text: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExceptionKind {
+    /// It read past the end of the solution's output.
+    EndOfInput,
+    /// It did not get the arguments that it expects, when called in this dialect.
+    Arguments(Dialect),
+    Other,
+}
+
+/// A limit that a program on the judge's side has passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overrun {
+    MemoryMib(u64),
+    Time(Duration),
+}
+
+/// What a solution did wrong by itself. Each limit is given with its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    Time(Duration),
+    MemoryMib(u64),
+    /// Its runtime ran out of heap, which is somewhat smaller than this memory limit.
+    HeapMib(u64),
+    OutputMib(u64),
+    /// It wrote a file that is larger than the output limit.
+    FileMib(u64),
+    Wall(Duration, Idling),
+    /// It crashed, or exited with a status other than 0.
+    Ended {
+        status: Status,
+        shortfall: Option<Shortfall>,
+    },
+    /// It went on after a person had ended the dialogue.
+    Stopped,
+}
+
+impl Failure {
+    pub fn verdict(self) -> Verdict {
+        match self {
+            Self::Time(_) => Verdict::TimeLimit,
+            Self::MemoryMib(_) | Self::HeapMib(_) => Verdict::MemoryLimit,
+            Self::OutputMib(_) | Self::FileMib(_) => Verdict::OutputLimit,
+            Self::Wall(..) | Self::Stopped => Verdict::IdleLimit,
+            Self::Ended { .. } => Verdict::RuntimeError,
+        }
+    }
+}
+
+/// What a solution was doing when it reached the wall limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Idling {
+    Running,
+    Writing,
+    Reading,
+    Sleeping,
+    Unknown,
+}
+
+/// The system gives programs less of a resource than the limits promise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shortfall {
+    pub resource: Resource,
+    pub most: u64,
+}
+
+/// Why the parties wait for each other. Each text is a line that came out when they were made
+/// to end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Deadlock {
+    /// The solution has left more replies unread than colloq holds, or else than the pipe does.
+    BothWrite {
+        held_mib: Option<usize>,
+    },
+    JudgeDidNotFlush(String),
+    DidNotFlush(String),
+    ProbablyDidNotFlush(String),
+    /// The solution's last token lacks its newline.
+    OpenToken,
+    /// The judge's last line lacks its newline.
+    OpenLine,
+    /// Nothing was sent, and the solution holds nothing back.
+    NobodySpoke {
+        judge_then_said: Option<String>,
+    },
+    /// The solution's last line got no reply.
+    NoReply {
+        judge_is_program: bool,
+        judge_then_said: Option<String>,
+    },
+    /// The judge spoke last, and the solution holds nothing back.
+    ReadsOutOfTurn,
+    /// The solution is of a kind that drops its buffer, so nothing tells whether it flushed.
+    Undecided {
+        nobody_spoke: bool,
+    },
+}

@@ -1,0 +1,229 @@
+//! The one stream of events behind every kind of report.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::cause::Cause;
+use super::excerpt::Excerpt;
+use super::group::{Grade, overall};
+use super::label::Breach;
+use super::limits::Limits;
+use super::outcome::Outcome;
+use super::transcript::Speaker;
+use crate::error::{Error, Result};
+use crate::kit::verdict::Verdict;
+
+pub enum Event<'a> {
+    /// What is being done now. It needs no trace afterwards.
+    Status(&'a str),
+    /// Something that the user should know, beside the results.
+    Note(&'a str),
+    /// Files that a program was built from, beside those that the request names.
+    Dependencies(&'a [PathBuf]),
+    Begin(&'a Plan),
+    /// The programs of `play` are built, and the dialogue begins.
+    Ready,
+    /// A line of a dialogue that is shown live.
+    Line(Speaker, &'a [u8]),
+    Case(&'a Record),
+    /// Follows a solution's last case.
+    Solution(&'a Standing),
+    /// A generated case that `stress` ran, and did not keep.
+    Tried(&'a Outcome),
+    Summary(&'a Summary),
+}
+
+pub trait Sink: Send {
+    fn send(&mut self, event: &Event<'_>) -> Result<()>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Task {
+    /// One solution on a set of cases.
+    Run,
+    /// Several solutions.
+    Compare,
+    Verify,
+    Stress,
+}
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub task: Task,
+    pub judge: String,
+    pub solutions: Vec<String>,
+    /// The most cases that will be judged, where that is known.
+    pub cases: Option<u64>,
+    /// The length of the longest case name.
+    pub name_width: usize,
+    /// Unknown while a package's time limit is still to be derived.
+    pub limits: Option<Limits>,
+    pub seed: Option<u64>,
+    /// The columns of `verify`'s grid.
+    pub groups: Vec<String>,
+}
+
+/// A case that was judged, and where its files were saved.
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub solution: String,
+    pub case: String,
+    pub outcome: Outcome,
+    pub input: Option<PathBuf>,
+    pub transcript: Option<PathBuf>,
+    /// Empty for an accepted case.
+    pub excerpt: Excerpt,
+    /// Warnings, of which each is to be shown once.
+    pub notes: Vec<String>,
+    /// The command that repeats a failure.
+    pub repeat: Option<String>,
+}
+
+/// How a solution did on all its cases.
+#[derive(Clone, Debug, Default)]
+pub struct Standing {
+    pub solution: String,
+    /// That of its setback. `None` if it could not be judged.
+    pub verdict: Option<Verdict>,
+    pub setback: Option<Setback>,
+    pub cases: u64,
+    pub passed: u64,
+    pub score: Option<f64>,
+    pub slowest: Duration,
+    pub label: Option<LabelCheck>,
+}
+
+/// Why a solution is not accepted.
+#[derive(Clone, Debug)]
+pub enum Setback {
+    /// Its first failure, or a later one of the judge's.
+    Case { name: String, cause: Cause },
+    /// It could not be built, run or scored.
+    Error(Error),
+}
+
+impl Standing {
+    pub fn new(solution: &str) -> Self {
+        Self { solution: solution.to_owned(), verdict: Some(Verdict::Accepted), ..Self::default() }
+    }
+
+    pub fn add(&mut self, record: &Record) {
+        let cause = &record.outcome.cause;
+        self.cases += 1;
+        self.passed += u64::from(cause.is_accepted());
+        self.slowest = self.slowest.max(record.outcome.cpu);
+        if self.verdict.is_some_and(|so_far| overall(so_far, cause.verdict()) != so_far) {
+            self.verdict = Some(cause.verdict());
+            self.setback = Some(Setback::Case { name: record.case.clone(), cause: cause.clone() });
+        }
+    }
+
+    pub fn fail(&mut self, verdict: Option<Verdict>, error: Error) {
+        (self.verdict, self.setback) = (verdict, Some(Setback::Error(error)));
+    }
+
+    pub fn error(&self) -> Option<&Error> {
+        match &self.setback {
+            Some(Setback::Error(error)) => Some(error),
+            _ => None,
+        }
+    }
+}
+
+/// Whether a package's submission earned its label.
+#[derive(Clone, Debug)]
+pub struct LabelCheck {
+    pub expected: String,
+    /// `None` if it was skipped.
+    pub matches: Option<bool>,
+    pub breaches: Vec<Breach>,
+    /// Its grade in each of the plan's groups that was judged.
+    pub groups: Vec<Option<Grade>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Summary {
+    /// `None` if nothing was rejected, but something could not be judged.
+    pub verdict: Option<Verdict>,
+    pub conclusion: Conclusion,
+    pub cases: u64,
+    pub passed: u64,
+    pub score: Option<f64>,
+    /// Some of the work could not be done, for a cause that is not the judge's.
+    pub incomplete: bool,
+    pub stress: Option<StressSummary>,
+}
+
+impl Summary {
+    pub fn new(verdict: Option<Verdict>, conclusion: Conclusion) -> Self {
+        Self {
+            verdict,
+            conclusion,
+            cases: 0,
+            passed: 0,
+            score: None,
+            incomplete: false,
+            stress: None,
+        }
+    }
+}
+
+/// How the whole work ended.
+#[derive(Clone, Debug)]
+pub enum Conclusion {
+    Interrupted,
+    /// A program did not compile, or one on the judge's side failed.
+    Error(Error),
+    /// One solution was judged on all its cases.
+    Cases,
+    /// It was not judged on all of this many cases, because one failed.
+    StoppedEarly {
+        of: usize,
+    },
+    EmptyShard,
+    Replayed,
+    Solutions {
+        accepted: usize,
+        of: usize,
+    },
+    Labels {
+        earned: u64,
+        missed: u64,
+        skipped: u64,
+    },
+    NoFailure,
+    /// The generated case with this number was the only one that failed.
+    OneFailure {
+        number: u64,
+        shrinking: Shrinking,
+    },
+    Failures,
+}
+
+/// What became of a failure that `stress` found.
+#[derive(Clone, Copy, Debug)]
+pub enum Shrinking {
+    Flaky,
+    /// `sizes` are those before and after, where they are known.
+    Done {
+        steps: u64,
+        sizes: Option<(u64, u64)>,
+        cut_short: Option<CutShort>,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum CutShort {
+    Interrupted,
+    OutOfTime,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct StressSummary {
+    /// The failure did not come back on the same case.
+    pub flaky: bool,
+    /// The case that came closest to the budget, when none failed.
+    pub closest: Option<Record>,
+    /// What the reference solver spends on that case.
+    pub reference: Option<f64>,
+}

@@ -1,0 +1,109 @@
+//! What a program may use.
+
+use std::time::Duration;
+
+/// What a solution may use on one case. The limits hold for its whole process tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// CPU time. The default is 2 seconds.
+    pub time: Duration,
+    /// Time spent running or idle, but not waiting for a reply. The default, `None`, is twice
+    /// `time` plus a second.
+    pub wall: Option<Duration>,
+    /// Resident memory in MiB, and the size of the stack. The default is 256.
+    pub memory_mib: u64,
+    /// Output in MiB. The default is 256.
+    pub output_mib: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { time: Duration::from_secs(2), wall: None, memory_mib: 256, output_mib: 256 }
+    }
+}
+
+impl Limits {
+    pub(crate) fn wall_time(&self) -> Duration {
+        self.wall.unwrap_or(self.time.saturating_mul(2).saturating_add(Duration::from_secs(1)))
+    }
+
+    pub(crate) fn memory_kib(&self) -> u64 {
+        self.memory_mib.saturating_mul(1024)
+    }
+
+    pub(crate) fn output_bytes(&self) -> u64 {
+        self.output_mib.saturating_mul(crate::files::MIB)
+    }
+}
+
+/// What an interactor, a checker or a generator may use on one case.
+#[derive(Clone, Copy, Debug)]
+pub struct JudgeLimits {
+    /// Time spent on anything but waiting for the solution.
+    pub time: Duration,
+    pub memory_mib: u64,
+}
+
+impl JudgeLimits {
+    pub fn memory_kib(&self) -> u64 {
+        self.memory_mib.saturating_mul(1024)
+    }
+}
+
+impl Default for JudgeLimits {
+    fn default() -> Self {
+        Self { time: Duration::from_secs(60), memory_mib: 2048 }
+    }
+}
+
+/// How each case is run.
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub limits: Limits,
+    pub judge_limits: JudgeLimits,
+    /// How long programs with threads must stand still to count as deadlocked. `None` leaves
+    /// them to the wall limit.
+    pub deadlock_grace: Option<Duration>,
+    /// Whether the solution and an interactor are joined without the relay.
+    pub direct: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            limits: Limits::default(),
+            judge_limits: JudgeLimits::default(),
+            deadlock_grace: Some(Duration::from_secs(1)),
+            direct: false,
+        }
+    }
+}
+
+/// The limits that a problem or a user states.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StatedLimits {
+    pub time: Option<Duration>,
+    pub wall: Option<Duration>,
+    pub memory_mib: Option<u64>,
+    pub output_mib: Option<u64>,
+    pub judge_time: Option<Duration>,
+    pub judge_memory_mib: Option<u64>,
+}
+
+impl StatedLimits {
+    pub fn of(time: Duration, memory_mib: u64) -> Self {
+        Self { time: Some(time), memory_mib: Some(memory_mib), ..Self::default() }
+    }
+
+    /// Replaces each limit that is stated.
+    pub fn apply_to(&self, settings: &mut Settings) {
+        let Settings { limits, judge_limits, .. } = settings;
+        limits.time = self.time.unwrap_or(limits.time);
+        limits.wall = self.wall.or(limits.wall);
+        limits.memory_mib = self.memory_mib.unwrap_or(limits.memory_mib);
+        limits.output_mib = self.output_mib.unwrap_or(limits.output_mib);
+        judge_limits.time = self.judge_time.unwrap_or(judge_limits.time);
+        judge_limits.memory_mib = self.judge_memory_mib.unwrap_or(judge_limits.memory_mib);
+    }
+}

@@ -1,0 +1,15 @@
+//! The data that all other parts share. Nothing here starts a process or words a verdict.
+
+pub mod cancel;
+pub mod case;
+pub mod cause;
+pub mod event;
+pub mod excerpt;
+pub mod group;
+pub mod label;
+pub mod limits;
+pub mod outcome;
+pub mod problem;
+pub mod recipe;
+pub mod transcript;
+pub mod transcript_reader;

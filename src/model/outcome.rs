@@ -1,0 +1,107 @@
+//! What judging a case yields.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::cause::Cause;
+use super::transcript::Transcript;
+use crate::kit::judge::Budget;
+
+/// How a case, or one pass of it, went.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub cause: Cause,
+    pub queries: Option<u64>,
+    pub cost: Option<f64>,
+    pub budget: Option<Budget>,
+    pub size: Option<u64>,
+    /// How often the turn passed to the judge. It is unknown without the relay.
+    pub exchanges: Option<u64>,
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory_kib: u64,
+    /// The judge's remark on something legal but doubtful.
+    pub warning: Option<String>,
+    pub solution_stderr: String,
+    /// Empty unless the verdict is the judge's ruling or its fault.
+    pub judge_stderr: String,
+    /// An ICPC validator's whole `judgemessage.txt`.
+    pub judge_message: String,
+}
+
+impl Outcome {
+    pub fn new(cause: Cause) -> Self {
+        Self {
+            cause,
+            queries: None,
+            cost: None,
+            budget: None,
+            size: None,
+            exchanges: None,
+            cpu: Duration::ZERO,
+            wall: Duration::ZERO,
+            memory_kib: 0,
+            warning: None,
+            solution_stderr: String::new(),
+            judge_stderr: String::new(),
+            judge_message: String::new(),
+        }
+    }
+
+    /// Adds the next pass, which has this number. Limits hold for each pass, so the figures are
+    /// those of the worst.
+    pub fn then(self, next: Self, pass: u32) -> Self {
+        let is_accepted = next.cause.is_accepted();
+        Self {
+            cause: if is_accepted { next.cause } else { Cause::InPass(pass, next.cause.into()) },
+            exchanges: self.exchanges.zip(next.exchanges).map(|(earlier, later)| earlier + later),
+            cpu: self.cpu.max(next.cpu),
+            wall: self.wall.max(next.wall),
+            memory_kib: self.memory_kib.max(next.memory_kib),
+            ..next
+        }
+    }
+
+    pub fn score(&self) -> Option<f64> {
+        self.cause.score().map(|score| score.value)
+    }
+
+    /// What the solution spent of whatever the problem counts.
+    pub fn spending(&self) -> Option<Spending> {
+        let (unit, spent, budget) = match (self.budget, self.queries) {
+            (Some(Budget::Cost(most)), _) => (Unit::Cost, self.cost?, Some(most)),
+            (Some(Budget::Queries(most)), queries) => {
+                (Unit::Queries, queries? as f64, Some(most as f64))
+            }
+            (None, Some(queries)) => (Unit::Queries, queries as f64, None),
+            (None, None) => (Unit::Exchanges, self.exchanges? as f64, None),
+        };
+        Some(Spending { unit, spent, budget })
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Spending {
+    pub unit: Unit,
+    pub spent: f64,
+    pub budget: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Unit {
+    Cost,
+    Queries,
+    #[default]
+    Exchanges,
+}
+
+/// What can be saved of a case.
+#[derive(Default)]
+pub struct Evidence {
+    /// There is none without the relay.
+    pub transcript: Option<Transcript>,
+    /// The fixed case that an adversary settled on.
+    pub witness: Option<String>,
+    /// What a testlib interactor wrote for the checker. It lasts until the worker's next case.
+    pub tout: Option<PathBuf>,
+}

@@ -1,0 +1,29 @@
+//! A program as the user or a package names it, before it is built.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+/// What to build, and how a package wants it built.
+#[derive(Clone, Debug, Default)]
+pub struct Recipe {
+    /// A source file, an executable, or a folder that is one program.
+    pub path: PathBuf,
+    /// A language's name, where the extension is not to decide.
+    pub language: Option<String>,
+    /// The main file or class.
+    pub entry: Option<String>,
+    /// An ICPC package's `include` folder.
+    pub included: Option<PathBuf>,
+    pub header_folders: Vec<PathBuf>,
+    pub constants: BTreeMap<String, String>,
+    /// Whether a folder's `build` and `run` scripts are obeyed.
+    pub scripts: bool,
+    /// Its neighbours are other people's programs, which a script must not import by accident.
+    pub alone: bool,
+}
+
+impl Recipe {
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), ..Self::default() }
+    }
+}

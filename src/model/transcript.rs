@@ -1,0 +1,164 @@
+//! A dialogue, kept as an ICPC `.interaction` file.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+
+use crate::files::MIB;
+
+/// A longer line is recorded as several.
+pub const LONGEST_LINE: usize = 8 << 20;
+/// A transcript stops at this size, though the dialogue goes on.
+pub const LARGEST_MIB: u64 = 512;
+/// More than this waits on disk.
+const IN_MEMORY: usize = 256 << 10;
+/// Of which this much stays, for showing the last lines.
+const TAIL: usize = 16 << 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Speaker {
+    Judge,
+    Solution,
+    /// The solution's stderr, which is shown live but never recorded.
+    Aside,
+    /// The `---` between two passes.
+    NextPass,
+}
+
+impl Speaker {
+    pub fn mark(self) -> &'static str {
+        match self {
+            Self::Judge => "<",
+            Self::Solution => ">",
+            Self::Aside => "#",
+            Self::NextPass => "---",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line {
+    /// Counted from 1.
+    pub number: u64,
+    pub speaker: Speaker,
+    pub text: Vec<u8>,
+}
+
+#[derive(Default)]
+pub struct Transcript {
+    /// What follows the spilled part.
+    recent: Vec<u8>,
+    /// How much of it stayed at the last spill, which a long line makes large.
+    retained: usize,
+    spill: Option<File>,
+    spilled: u64,
+    /// Why the file lacks part of the dialogue.
+    pub damage: Option<String>,
+    pub lines: u64,
+    /// The end of the solution's output in the last pass that the judge did not read.
+    pub unread: Unread,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Unread {
+    pub bytes: u64,
+    /// Otherwise the judge has a buffer, and may have looked at less than it read.
+    pub is_exact: bool,
+}
+
+impl Transcript {
+    pub fn add(&mut self, speaker: Speaker, text: &[u8]) {
+        self.lines += 1;
+        self.recent.extend_from_slice(speaker.mark().as_bytes());
+        // Readers drop one space after the mark.
+        if text.starts_with(b" ") {
+            self.recent.push(b' ');
+        }
+        self.recent.extend_from_slice(text);
+        self.recent.push(b'\n');
+        if self.recent.len() > self.retained + IN_MEMORY {
+            self.make_room();
+        }
+    }
+
+    fn make_room(&mut self) {
+        let older = &self.recent[..self.recent.len() - TAIL];
+        let length = older.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+        if self.damage.is_none() && length > 0 {
+            self.damage = self.write_spill(length).err().map(|error| error.to_string());
+        }
+        self.recent.drain(..length);
+        self.retained = self.recent.len();
+    }
+
+    fn write_spill(&mut self, length: usize) -> io::Result<()> {
+        if self.spilled + (length + 2 * LONGEST_LINE) as u64 > LARGEST_MIB * MIB {
+            return Err(io::Error::other(format!("it reached the limit of {LARGEST_MIB} MiB")));
+        }
+        let spill = self.spill.take().map_or_else(tempfile::tempfile, Ok)?;
+        let spill = self.spill.insert(spill);
+        spill.seek(SeekFrom::Start(self.spilled))?;
+        spill.write_all(&self.recent[..length])?;
+        self.spilled += length as u64;
+        Ok(())
+    }
+
+    pub fn write_to(&self, file: &mut impl Write) -> io::Result<()> {
+        if let Some(mut spill) = self.spill.as_ref() {
+            spill.rewind()?;
+            io::copy(&mut spill.take(self.spilled), file)?;
+        }
+        if self.damage.is_some() { Ok(()) } else { file.write_all(&self.recent) }
+    }
+
+    /// The last lines of the file: the last one, and about `bytes` of those before it.
+    pub fn end(&self, bytes: u64) -> Vec<u8> {
+        let wanted = bytes.saturating_sub(self.recent.len() as u64).min(self.spilled);
+        let mut end = Vec::new();
+        if let Some(mut spill) = self.spill.as_ref().filter(|_| self.damage.is_none()) {
+            let read = spill.seek(SeekFrom::Start(self.spilled - wanted));
+            let read = read.and_then(|_| spill.take(wanted).read_to_end(&mut end));
+            let first_line = end.iter().position(|&byte| byte == b'\n').map_or(0, |at| at + 1);
+            end.drain(..if read.is_ok() { first_line } else { end.len() });
+        }
+        end.extend_from_slice(&self.recent);
+        end
+    }
+}
+
+/// The speaker and the text of a line of the file.
+pub fn parse_line(line: &[u8]) -> Option<(Speaker, &[u8])> {
+    let line = line.trim_ascii_start();
+    let speaker = match line.first()? {
+        b'<' => Speaker::Judge,
+        b'>' => Speaker::Solution,
+        _ => {
+            return (line.trim_ascii_end() == b"---").then_some((Speaker::NextPass, &[]));
+        }
+    };
+    let text = &line[1..];
+    let text = [" ", "\t", "\u{a0}"]
+        .iter()
+        .find_map(|gap| text.strip_prefix(gap.as_bytes()))
+        .unwrap_or(text);
+    Some((speaker, text.strip_suffix(b"\r").unwrap_or(text)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_dialogue_goes_to_disk_and_comes_back_whole() {
+        let (mut transcript, mut expected) = (Transcript::default(), String::new());
+        for number in 0..200_000 {
+            transcript.add(Speaker::Solution, number.to_string().as_bytes());
+            expected += &format!(">{number}\n");
+        }
+        assert!(transcript.recent.len() <= 2 * IN_MEMORY);
+        let mut saved = Vec::new();
+        transcript.write_to(&mut saved).unwrap();
+        assert_eq!(saved, expected.as_bytes());
+        let end = transcript.end(MIB);
+        assert!(end.len() > 1_000_000 && end.starts_with(b">") && saved.ends_with(&end));
+    }
+}

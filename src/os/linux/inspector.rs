@@ -1,0 +1,60 @@
+//! Looking inside one process, to explain a deadlock.
+
+use std::ffi::{OsStr, OsString};
+use std::ops::Range;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+use super::procfs;
+use crate::os::unix::meter::Subject;
+use crate::os::unix::signals;
+
+/// A running process. Each answer is empty if it has gone, or is closed to us.
+pub struct Inspector(i32);
+
+impl Inspector {
+    pub(in crate::os) fn of(subject: &Subject) -> Option<Self> {
+        procfs::descendants(subject.supervisor).pop().map(Self)
+    }
+
+    fn file(&self, name: &str) -> String {
+        format!("/proc/{}/{name}", self.0)
+    }
+
+    pub fn executable(&self) -> Option<PathBuf> {
+        std::fs::read_link(self.file("exe")).ok()
+    }
+
+    pub fn arguments(&self) -> Vec<OsString> {
+        let line = std::fs::read(self.file("cmdline")).unwrap_or_default();
+        line.split(|&byte| byte == 0).skip(1).map(|word| OsStr::from_bytes(word).into()).collect()
+    }
+
+    /// Its working folder.
+    pub fn folder(&self) -> PathBuf {
+        self.file("cwd").into()
+    }
+
+    /// To pipes and files alike.
+    pub fn bytes_written(&self) -> Option<u64> {
+        procfs::field(&procfs::read(self.file("io"))?, "wchar:")
+    }
+
+    /// Does to it what Ctrl-C would.
+    pub fn interrupt(&self) {
+        signals::send(self.0, libc::SIGINT);
+    }
+
+    /// The addresses of its data, heaps and stacks.
+    pub fn writable_memory(&self) -> Vec<Range<u64>> {
+        let range = |mapping: &str| {
+            let (start, end) = mapping.split_once(" rw-p ")?.0.split_once('-')?;
+            Some(u64::from_str_radix(start, 16).ok()?..u64::from_str_radix(end, 16).ok()?)
+        };
+        procfs::read(self.file("maps")).unwrap_or_default().lines().filter_map(range).collect()
+    }
+
+    pub fn read_memory(&self, range: Range<u64>) -> Option<Vec<u8>> {
+        procfs::memory(self.0, range.start, range.end.checked_sub(range.start)?)
+    }
+}

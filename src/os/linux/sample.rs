@@ -1,0 +1,68 @@
+//! Reading from `/proc` what a program's processes use.
+
+use std::time::Duration;
+
+use super::procfs::{self, descendants, field, pipe_inode};
+use super::waits;
+use crate::os::process::Activity;
+use crate::os::unix::meter::{Reading, Subject};
+
+pub fn read(subject: &Subject) -> Reading {
+    let Some(supervisor) = procfs::stat(subject.supervisor) else {
+        let cpu = subject.leader.and_then(cpu_clock).unwrap_or_default();
+        let activity = Activity { is_opaque: true, ..Activity::default() };
+        return Reading { processes: 1, cpu, activity, ..Reading::default() };
+    };
+    let cpu = supervisor.reaped_cpu.saturating_sub(subject.earlier_cpu);
+    let mut reading = Reading { cpu, ..Reading::default() };
+    let processes = descendants(subject.supervisor);
+    // Parents come before their children.
+    let mut careless_parents = Vec::new();
+    for &pid in &processes {
+        let Some(stat) = procfs::stat(pid) else { continue };
+        reading.cpu += stat.own_cpu + stat.reaped_cpu;
+        careless_parents.extend(stat.ignores(libc::SIGCHLD).then_some(pid));
+        if careless_parents.contains(&stat.parent) {
+            reading.unwaited.insert(pid, stat.own_cpu + stat.reaped_cpu);
+        }
+        if matches!(stat.state, 'Z' | 'X') && stat.threads <= 1 {
+            continue;
+        }
+        reading.processes += 1;
+        let status = procfs::read(format!("/proc/{pid}/status")).unwrap_or_default();
+        reading.peak_kib = reading.peak_kib.max(field(&status, "VmHWM:").unwrap_or(0));
+        if processes.len() > 1 {
+            let shares = procfs::read(format!("/proc/{pid}/smaps_rollup"))
+                .and_then(|text| field(&text, "Pss:"));
+            reading.total_kib += shares.or_else(|| field(&status, "VmRSS:")).unwrap_or(0);
+        }
+        if let Some(pipes) = subject.pipes {
+            waits::add_process(pid, &stat, pipes, &mut reading.activity);
+        }
+    }
+    // With no process to see, the supervisor is about to start the program or to report its end.
+    reading.activity.runs |= reading.processes == 0 && supervisor.state != 'T';
+    reading
+}
+
+fn cpu_clock(pid: i32) -> Option<Duration> {
+    let mut clock = 0;
+    // SAFETY: `timespec` is plain data, and both pointers are to live locals.
+    unsafe {
+        let mut time: libc::timespec = std::mem::zeroed();
+        (libc::clock_getcpuclockid(pid, &mut clock) == 0
+            && libc::clock_gettime(clock, &mut time) == 0)
+            .then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+    }
+}
+
+pub fn holds_output(subject: &Subject) -> bool {
+    let output = subject.pipes.map(|pipes| pipes.output);
+    let processes = descendants(subject.supervisor);
+    processes.is_empty()
+        || processes.into_iter().any(|pid| {
+            let descriptors = procfs::numbered(format!("/proc/{pid}/fd"));
+            descriptors.is_empty()
+                || descriptors.into_iter().any(|own| pipe_inode(pid, own as u64) == output)
+        })
+}

@@ -1,0 +1,28 @@
+//! Every call that is special to an operating system.
+//!
+//! The names that are exported here are the whole interface. None of them shows a descriptor, a
+//! process id or a signal, so another system needs only a module that defines the same names.
+
+mod process;
+pub use process::{
+    Activity, Ceiling, Confinement, CrashKind, Exit, Launch, Resource, Sample, Status,
+};
+
+#[cfg(unix)]
+mod unix;
+#[cfg(unix)]
+pub use unix::{
+    CLOSED_OUTPUT, Event, Handle, INTERRUPT, PipeReader, PipeWriter, ProcessTree, Supervisor,
+    catch_termination, crash_name, files, most_open_files, system_limit, wait,
+};
+
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(target_os = "linux")]
+use linux as native;
+#[cfg(all(unix, not(target_os = "linux")))]
+mod portable;
+#[cfg(all(unix, not(target_os = "linux")))]
+use portable as native;
+
+pub use native::{Core, Inspector, check_sandbox, own_executable, system_files};

@@ -1,0 +1,105 @@
+//! Unix systems without `/proc`, subreapers, affinity or Landlock. Limits are then checked when
+//! a program ends, and a deadlock runs into the wall limit.
+
+use std::ffi::OsString;
+use std::io;
+use std::os::fd::BorrowedFd;
+use std::path::PathBuf;
+
+use super::process::{Activity, Confinement};
+use super::unix::meter::{Reading, Subject};
+
+pub fn own_executable() -> io::Result<PathBuf> {
+    std::env::current_exe()
+}
+
+pub fn adopt_orphans() {}
+
+pub fn die_with_parent() {}
+
+pub fn enlarge_pipe(_pipe: BorrowedFd<'_>) {}
+
+pub fn descendants(_ancestor: i32) -> Vec<i32> {
+    Vec::new()
+}
+
+pub fn read(_subject: &Subject) -> Reading {
+    let activity = Activity { is_opaque: true, ..Activity::default() };
+    Reading { processes: 1, activity, ..Reading::default() }
+}
+
+pub fn holds_output(_subject: &Subject) -> bool {
+    true
+}
+
+pub fn gather(_subject: &Subject) {}
+
+pub fn system_files() -> Vec<PathBuf> {
+    Vec::new()
+}
+
+pub fn check_sandbox() -> io::Result<()> {
+    Err(io::Error::other("it needs Linux"))
+}
+
+pub fn confine(_confinement: &Confinement) -> io::Result<()> {
+    check_sandbox()
+}
+
+pub enum Tripwire {}
+
+impl Tripwire {
+    pub fn new() -> Option<Self> {
+        None
+    }
+
+    pub fn aim_at_group(&self, _leader: i32) {}
+}
+
+pub enum Core {}
+
+impl Core {
+    pub fn claim() -> Option<Self> {
+        None
+    }
+
+    pub fn pin_thread(&self) {}
+
+    pub(super) fn pin_process(&self, _pid: i32) {}
+
+    pub(super) fn unpin_process(&self, _pid: i32) {}
+}
+
+pub enum Inspector {}
+
+impl Inspector {
+    pub(super) fn of(_subject: &Subject) -> Option<Self> {
+        None
+    }
+
+    pub fn executable(&self) -> Option<PathBuf> {
+        match *self {}
+    }
+
+    pub fn arguments(&self) -> Vec<OsString> {
+        match *self {}
+    }
+
+    pub fn folder(&self) -> PathBuf {
+        match *self {}
+    }
+
+    pub fn bytes_written(&self) -> Option<u64> {
+        match *self {}
+    }
+
+    pub fn interrupt(&self) {}
+
+    pub fn writable_memory(&self) -> Vec<std::ops::Range<u64>> {
+        match *self {}
+    }
+
+    pub fn read_memory(&self, _range: std::ops::Range<u64>) -> Option<Vec<u8>> {
+        match *self {}
+    }
+}

@@ -1,0 +1,120 @@
+//! What is said about a process on every system: how it starts, what it does, and how it ends.
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// How to start a program.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Launch {
+    pub argv: Vec<OsString>,
+    pub folder: OsString,
+    /// Added to colloq's own.
+    pub environment: Vec<(OsString, OsString)>,
+    pub stack_bytes: Option<u64>,
+    /// The largest file that it may write.
+    pub file_bytes: Option<u64>,
+    pub ceiling: Option<Ceiling>,
+    /// Its peak memory is reported, which makes it start a little slower.
+    pub is_measured: bool,
+    pub confinement: Option<Confinement>,
+}
+
+/// Past these a program is stopped, even while colloq is suspended.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Ceiling {
+    pub cpu: Duration,
+    pub memory_kib: u64,
+}
+
+/// What a sandboxed program may touch.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Confinement {
+    pub readable: Vec<OsString>,
+    pub writable: Vec<OsString>,
+    /// Linkers set the mode of their output, which the kernel cannot allow by folder.
+    pub may_change_modes: bool,
+}
+
+/// All processes of a program at one moment.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Sample {
+    pub processes: usize,
+    /// The CPU time so far.
+    pub cpu: Duration,
+    /// The most resident memory so far.
+    pub memory_kib: u64,
+    pub activity: Activity,
+}
+
+/// What a program's threads are doing. Several of these can hold at once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Activity {
+    /// A thread runs, or waits for a core or a disk.
+    pub runs: bool,
+    /// A thread waits for the program's input.
+    pub reads: bool,
+    /// That wait has a timeout.
+    pub has_timeout: bool,
+    /// A thread waits for room in the program's output.
+    pub writes: bool,
+    /// A thread waits for a timer, and not for the input.
+    pub sleeps: bool,
+    /// Threads or processes wait for each other, so one of them may have work to come.
+    pub is_threaded: bool,
+    /// The system does not tell what the program waits for.
+    pub is_opaque: bool,
+    /// Changes whenever a thread that reads or writes has run.
+    pub wakeups: u64,
+}
+
+/// A program of which no process is left.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Exit {
+    /// That of its first process.
+    pub status: Status,
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory_kib: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Status {
+    Code(i32),
+    Crashed(Crash),
+    /// Killed by colloq.
+    #[default]
+    Stopped,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Crash {
+    /// The system's number for it, such as a signal's.
+    pub code: i32,
+    pub kind: CrashKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CrashKind {
+    BadAccess,
+    Abort,
+    Arithmetic,
+    FileTooLarge,
+    /// The system's own limit on CPU time, or another process, killed it.
+    Killed,
+    /// As by Ctrl-C.
+    Interrupted,
+    Other,
+}
+
+/// Something that the user's account may be rationed in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resource {
+    /// In bytes, as are the next two.
+    Stack,
+    AddressSpace,
+    FileSize,
+    /// In seconds.
+    CpuTime,
+}

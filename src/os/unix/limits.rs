@@ -1,0 +1,27 @@
+//! The limits that `ulimit` sets, which colloq inherits and passes on.
+
+use rustix::process::{self, Rlimit, getrlimit, setrlimit};
+
+use crate::os::process::Resource;
+
+/// The most of a resource that colloq can give a program, if there is a limit.
+pub fn system_limit(resource: Resource) -> Option<u64> {
+    match resource {
+        Resource::Stack => getrlimit(process::Resource::Stack).maximum,
+        Resource::FileSize => getrlimit(process::Resource::Fsize).maximum,
+        Resource::CpuTime => getrlimit(process::Resource::Cpu).maximum,
+        Resource::AddressSpace => [process::Resource::As, process::Resource::Data]
+            .into_iter()
+            .filter_map(|resource| getrlimit(resource).current)
+            .min(),
+    }
+}
+
+/// Allows this process `wanted` open files if the system does, and returns how many it may have.
+pub fn most_open_files(wanted: u64) -> u64 {
+    let Rlimit { current, maximum } = getrlimit(process::Resource::Nofile);
+    let (current, raised) = (current.unwrap_or(u64::MAX), wanted.min(maximum.unwrap_or(u64::MAX)));
+    let limit = Rlimit { current: Some(raised), maximum };
+    let is_raised = current < raised && setrlimit(process::Resource::Nofile, limit).is_ok();
+    if is_raised { raised } else { current }
+}

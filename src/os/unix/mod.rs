@@ -1,0 +1,13 @@
+//! What Linux and macOS share.
+
+pub mod files;
+mod limits;
+pub(super) mod meter;
+mod pipes;
+pub(super) mod signals;
+mod supervisor;
+
+pub use limits::{most_open_files, system_limit};
+pub use pipes::{Event, Handle, PipeReader, PipeWriter, wait};
+pub use signals::{CLOSED_OUTPUT, INTERRUPT, catch_termination, crash_name};
+pub use supervisor::{ProcessTree, Supervisor};

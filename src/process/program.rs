@@ -1,0 +1,151 @@
+//! Something that can be started.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::sandbox::{self, Sandbox};
+use super::template::{Template, Values};
+use crate::error::{Context, Error, Result};
+use crate::files::{self, MIB};
+use crate::os::{self, Launch, Resource};
+
+/// The JVM refuses a larger stack.
+const LARGEST_RUNTIME_STACK_MIB: u64 = 1024;
+
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    command: Template,
+    values: Values,
+    /// Replaces the command's first word.
+    runtime: Option<PathBuf>,
+    /// Where it runs, if not in a scratch folder.
+    folder: Option<PathBuf>,
+    pub companions: Option<Companions>,
+    /// All that it may read, if it is sandboxed.
+    pub readable: Option<Vec<PathBuf>>,
+    pub flush_advice: Option<String>,
+    /// What its runtime prints when its heap is full.
+    pub out_of_heap: Option<String>,
+    /// Files outside its path that it was built from.
+    pub dependencies: Vec<PathBuf>,
+}
+
+/// A folder whose files the program finds in its scratch folder.
+#[derive(Clone, Debug)]
+pub enum Companions {
+    Copied(PathBuf),
+    Linked(PathBuf),
+}
+
+/// A memory limit, and how a runtime with a garbage collector is to divide it.
+#[derive(Clone, Copy, Debug)]
+pub struct Memory {
+    limit_mib: u64,
+    heap_mib: u64,
+}
+
+impl Memory {
+    /// The heap leaves room for the runtime itself, so that garbage is collected before the
+    /// process passes the limit.
+    pub fn of(limit_mib: u64) -> Self {
+        let runtime_mib = (limit_mib / 8 + 32).max(64);
+        Self { limit_mib, heap_mib: limit_mib.saturating_sub(runtime_mib).max(64) }
+    }
+
+    /// For a program whose live data needs more than that.
+    pub fn with_whole_heap(limit_mib: u64) -> Self {
+        Self { limit_mib, heap_mib: limit_mib.max(64) }
+    }
+
+    fn placeholders(self) -> [(&'static str, u64); 4] {
+        let most_stack_kib =
+            os::system_limit(Resource::Stack).map_or(u64::MAX, |bytes| bytes / 1024);
+        [
+            ("memory_mib", self.limit_mib),
+            ("heap_mib", self.heap_mib),
+            ("young_mib", (self.limit_mib / 32).clamp(1, 16)),
+            ("stack_kib", most_stack_kib.min(self.limit_mib.min(LARGEST_RUNTIME_STACK_MIB) * 1024)),
+        ]
+    }
+}
+
+impl Program {
+    pub fn from_template(command: Template, values: Values, runtime: Option<PathBuf>) -> Self {
+        Self { command, values, runtime, ..Self::default() }
+    }
+
+    /// An executable, by its absolute path, and its arguments.
+    pub fn executable(argv: Vec<OsString>, sandbox: Option<&Sandbox>) -> Result<Self> {
+        let file: Vec<PathBuf> = argv.iter().take(1).map(PathBuf::from).collect();
+        let readable = sandbox.map(|sandbox| sandbox.readable(&file)).transpose()?;
+        Ok(Self {
+            readable,
+            dependencies: file,
+            ..Self::from_template(Template::of("{source}"), vec![("source", argv)], None)
+        })
+    }
+
+    /// This very executable, with these arguments.
+    pub fn own(arguments: &[&str], sandbox: Option<&Sandbox>) -> Result<Self> {
+        let own = os::own_executable().cannot("find this executable")?;
+        Self::executable(
+            [own.into()].into_iter().chain(arguments.iter().map(Into::into)).collect(),
+            sandbox,
+        )
+    }
+
+    /// A command as a shell would start it: found on `PATH`, and run in the current folder.
+    pub fn command(mut argv: Vec<OsString>) -> Result<Self> {
+        let name = argv.first_mut().ok_or_else(|| Error::input("the command is empty"))?;
+        let found = which::which(&name).map_err(|_| {
+            let hint =
+                if Path::new(name).is_file() { "; a source file goes before `--`" } else { "" };
+            Error::input(format!(
+                "the command `{}` was not found, or is not executable{hint}",
+                name.display()
+            ))
+        })?;
+        *name = found.into();
+        let mentioned = argv.iter().map(PathBuf::from).filter(|path| path.is_file()).collect();
+        let folder = std::env::current_dir().cannot("find the current folder")?;
+        Ok(Self { folder: Some(folder), dependencies: mentioned, ..Self::executable(argv, None)? })
+    }
+
+    /// Whether the stderr of a failed run shows that its heap was full.
+    pub fn is_out_of_heap(&self, stderr: &str) -> bool {
+        self.out_of_heap.as_ref().is_some_and(|words| stderr.contains(words))
+    }
+
+    /// Fills an empty scratch folder, and says how to start the program in it.
+    pub fn launch(&self, scratch: &Path, memory: Memory, arguments: &[OsString]) -> Result<Launch> {
+        match &self.companions {
+            Some(Companions::Copied(folder)) => files::copy_folder(folder, scratch)?,
+            Some(Companions::Linked(folder)) => {
+                for path in files::list(folder)? {
+                    os::files::link(&path, &scratch.join(path.file_name().unwrap_or_default()))
+                        .writing(scratch)?;
+                }
+            }
+            None => {}
+        }
+        let values =
+            self.values.iter().cloned().chain(
+                memory.placeholders().map(|(name, size)| (name, vec![size.to_string().into()])),
+            );
+        let mut argv = self.command.expand(&values.collect());
+        if let (Some(first), Some(runtime)) = (argv.first_mut(), &self.runtime) {
+            *first = runtime.into();
+        }
+        argv.extend_from_slice(arguments);
+        let mut launch = Launch {
+            argv,
+            folder: self.folder.as_deref().unwrap_or(scratch).into(),
+            stack_bytes: Some(memory.limit_mib.saturating_mul(MIB)),
+            ..Launch::default()
+        };
+        if let Some(readable) = &self.readable {
+            sandbox::confine(&mut launch, readable, scratch);
+        }
+        Ok(launch)
+    }
+}

@@ -1,0 +1,158 @@
+//! Running one program after another, each with private folders.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{Seek, Write};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use super::capture::Capture;
+use crate::error::{Context, Result};
+use crate::files::{self, MIB};
+use crate::model::cancel::Scheduler;
+use crate::model::cause::Overrun;
+use crate::model::limits::JudgeLimits;
+use crate::os::{self, Ceiling, Handle, Launch, ProcessTree, Status, Supervisor};
+use crate::text::seconds;
+
+/// The largest file that a program without a dialogue may write, its output included.
+const LARGEST_FILE: u64 = 1024 * MIB;
+
+/// Keeps a supervisor ready. It starts one when first needed, and again if that one is killed.
+#[derive(Default)]
+pub struct Runner {
+    supervisor: Option<Supervisor>,
+    /// The stdin, stdout and stderr of programs without a dialogue. Making files anew takes as
+    /// long as a tiny program.
+    streams: Vec<File>,
+}
+
+impl Runner {
+    /// The supervisor, if one has been started.
+    pub fn supervisor(&self) -> Option<&Supervisor> {
+        self.supervisor.as_ref()
+    }
+
+    fn ready(&mut self) -> Result<&mut Supervisor> {
+        let usable = self.supervisor.take().filter(Supervisor::is_usable);
+        Ok(self.supervisor.insert(usable.map_or_else(Supervisor::start, Ok)?))
+    }
+
+    /// An empty folder that lasts as long as the runner.
+    pub fn fresh_folder(&mut self, name: &str) -> Result<PathBuf> {
+        self.folder_with(name, &[])
+    }
+
+    /// A folder that is empty but for the entries that the caller will write over.
+    pub fn folder_with(&mut self, name: &str, reused: &[&str]) -> Result<PathBuf> {
+        let folder = self.ready()?.folder().join(name);
+        files::clear_folder(&folder, reused).map(|()| folder)
+    }
+
+    pub fn spawn(&mut self, launch: Launch, stdio: [&Handle; 3]) -> Result<ProcessTree<'_>> {
+        self.ready()?.spawn(launch, stdio)
+    }
+
+    /// Runs a program that needs no dialogue: a compiler, a checker, a generator or a grader.
+    pub fn run_to_completion(
+        &mut self,
+        launch: Launch,
+        input: &[u8],
+        limits: JudgeLimits,
+        scheduler: &dyn Scheduler,
+    ) -> Result<Finished> {
+        let stdio = [self.stream(0, input)?, self.stream(1, b"")?, self.stream(2, b"")?];
+        let ceiling = Ceiling { cpu: limits.time, memory_kib: limits.memory_kib() };
+        let launch = Launch { file_bytes: Some(LARGEST_FILE), ceiling: Some(ceiling), ..launch };
+        let mut tree = self.spawn(launch, stdio.map(Handle::from).each_ref())?;
+        let mut idle = Duration::ZERO;
+        while tree.exit().is_none() && idle <= limits.time {
+            let (began, tick) = (Instant::now(), Duration::from_millis(50));
+            tree.wait(tick)?;
+            scheduler.check()?;
+            // The ceiling bounds its CPU time, and waiting for a core is free.
+            let step = began.elapsed();
+            if step >= tick && tree.sample().is_some_and(|sample| !sample.activity.runs) {
+                idle += step.min(2 * tick);
+            }
+        }
+        let exit = tree.stop()?;
+        drop(tree);
+        let status = match exit.status {
+            _ if exit.memory_kib > limits.memory_kib() => {
+                Err(Overrun::MemoryMib(limits.memory_mib))
+            }
+            Status::Stopped => Err(Overrun::Time(limits.time)),
+            status => Ok(status),
+        };
+        let stdout = self.streams[1].try_clone().cannot("open a temporary file")?;
+        Ok(Finished { status, stdout, stderr: captured(&self.streams[2]) })
+    }
+
+    fn stream(&mut self, number: usize, contents: &[u8]) -> Result<File> {
+        let folder = self.ready()?.folder().to_owned();
+        if self.streams.len() == number {
+            self.streams.push(tempfile::tempfile_in(&folder).writing(&folder)?);
+        }
+        let mut file = &self.streams[number];
+        let emptied = file.set_len(0).and_then(|()| file.rewind());
+        let filled = emptied.and_then(|()| file.write_all(contents)).and_then(|()| file.rewind());
+        filled.and_then(|()| file.try_clone()).writing(&folder)
+    }
+}
+
+/// A program without a dialogue that has ended.
+pub struct Finished {
+    pub status: Result<Status, Overrun>,
+    /// Holds its output until the runner's next program.
+    stdout: File,
+    pub stderr: String,
+}
+
+impl Finished {
+    /// What went wrong, to continue the sentence of an error.
+    pub fn failure(&self) -> Option<String> {
+        match self.status {
+            Ok(Status::Code(0)) => None,
+            Ok(status) => Some(status.to_string()),
+            Err(overrun) => Some(overrun.to_string()),
+        }
+    }
+
+    /// Its whole output, under a name for errors.
+    pub fn output(&self, name: &str, most_mib: u64) -> Result<Vec<u8>> {
+        (&self.stdout).rewind().reading(name.as_ref())?;
+        files::read_open(&self.stdout, name.as_ref(), most_mib)
+    }
+
+    pub fn stdout_text(&self) -> String {
+        captured(&self.stdout)
+    }
+}
+
+fn captured(mut file: &File) -> String {
+    let mut capture = Capture::default();
+    let _ = file.rewind().and_then(|()| std::io::copy(&mut file, &mut capture));
+    capture.text()
+}
+
+/// Continues a sentence about a program.
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Code(code) => write!(f, "exited with status {code}"),
+            Self::Crashed(crash) => write!(f, "died of {}", os::crash_name(crash)),
+            Self::Stopped => f.write_str("was stopped"),
+        }
+    }
+}
+
+/// Continues a sentence about a program.
+impl fmt::Display for Overrun {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::MemoryMib(mib) => write!(f, "used more than its {mib} MiB of memory"),
+            Self::Time(limit) => write!(f, "did not finish in {}", seconds(limit)),
+        }
+    }
+}

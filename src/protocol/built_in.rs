@@ -1,0 +1,105 @@
+//! A judge that is written in Rust and runs inside colloq.
+
+use super::trial::{JudgeSide, Protocol, Trial};
+use crate::error::{Error, Result};
+use crate::kit::case::decode;
+use crate::kit::judge::{Budget, Judge};
+use crate::kit::referee::Referee;
+use crate::kit::serve::JudgeMaker;
+use crate::model::case::Case;
+use crate::model::cause::{Reason, Ruling};
+use crate::session::InProcess;
+use crate::text;
+
+pub struct BuiltIn(pub JudgeMaker);
+
+impl Protocol for BuiltIn {
+    fn judge(&self, trial: &mut Trial<'_>) -> Result<()> {
+        judge_with(judge_of(self.0, trial.assignment.case)?, trial)
+    }
+}
+
+/// The judge of a case, or what is wrong with its file.
+pub fn judge_of(make_judge: JudgeMaker, case: &Case) -> Result<Box<dyn Judge>> {
+    let name = case.input.path().map_or_else(|| case.name.clone(), text::name);
+    make_judge(&String::from_utf8_lossy(&decode(&case.input.bytes()?)))
+        .map_err(|error| Error::input(format!("{name}, {error}")))
+}
+
+pub fn judge_with(judge: Box<dyn Judge + '_>, trial: &mut Trial<'_>) -> Result<()> {
+    let mut opening = Vec::new();
+    let referee = Referee::open(judge, &mut opening);
+    let mut party = RefereeParty { referee, opening, ruling: None, unread: 0 };
+    trial.play(JudgeSide::InProcess(&mut party))?;
+    let (judge, outcome) = (party.referee.judge(), &mut trial.outcome);
+    outcome.queries = Some(party.referee.queries());
+    (outcome.cost, outcome.budget) = (judge.cost(), judge.budget());
+    (outcome.size, outcome.warning) = (judge.size(), judge.warning());
+    trial.evidence.witness = judge.witness();
+    Ok(())
+}
+
+struct RefereeParty<'a> {
+    referee: Referee<'a>,
+    opening: Vec<u8>,
+    ruling: Option<Ruling>,
+    unread: u64,
+}
+
+impl RefereeParty<'_> {
+    fn take_ruling(&mut self) {
+        if let (None, Some((verdict, words))) = (&self.ruling, self.referee.ruling()) {
+            self.ruling = Some(Ruling::new(*verdict, Reason::Said(words.clone())));
+        }
+    }
+}
+
+impl InProcess for RefereeParty<'_> {
+    fn open(&mut self, replies: &mut Vec<u8>) {
+        replies.append(&mut self.opening);
+    }
+
+    fn feed(&mut self, bytes: &[u8], replies: &mut Vec<u8>) {
+        self.referee.feed_lazily(bytes, replies);
+        self.unread = self.referee.unread() as u64;
+        self.take_ruling();
+    }
+
+    fn finish(&mut self, replies: &mut Vec<u8>) {
+        self.referee.finish(replies);
+        self.unread = 0;
+        self.take_ruling();
+    }
+
+    fn is_silent(&self) -> bool {
+        self.referee.is_silent()
+    }
+
+    fn ruling(&self) -> Option<&Ruling> {
+        self.ruling.as_ref()
+    }
+
+    fn is_behind(&self) -> bool {
+        self.referee.is_behind()
+    }
+
+    fn catch_up(&mut self, replies: &mut Vec<u8>) {
+        if self.is_behind() {
+            self.referee.catch_up(replies);
+            self.unread = self.referee.unread() as u64;
+            self.take_ruling();
+        }
+    }
+
+    fn unread(&self) -> u64 {
+        self.unread
+    }
+
+    fn budget_left(&self) -> Option<Budget> {
+        let judge = self.referee.judge();
+        Some(match judge.budget()? {
+            Budget::Queries(most) => Budget::Queries(most.saturating_sub(self.referee.queries())),
+            Budget::Cost(most) => Budget::Cost(((most - judge.cost()?) * 1e9).round().abs() / 1e9),
+        })
+    }
+}

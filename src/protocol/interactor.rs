@@ -1,0 +1,149 @@
+//! What all outside judges share: their copies of a case's files, and how they fail.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::trial::{JudgeSide, Trial};
+use crate::error::{Context, Result};
+use crate::kit::serve::Dialect;
+use crate::kit::verdict::Verdict;
+use crate::model::case::Input;
+use crate::model::cause::{ExceptionKind, Fault, JudgeProgram, Reason, Ruling};
+use crate::os::{Ceiling, Launch, Status};
+use crate::process::program::{Memory, Program};
+use crate::text::{clip, last_line};
+
+const LONGEST_MESSAGE: usize = 300;
+
+pub struct Interactor {
+    pub program: Program,
+    /// These follow the dialect's own arguments and the case's.
+    pub arguments: Vec<OsString>,
+}
+
+impl Interactor {
+    /// Plays a pass, and tells whether it is accepted. `paths` are the dialect's arguments, and
+    /// `read` gives the ruling that an exit code and the stderr stand for.
+    pub fn play(
+        &self,
+        trial: &mut Trial<'_>,
+        dialect: Dialect,
+        paths: &[PathBuf],
+        read: impl Fn(i32, &str) -> Ruling,
+    ) -> Result<bool> {
+        let (case, limits) = (trial.assignment.case, trial.assignment.settings.judge_limits);
+        let paths_as_words = paths.iter().map(Into::into).collect();
+        let arguments =
+            [paths_as_words, case.judge_arguments.clone(), self.arguments.clone()].concat();
+        let scratch = trial.runners.judge.fresh_folder("scratch")?;
+        let launch = Launch {
+            // The session judges the time limit. The ceiling is for when it is suspended.
+            ceiling: Some(Ceiling {
+                cpu: limits.time + Duration::from_secs(1),
+                memory_kib: limits.memory_kib(),
+            }),
+            ..self.program.launch(&scratch, Memory::of(limits.memory_mib), &arguments)?
+        };
+        let read_ruling = |status, stderr: &str| {
+            let mut ruling = ruling_of(JudgeProgram::Interactor, dialect, status, stderr, &read);
+            if let Reason::Fault { input_was_empty, .. } = &mut ruling.reason {
+                *input_was_empty = paths
+                    .first()
+                    .and_then(|input| input.metadata().ok())
+                    .is_some_and(|meta| meta.len() == 0);
+            }
+            ruling
+        };
+        trial.play(JudgeSide::Interactor(launch, &read_ruling))
+    }
+}
+
+/// The folder with an interactor's copies of a case's files.
+pub struct JudgeFiles(PathBuf);
+
+impl JudgeFiles {
+    /// The files of the last case are written over, which is quicker than making new ones.
+    pub fn new(trial: &mut Trial<'_>) -> Result<Self> {
+        trial.runners.judge.folder_with("case", &["input", "answer", "tout", "feedback"]).map(Self)
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.join(name)
+    }
+
+    pub fn input(&self, trial: &Trial<'_>) -> Result<PathBuf> {
+        self.copy(&trial.assignment.case.input, "input")
+    }
+
+    /// The copy is empty if the case has no answer.
+    pub fn answer(&self, trial: &Trial<'_>) -> Result<PathBuf> {
+        let case = trial.assignment.case;
+        let like_input =
+            if matches!(case.input, Input::Exact(_)) { Input::Exact } else { Input::Saved };
+        self.copy(&case.answer.clone().map_or(Input::None, like_input), "answer")
+    }
+
+    pub fn copy(&self, source: &Input, name: &str) -> Result<PathBuf> {
+        let path = self.path(name);
+        source.copy_to(&path).map(|()| path)
+    }
+}
+
+/// A crash and an uncaught exception are faults in every dialect. Any other end is for `read`.
+pub fn ruling_of(
+    program: JudgeProgram,
+    dialect: Dialect,
+    status: Status,
+    stderr: &str,
+    read: impl Fn(i32, &str) -> Ruling,
+) -> Ruling {
+    let Status::Code(code) = status else { return Ruling::fault(program, Fault::Died(status)) };
+    let Some(text) = uncaught_exception(stderr).filter(|_| code == 1) else {
+        return read(code, stderr);
+    };
+    let kind = if text.contains("EOFError") || text.contains("NoSuchElementException") {
+        ExceptionKind::EndOfInput
+    } else if stderr.contains("argv") {
+        ExceptionKind::Arguments(dialect)
+    } else {
+        ExceptionKind::Other
+    };
+    Ruling::fault(program, Fault::Exception { text: one_line(text), kind })
+}
+
+/// Runtimes exit with status 1 after an uncaught exception, as a rejection does.
+fn uncaught_exception(stderr: &str) -> Option<&str> {
+    let last = last_line(stderr)?;
+    let python =
+        stderr.lines().any(|line| line == "Traceback (most recent call last):").then_some(last);
+    let starting = |start| stderr.lines().find(|line| line.starts_with(start));
+    let java = || {
+        starting("Exception in thread \"")
+            .or_else(|| starting("Error: Could not find or load main class"))
+    };
+    let node = || {
+        let error = stderr.lines().rfind(|line| !line.starts_with(' ') && line.contains("Error"));
+        last.starts_with("Node.js v").then(|| error.unwrap_or("an uncaught exception"))
+    };
+    let code_jam = || starting("JUDGE_ERROR!");
+    python.or_else(java).or_else(node).or_else(code_jam)
+}
+
+/// A ruling in the program's own words, if it gave any.
+pub fn worded(verdict: Verdict, program: JudgeProgram, words: Option<&str>) -> Ruling {
+    let words = words.filter(|words| !words.trim().is_empty());
+    Ruling::new(
+        verdict,
+        words.map_or(Reason::Unsaid(program), |words| Reason::Said(one_line(words))),
+    )
+}
+
+pub fn one_line(text: &str) -> String {
+    clip(&text.trim().lines().collect::<Vec<_>>().join(" / "), LONGEST_MESSAGE)
+}
+
+/// Renames a file that a judge has written.
+pub fn rename(from: &Path, to: &Path) -> Result<()> {
+    std::fs::rename(from, to).reading(from)
+}

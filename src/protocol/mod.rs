@@ -1,0 +1,44 @@
+//! The ways of judging, one in each file. `run`, `stress`, `verify` and `play` all use them.
+
+pub mod built_in;
+mod icpc;
+mod interactor;
+pub mod machine;
+pub mod person;
+mod plain;
+pub mod replay;
+mod testlib;
+pub mod trial;
+
+#[cfg(test)]
+mod tests;
+
+use std::ffi::OsString;
+
+use interactor::Interactor;
+use trial::Protocol;
+
+use crate::model::problem::Judging;
+use crate::process::program::Program;
+
+/// `programs` were built from [`Judging::recipes`]. `arguments` are for the interactor.
+pub fn of(
+    judging: &Judging,
+    programs: &[Program],
+    arguments: &[OsString],
+) -> Box<dyn Protocol + Sync> {
+    let interactor = || Interactor { program: programs[0].clone(), arguments: arguments.to_vec() };
+    match *judging {
+        Judging::BuiltIn(make_judge) => Box::new(built_in::BuiltIn(make_judge)),
+        Judging::Plain(_) => Box::new(plain::Plain(interactor())),
+        Judging::Testlib { second_run, .. } => Box::new(testlib::Testlib {
+            interactor: interactor(),
+            checker: programs.get(1).cloned(),
+            second_run,
+        }),
+        Judging::Icpc { most_passes, may_score_rejections, .. } => {
+            Box::new(icpc::Icpc { validator: interactor(), most_passes, may_score_rejections })
+        }
+        Judging::Replay => Box::new(replay::Replay),
+    }
+}

@@ -1,0 +1,13 @@
+//! A person as the judge. Only they know whether a solution that ends well was right.
+
+use super::trial::{JudgeSide, Protocol, Trial};
+use crate::error::Result;
+use crate::session::Person;
+
+pub struct ByPerson<'a>(pub &'a dyn Person);
+
+impl Protocol for ByPerson<'_> {
+    fn judge(&self, trial: &mut Trial<'_>) -> Result<()> {
+        trial.play(JudgeSide::Person(self.0)).map(drop)
+    }
+}

@@ -1,0 +1,134 @@
+//! The terminal of `play`: a prompt with line editing, and the other side's lines.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use rustyline::error::ReadlineError;
+use rustyline::history::DefaultHistory;
+use rustyline::{Editor, Helper, completion, highlight, hint, validate};
+
+use super::console::{
+    self, DIM, Progress, dialogue_line, paint, say, speaker_style, verdict_style,
+};
+use super::failure::{place, whereabouts};
+use crate::error::{Context, Error, Result};
+use crate::kit::judge::Budget;
+use crate::model::cancel::Cancel;
+use crate::model::cause::Reason;
+use crate::model::event::{Event, Record, Sink};
+use crate::model::transcript::Speaker;
+use crate::text::{count, escape, figure};
+
+pub struct Prompt {
+    editor: Editor<Colour, DefaultHistory>,
+    side: Speaker,
+    transcript: PathBuf,
+    /// In raw mode Ctrl-C arrives as a key, and not as a signal.
+    cancel: Cancel,
+}
+
+impl Prompt {
+    pub fn new(cancel: Cancel) -> Result<Self> {
+        let editor = Editor::new().cannot("open the terminal")?;
+        Ok(Self { editor, side: Speaker::Solution, transcript: PathBuf::new(), cancel })
+    }
+
+    pub fn begin(&mut self, side: Speaker, transcript: &Path) -> Result<()> {
+        (self.side, self.transcript) = (side, transcript.to_owned());
+        self.editor.set_helper(console::has_colour().then_some(Colour(speaker_style(side))));
+        let role = if side == Speaker::Judge { "judge" } else { "solution" };
+        say(paint(DIM, format!("You are the {role}. Ctrl-D ends your output, and Ctrl-C quits.")))
+    }
+
+    pub fn read_line(&mut self, left: Option<Budget>) -> Result<Option<String>> {
+        let left = match left {
+            Some(Budget::Queries(queries)) => format!("[{} left] ", count(queries, "query")),
+            Some(Budget::Cost(cost)) => format!("[{} left] ", figure(cost)),
+            None => String::new(),
+        };
+        match self.editor.readline(&format!("{left}{} ", self.side.mark())) {
+            Ok(line) => {
+                let _ = self.editor.add_history_entry(&line);
+                Ok(Some(line))
+            }
+            Err(ReadlineError::Eof) => Ok(None),
+            Err(ReadlineError::Interrupted) => {
+                self.cancel.interrupt();
+                if self.transcript.exists() {
+                    say(place("transcript", self.transcript.as_os_str()))?;
+                }
+                Err(Error::cancelled())
+            }
+            Err(error) => Err(error).cannot("read the terminal"),
+        }
+    }
+}
+
+/// Prints how the dialogue ended, and where its files are.
+pub fn conclude(record: &Record) -> Result<()> {
+    record.notes.iter().for_each(|note| console::remark(console::Remark::Note, note));
+    let cause = &record.outcome.cause;
+    // Only the person knows whether a solution that ended well was right.
+    let verdict = match cause.ruling().is_some_and(|ruling| ruling.reason == Reason::Unjudged) {
+        true => String::new(),
+        false => format!("{}: ", paint(verdict_style(cause.verdict()), cause.verdict())),
+    };
+    say(format!("\n{verdict}{}\n{}", escape(cause.to_string()), whereabouts(record)).trim_end())
+}
+
+/// Shows what is being built, and then the other side's lines.
+pub struct Screen(Progress);
+
+impl Default for Screen {
+    fn default() -> Self {
+        Self(Progress::new(true))
+    }
+}
+
+impl Sink for Screen {
+    fn send(&mut self, event: &Event<'_>) -> Result<()> {
+        match event {
+            Event::Status(status) => self.0.status(status),
+            Event::Ready => self.0.finish(),
+            Event::Note(note) => console::remark(console::Remark::Note, note),
+            Event::Line(speaker, text) => {
+                say(dialogue_line(*speaker, text.trim_ascii_end(), 4000))?
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// Shows what the person types in their side's colour.
+struct Colour(anstyle::Style);
+
+impl highlight::Highlighter for Colour {
+    fn highlight<'l>(&self, line: &'l str, _cursor: usize) -> Cow<'l, str> {
+        paint(self.0, line).into()
+    }
+
+    fn highlight_prompt<'b, 's: 'b, 'p: 'b>(
+        &'s self,
+        prompt: &'p str,
+        _default: bool,
+    ) -> Cow<'b, str> {
+        paint(self.0, prompt).into()
+    }
+
+    fn highlight_char(&self, _line: &str, _cursor: usize, _kind: highlight::CmdKind) -> bool {
+        true
+    }
+}
+
+impl completion::Completer for Colour {
+    type Candidate = String;
+}
+
+impl hint::Hinter for Colour {
+    type Hint = String;
+}
+
+impl validate::Validator for Colour {}
+
+impl Helper for Colour {}

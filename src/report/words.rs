@@ -1,0 +1,410 @@
+//! The sentences for causes, missed labels and summaries. Every report shares them.
+
+use std::fmt::{self, Display, Formatter};
+
+use crate::files::MIB;
+use crate::kit::serve::Dialect;
+use crate::kit::verdict::Verdict;
+use crate::model::cause::{
+    Cause, Deadlock, ExceptionKind, Failure, Fault, Idling, JudgeProgram, Overrun, Reason, Ruling,
+    Shortfall,
+};
+use crate::model::event::{Conclusion, CutShort, Setback, Shrinking, Standing, Summary};
+use crate::model::label::{Breach, Classes};
+use crate::model::outcome::Unit;
+use crate::os::{CrashKind, Resource, Status};
+use crate::text::{count, figure, seconds};
+
+impl Display for Cause {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Ruled { ruling, then: None } => ruling.fmt(f),
+            Self::Ruled { ruling, then: Some(failure) } => write!(f, "{ruling}; then {failure}"),
+            Self::Failed { failure, ruling: Some(ruling) } if !ruling.is_accepted() => {
+                write!(f, "{failure}; then the judge said: {ruling}")
+            }
+            Self::Failed { failure, ruling: Some(ruling) } if ruling.reason != Reason::Unjudged => {
+                write!(f, "the answer was accepted, but {failure}")
+            }
+            Self::Failed { failure, .. } => failure.fmt(f),
+            Self::Deadlock { kind, flush_advice } => {
+                write!(f, "deadlock: {}", deadlock(kind, flush_advice.as_deref()))
+            }
+            Self::TooLong(limit) => write!(
+                f,
+                "the dialogue is too long: the interactor was still answering at its limit of {} (--judge-time-limit)",
+                seconds(*limit)
+            ),
+            Self::InPass(pass, cause) => write!(f, "in pass {pass}, {cause}"),
+            Self::Flaky(cause) => write!(f, "flaky: {cause}"),
+        }
+    }
+}
+
+impl Display for Ruling {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match &self.reason {
+            Reason::Said(words) => f.write_str(words),
+            Reason::Unsaid(program) if self.is_accepted() => {
+                write!(f, "{program} accepted the solution")
+            }
+            Reason::Unsaid(program) => write!(f, "{program} rejected the solution"),
+            Reason::Fault { program, fault, input_was_empty } => {
+                let hint =
+                    if *input_was_empty { " (its input file was empty; see --input)" } else { "" };
+                write!(f, "{program} {fault}{hint}")
+            }
+            Reason::Departed { line, expected, sent } => {
+                match expected {
+                    Some(text) => write!(f, "line {line} of the transcript is `{text}`, but ")?,
+                    None => write!(f, "the transcript ends at line {line}, but ")?,
+                }
+                match sent {
+                    Some(text) => write!(f, "the solution sent `{text}`"),
+                    None => f.write_str("the solution's output ended"),
+                }
+            }
+            Reason::Followed => f.write_str("the solution follows the whole transcript"),
+            Reason::Unjudged => f.write_str("the solution exited with status 0"),
+        }
+    }
+}
+
+impl Display for JudgeProgram {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Interactor => "the interactor",
+            Self::Checker => "the checker",
+        })
+    }
+}
+
+/// Continues a sentence about the program.
+impl Display for Fault {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let quoted = |said: &Option<String>| {
+            said.as_ref().map(|said| format!(": {said}")).unwrap_or_default()
+        };
+        match self {
+            Self::Died(status) => status.fmt(f),
+            Self::Exception { text, kind: ExceptionKind::EndOfInput } => write!(
+                f,
+                "crashed: {text} (if the solution's output has ended, that is for the interactor to reject)"
+            ),
+            Self::Exception { text, kind: ExceptionKind::Arguments(dialect) } => write!(
+                f,
+                "crashed: {text} (it was called in the {} dialect; see --dialect and --input)",
+                dialect.name()
+            ),
+            Self::Exception { text, kind: ExceptionKind::Other } => write!(f, "crashed: {text}"),
+            Self::UnknownStatus { code, dialect, said } => {
+                let hint = match (dialect, code) {
+                    (Dialect::Plain | Dialect::Testlib, 42 | 43) => {
+                        "; it looks like --dialect icpc"
+                    }
+                    (Dialect::Icpc, 0 | 1) => {
+                        "; it looks like --dialect plain or --dialect testlib"
+                    }
+                    (Dialect::Plain | Dialect::Icpc, 2 | 3 | 7 | 8) => {
+                        "; it may be of --dialect testlib"
+                    }
+                    _ => "",
+                };
+                let (name, said) = (dialect.name(), quoted(said));
+                write!(
+                    f,
+                    "exited with status {code}, which is no verdict in the {name} dialect{hint}{said}"
+                )
+            }
+            Self::Failed(words) => write!(f, "failed: {words}"),
+            Self::NeverJudged { status, said } => {
+                write!(
+                    f,
+                    "{status} before it said or read anything, so it has not judged{}",
+                    quoted(said)
+                )
+            }
+            Self::Overran(overrun @ Overrun::MemoryMib(_)) => {
+                write!(f, "{overrun} (--judge-memory-limit)")
+            }
+            Self::Overran(overrun @ Overrun::Time(_)) => {
+                write!(f, "{overrun} (--judge-time-limit)")
+            }
+            Self::Hangs { limit, silence } => write!(
+                f,
+                "hangs: it reached its limit of {} (--judge-time-limit), silent for the last {:.1} s",
+                seconds(*limit),
+                silence.as_secs_f64()
+            ),
+            Self::PrintsForEver(limit) => write!(
+                f,
+                "hangs: it reached its limit of {} (--judge-time-limit), and kept printing without being asked",
+                seconds(*limit)
+            ),
+            Self::AsksForTooManyPasses { allowed } => {
+                write!(f, "asked for pass {}, but the problem allows {allowed}", allowed + 1)
+            }
+            Self::RejectedButWrote(file) => write!(f, "rejected the solution, but wrote {file}"),
+            Self::WroteBothScores => f.write_str("wrote both score.txt and score_multiplier.txt"),
+            Self::IllegalScore { file, text } => {
+                write!(f, "wrote `{text}` in {file}, which is no legal score")
+            }
+        }
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str("the solution ")?;
+        match *self {
+            Self::Time(limit) => write!(f, "used more than its {} of CPU time", seconds(limit)),
+            Self::MemoryMib(mib) => write!(f, "used more than its {mib} MiB of memory"),
+            Self::HeapMib(mib) => write!(f, "needed more heap than its {mib} MiB of memory allow"),
+            Self::OutputMib(mib) => write!(f, "wrote more than its {mib} MiB of output"),
+            Self::FileMib(mib) => write!(f, "wrote a file of more than its {mib} MiB of output"),
+            Self::Wall(limit, idling) => {
+                let doing = match idling {
+                    Idling::Running => "",
+                    Idling::Writing => " while it sent queries faster than the judge read them",
+                    Idling::Reading => {
+                        " while it waited for input that was not coming; check that it flushes"
+                    }
+                    Idling::Unknown => "; it may be in a deadlock, so check that it flushes",
+                    Idling::Sleeping => " while it slept",
+                };
+                write!(f, "reached the wall limit of {}{doing}", seconds(limit))
+            }
+            Self::Ended { status, shortfall } => {
+                let likely = match status {
+                    Status::Crashed(crash) => match crash.kind {
+                        CrashKind::BadAccess => " (a bad memory access)",
+                        CrashKind::Abort => " (a failed assertion or an uncaught exception)",
+                        CrashKind::Arithmetic => " (a division by zero)",
+                        _ => "",
+                    },
+                    _ => "",
+                };
+                write!(f, "{status}{likely}")?;
+                shortfall
+                    .iter()
+                    .try_for_each(|shortfall| write!(f, "; that may be because {shortfall}"))
+            }
+            Self::Stopped => f.write_str("was stopped"),
+        }
+    }
+}
+
+impl Display for Shortfall {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mib = figure(self.most as f64 / MIB as f64);
+        match self.resource {
+            Resource::Stack => {
+                write!(f, "this system allows a stack of only {mib} MiB (`ulimit -Hs`)")
+            }
+            Resource::AddressSpace => {
+                write!(f, "this system allows only {mib} MiB of address space (`ulimit -v`)")
+            }
+            Resource::FileSize => {
+                write!(f, "this system allows files of only {mib} MiB (`ulimit -Hf`)")
+            }
+            Resource::CpuTime => {
+                write!(f, "this system allows only {} s of CPU time (`ulimit -Ht`)", self.most)
+            }
+        }
+    }
+}
+
+fn deadlock(kind: &Deadlock, flush_advice: Option<&str>) -> String {
+    let fix = flush_advice.unwrap_or(
+        "flush after each line, as with `std::endl`, `fflush(stdout)` or `print(..., flush=True)`",
+    );
+    let afterwards = |said: &Option<String>| match said {
+        Some(text) => format!(
+            "; the interactor printed `{text}` once it was made to end, so it may not have flushed"
+        ),
+        None => String::new(),
+    };
+    match kind {
+        Deadlock::BothWrite { held_mib } => format!(
+            "both sides are stuck writing, because the solution has left more than {} of replies unread",
+            held_mib.map_or_else(|| "the pipe holds".to_owned(), |mib| format!("{mib} MiB"))
+        ),
+        Deadlock::JudgeDidNotFlush(text) => {
+            format!("the interactor did not flush, so `{text}` never reached the solution")
+        }
+        Deadlock::DidNotFlush(text) => {
+            format!("the solution did not flush, so `{text}` is stuck in its buffer; {fix}")
+        }
+        Deadlock::ProbablyDidNotFlush(text) => format!(
+            "the solution probably did not flush: `{text}` came out as it ended ({fix}); or else it reads more than was sent"
+        ),
+        Deadlock::OpenToken => {
+            "the solution's last token lacks its newline, so the judge waits for the rest of it"
+                .to_owned()
+        }
+        Deadlock::OpenLine => {
+            "the interactor's last line lacks its newline, so the solution waits for the rest of it"
+                .to_owned()
+        }
+        Deadlock::NobodySpoke { judge_then_said } => format!(
+            "both sides wait to read, and neither has sent anything: the interactor never spoke or never flushed, or the solution should speak first{}",
+            afterwards(judge_then_said)
+        ),
+        Deadlock::NoReply { judge_is_program, judge_then_said } => format!(
+            "the solution reads more than was sent: its last line got no reply, so that line is incomplete or needs none{}{}",
+            if *judge_is_program { ", or the interactor never answers it" } else { "" },
+            afterwards(judge_then_said)
+        ),
+        Deadlock::ReadsOutOfTurn => {
+            "the solution reads more than was sent: it waits for input, but it is its turn to speak"
+                .to_owned()
+        }
+        Deadlock::Undecided { nobody_spoke: true } => {
+            format!(
+                "neither side has sent anything: the interactor never spoke, or the solution did not flush ({fix})"
+            )
+        }
+        Deadlock::Undecided { nobody_spoke: false } => {
+            format!(
+                "both sides wait to read: the solution did not flush ({fix}), or it reads more than was sent"
+            )
+        }
+    }
+}
+
+impl Display for Breach {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let scope = |within: &Option<String>| {
+            within.as_ref().map(|within| format!(" in {within}")).unwrap_or_default()
+        };
+        let names = |classes: &Classes| {
+            let verdicts = classes.iter().filter_map(|class| class.first());
+            verdicts.map(Verdict::to_string).collect::<Vec<_>>().join(" or ")
+        };
+        match self {
+            Self::Error(error) => error.fmt(f),
+            Self::JudgeFailed { case, cause } => write!(f, "the judge failed on {case}: {cause}"),
+            Self::NoSuchCases { within } => {
+                write!(f, "its label names cases{}, but there are none", scope(within))
+            }
+            Self::NotPermitted { case, cause, permitted, within } => {
+                let (verdict, permitted, within) =
+                    (cause.verdict(), names(permitted), scope(within));
+                write!(
+                    f,
+                    "{case} got {verdict}, but only {permitted} is permitted{within}: {cause}"
+                )
+            }
+            Self::Missing { required, within } => {
+                write!(f, "no case{} got {}", scope(within), names(required))
+            }
+            Self::NoMessage { message, within } => {
+                write!(f, "no judge message{} holds `{message}`", scope(within))
+            }
+            Self::NotAcceptedOverall(verdict) => {
+                write!(f, "the overall verdict is {verdict}, not AC")
+            }
+            Self::FullScore(score) => write!(f, "it has the full score of {}", figure(*score)),
+            Self::ShortOfFullScore { score, full } => {
+                write!(f, "its score is {}, not the full {}", figure(*score), figure(*full))
+            }
+            Self::ProblemIsUnscored => {
+                f.write_str("its label asks for a score, but the problem has none")
+            }
+            Self::ScopeIsUnscored => {
+                f.write_str("its label asks for the score of something that is no scored group")
+            }
+            Self::ScoreOutOfRange { group, score, least, most } => {
+                let name = group.as_deref().unwrap_or("the whole problem");
+                write!(
+                    f,
+                    "its score on {name} is {}; expected {}",
+                    figure(*score),
+                    figure(*least)
+                )?;
+                if least == most { Ok(()) } else { write!(f, " to {}", figure(*most)) }
+            }
+        }
+    }
+}
+
+impl Unit {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cost => "cost",
+            Self::Queries => "queries",
+            Self::Exchanges => "exchanges",
+        }
+    }
+}
+
+impl Standing {
+    /// Why it is not accepted, or nothing.
+    pub fn message(&self) -> String {
+        match &self.setback {
+            Some(Setback::Case { name, cause }) => format!("{name}: {cause}"),
+            Some(Setback::Error(error)) => error.to_string(),
+            None => String::new(),
+        }
+    }
+
+    /// Each way in which it misses its label.
+    pub fn breaches(&self) -> Vec<String> {
+        self.label.iter().flat_map(|label| &label.breaches).map(Breach::to_string).collect()
+    }
+}
+
+impl Summary {
+    pub fn message(&self) -> String {
+        let (cases, passed) = (self.cases, self.passed);
+        match &self.conclusion {
+            Conclusion::Interrupted => "interrupted".to_owned(),
+            Conclusion::Error(error) => error.to_string(),
+            Conclusion::Cases => format!("{passed} of {} passed", count(cases, "case")),
+            Conclusion::StoppedEarly { of } => {
+                format!("stopped at case {cases} of {of}; --keep-going judges the rest")
+            }
+            Conclusion::EmptyShard => "this shard has no case".to_owned(),
+            Conclusion::Replayed => {
+                let verb = if passed > 0 { "follows" } else { "departs from" };
+                format!("the solution {verb} the transcript; its answer was not judged")
+            }
+            Conclusion::Solutions { accepted, of } => {
+                format!("{accepted} of {} accepted", count(*of, "solution"))
+            }
+            Conclusion::Labels { earned, missed, skipped } => {
+                let skips =
+                    if *skipped > 0 { format!(", {skipped} skipped") } else { String::new() };
+                format!("{earned} of {} earned{skips}", count(earned + missed, "label"))
+            }
+            Conclusion::NoFailure => format!("no failure in {}", count(cases, "case")),
+            Conclusion::OneFailure { number, shrinking } => {
+                format!("case {number} failed{shrinking}")
+            }
+            Conclusion::Failures => {
+                format!("{} of {} failed", cases - passed, count(cases, "case"))
+            }
+        }
+    }
+}
+
+/// Continues a sentence about a failed case.
+impl Display for Shrinking {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self::Done { steps, sizes, cut_short } = *self else {
+            return f.write_str(
+                ", but not on every try: it is flaky, and its first transcript is kept",
+            );
+        };
+        if steps > 0 {
+            let sizes =
+                sizes.map(|(from, to)| format!(" from size {from} to {to}")).unwrap_or_default();
+            write!(f, ", and was shrunk{sizes} in {}", count(steps, "step"))?;
+        }
+        f.write_str(match cut_short {
+            Some(CutShort::Interrupted) => " (shrinking was interrupted)",
+            Some(CutShort::OutOfTime) => " (shrinking ran out of time; see --shrink-for)",
+            None => "",
+        })
+    }
+}

@@ -1,0 +1,60 @@
+//! Naming the cause of a deadlock, from what came out of each party when it was made to end.
+
+use crate::model::cause::Deadlock;
+use crate::model::transcript::Speaker;
+
+/// Where the dialogue stands. Without the relay, it stays at the default.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Position {
+    pub last_speaker: Option<Speaker>,
+    /// The solution's last byte left a token open.
+    pub is_in_token: bool,
+    /// The judge's last byte left a line open.
+    pub is_in_line: bool,
+}
+
+/// The first line that came out of a party.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ProbeResult {
+    /// It was in the program's buffer before the probe.
+    Held(String),
+    /// It may have been, or it may be a reaction to the probe.
+    Maybe(String),
+    /// The program held nothing back.
+    Nothing,
+    /// Nothing came, but this kind of program drops its buffer when it ends.
+    Unknown,
+}
+
+/// `judge` is `None` if it is no program. It is blamed only on proof, since many interactors
+/// print something when their input ends.
+pub fn explain(
+    judge: Option<&ProbeResult>,
+    solution: &ProbeResult,
+    position: Position,
+    is_direct: bool,
+) -> Deadlock {
+    use ProbeResult::{Held, Maybe, Nothing, Unknown};
+    let nobody_spoke = position.last_speaker.is_none() && !is_direct;
+    let judge_spoke_last = position.last_speaker == Some(Speaker::Judge);
+    let judge_then_said = match judge {
+        Some(Maybe(text)) if text != "-1" => Some(text.clone()),
+        _ => None,
+    };
+    match (judge, solution) {
+        // If both hold text, the one whose turn it is caused the deadlock.
+        (Some(Held(text)), _) if !(judge_spoke_last && matches!(solution, Held(_))) => {
+            Deadlock::JudgeDidNotFlush(text.clone())
+        }
+        (_, Held(text)) => Deadlock::DidNotFlush(text.clone()),
+        _ if position.is_in_token => Deadlock::OpenToken,
+        _ if position.is_in_line && judge_spoke_last => Deadlock::OpenLine,
+        (_, Unknown) => Deadlock::Undecided { nobody_spoke },
+        _ if position.last_speaker == Some(Speaker::Solution) => {
+            Deadlock::NoReply { judge_is_program: judge.is_some(), judge_then_said }
+        }
+        (_, Maybe(text)) => Deadlock::ProbablyDidNotFlush(text.clone()),
+        (_, Nothing) if nobody_spoke => Deadlock::NobodySpoke { judge_then_said },
+        (_, Nothing) => Deadlock::ReadsOutOfTurn,
+    }
+}

@@ -1,0 +1,27 @@
+//! One dialogue: a set of parties, the links between them, and the verdict.
+//!
+//! `driver` and `relay` work the processes and pipes, and turn what happens into observations.
+//! `monitor` makes every decision from those alone, so it can be tested in any order of events.
+
+mod blame;
+mod clock;
+mod deadlock;
+mod direct;
+mod driver;
+mod link;
+mod monitor;
+mod observation;
+mod party;
+mod probe;
+mod recorder;
+mod relay;
+mod running;
+mod spin;
+
+#[cfg(test)]
+mod tests;
+
+pub use driver::Session;
+pub use observation::Route;
+pub use party::{InProcess, Party, Person, ReadRuling};
+pub use recorder::Listener;

@@ -1,0 +1,447 @@
+//! Every decision of a session: when to pass EOF, whom to stop, and when it is over.
+//!
+//! The monitor is a state machine. It reads no clock and touches no process.
+
+use std::time::Duration;
+
+use super::blame::{Conduct, blame};
+use super::clock::Clock;
+use super::deadlock::{self, Position, ProbeResult};
+use super::observation::{Action, JUDGE, Observation, PartyKind, Route, Tick, Traffic};
+use crate::model::cause::{Cause, Deadlock, Failure, Fault, Idling, JudgeProgram, Overrun, Ruling};
+use crate::model::limits::Settings;
+use crate::os::{Activity, CrashKind, Exit, Status};
+
+/// How often every party is sampled.
+pub const TICK: Duration = Duration::from_millis(20);
+/// Replies that a solution may leave unread before the judge has to wait.
+pub const MOST_UNREAD_MIB: usize = 24;
+/// How long a rejected solution has to end by itself, so that the message can tell how it did.
+const EPILOGUE: Duration = Duration::from_millis(100);
+/// How long the judge has to finish once a solution's failure is sure to stand.
+const LAST_WORD: Duration = Duration::from_secs(1);
+/// How long a person waits for a program that neither reads nor ends.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+pub struct Monitor {
+    settings: Settings,
+    routes: Vec<Route>,
+    parties: Vec<PartyState>,
+    links: Vec<LinkState>,
+    clock: Clock,
+    position: Position,
+    ruling: Option<Ruling>,
+    /// The judge has been seen to wait for input.
+    judge_has_listened: bool,
+    /// A cause that needs no blame: a deadlock, or a dialogue that is too long.
+    finding: Option<Cause>,
+    /// What stands if the probe that is under way finds no missing flush.
+    failure_unless_probed: Option<Failure>,
+    /// When to stop whoever is left.
+    deadline: Option<Duration>,
+    last_prompt: Duration,
+    actions: Vec<Action>,
+}
+
+struct PartyState {
+    kind: PartyKind,
+    has_ended: bool,
+    conduct: Conduct,
+    /// Killed for its CPU time, memory or idling.
+    was_stopped: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct LinkState {
+    eof: Eof,
+    /// How much its sender had written when a sample first showed it over a limit.
+    sent_within_limits: Option<u64>,
+    /// Since when its receiver has read everything and waited for more.
+    wanted_since: Option<Duration>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Eof {
+    #[default]
+    NotYet,
+    /// The sender's output has ended, and the receiver does not know it.
+    Held {
+        is_empty: bool,
+    },
+    Passed,
+}
+
+impl Monitor {
+    pub fn new(kinds: &[PartyKind], routes: &[Route], settings: Settings) -> Self {
+        let party = |&kind| PartyState {
+            kind,
+            has_ended: false,
+            conduct: Conduct::default(),
+            was_stopped: false,
+        };
+        Self {
+            settings,
+            routes: routes.to_vec(),
+            parties: kinds.iter().map(party).collect(),
+            links: vec![LinkState::default(); routes.len()],
+            clock: Clock::new(kinds.len(), routes.len()),
+            position: Position::default(),
+            ruling: None,
+            judge_has_listened: false,
+            finding: None,
+            failure_unless_probed: None,
+            deadline: None,
+            last_prompt: Duration::ZERO,
+            actions: Vec::new(),
+        }
+    }
+
+    /// Takes what has happened, and returns what to do about it.
+    pub fn observe(&mut self, observation: Observation) -> Vec<Action> {
+        match observation {
+            _ if self.finding.is_some() => return Vec::new(),
+            Observation::Tick(tick) => self.tick(&tick),
+            Observation::OutputEnded { link, is_empty } => {
+                self.links[link].eof = Eof::Held { is_empty }
+            }
+            Observation::OverOutputLimit { party } => {
+                self.stop_solution(party, Failure::OutputMib(self.settings.limits.output_mib));
+            }
+            Observation::SolutionEnded { party, exit, is_out_of_heap } => {
+                let failure = self.failure_at_exit(exit, is_out_of_heap);
+                let party = &mut self.parties[party];
+                (party.has_ended, party.conduct.failure) =
+                    (true, party.conduct.failure.or(failure));
+            }
+            Observation::JudgeEnded { .. } if self.parties[JUDGE].has_ended => {}
+            Observation::JudgeEnded { ruling, exit, said, traffic } => {
+                self.judge_ended(ruling, exit, said, &traffic);
+            }
+            Observation::Probed(results) => self.explain_deadlock(&results),
+        }
+        self.pass_harmless_eofs();
+        if self
+            .solutions()
+            .any(|party| self.parties[party].conduct.failure.is_some() && self.judge_has_eof(party))
+        {
+            self.end_within(LAST_WORD);
+        }
+        std::mem::take(&mut self.actions)
+    }
+
+    /// How soon the next tick is wanted.
+    pub fn interval(&self) -> Duration {
+        if self.is_holding_eof() || self.has_person() { TICK / 10 } else { TICK }
+    }
+
+    /// Whether the parties need no core for now.
+    pub fn is_asleep(&self) -> bool {
+        self.clock.asleep >= 2 * TICK
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.finding.is_some()
+            || self.parties.iter().all(|party| party.has_ended)
+            || self.deadline.is_some_and(|deadline| self.clock.now >= deadline)
+    }
+
+    /// The verdict's cause, once the session is over.
+    pub fn conclude(self) -> Cause {
+        let conduct = |party: &PartyState| match party.has_ended || !self.is_judged_by_person() {
+            true => party.conduct,
+            false => Conduct { failure: Some(Failure::Stopped), ..party.conduct },
+        };
+        let solutions: Vec<Conduct> = self.parties[JUDGE + 1..].iter().map(conduct).collect();
+        let cause = self.finding.or_else(|| blame(self.ruling, &solutions));
+        cause.unwrap_or_else(|| judge_fault(Fault::Died(Status::Stopped)).into())
+    }
+
+    fn tick(&mut self, tick: &Tick) {
+        self.clock.advance(tick, &self.routes);
+        self.position = tick.position;
+        let judge = tick.samples[JUDGE].filter(|_| !self.parties[JUDGE].has_ended);
+        self.judge_has_listened |= judge.is_some_and(|judge| judge.activity.reads);
+        self.serve_waiting_receivers(tick);
+        if judge.is_some_and(|judge| judge.memory_kib > self.settings.judge_limits.memory_kib()) {
+            return self.stop_judge(self.judge_memory_fault(), &tick.traffic);
+        }
+        let is_stuck = !self.is_holding_eof() && self.actions.is_empty();
+        for party in self.solutions() {
+            let sample = tick.samples[party].filter(|_| !self.parties[party].has_ended);
+            let Some(sample) = sample.filter(|_| !self.has_person()) else { continue };
+            let wall = self.settings.limits.wall_time();
+            if let Some(overrun) = self.overrun(sample.cpu, sample.memory_kib) {
+                for link in self.links_from(party) {
+                    self.links[link].sent_within_limits = Some(tick.traffic[link].sent);
+                }
+                self.stop_solution(party, overrun);
+            } else if is_stuck && self.clock.is_deadlocked(self.settings.deadlock_grace) {
+                return self.end_deadlock(tick);
+            } else if self.clock.charged(party) > wall {
+                let failure = Failure::Wall(wall, idling(sample.activity));
+                if is_stuck && self.clock.do_all_wait() {
+                    let has_timer = sample.activity.has_timeout || sample.activity.sleeps;
+                    self.failure_unless_probed = has_timer.then_some(failure);
+                    return self.end_deadlock(tick);
+                }
+                self.stop_solution(party, failure);
+            }
+        }
+        let is_program = self.parties[JUDGE].kind == PartyKind::Program;
+        if judge.is_some()
+            && is_program
+            && self.clock.charged(JUDGE) > self.settings.judge_limits.time
+        {
+            match is_stuck && self.clock.do_all_wait() {
+                true => self.end_deadlock(tick),
+                false => self.end_judges_time(&tick.traffic),
+            }
+        }
+    }
+
+    /// Gives a receiver that has read everything what it waits for: a held EOF, or a person's line.
+    fn serve_waiting_receivers(&mut self, tick: &Tick) {
+        for link in 0..self.links.len() {
+            let (Route { from, to }, now) = (self.routes[link], self.clock.now);
+            let Some(receiver) = tick.samples[to].map(|sample| sample.activity) else { continue };
+            let is_all_read = tick.traffic[link].is_all_read;
+            let waits = is_all_read && !receiver.runs && (receiver.reads || receiver.is_opaque);
+            let since = &mut self.links[link].wanted_since;
+            *since = waits.then(|| since.unwrap_or(now));
+            // The less there is to see, the longer it must keep waiting.
+            let needed = match receiver {
+                _ if receiver.sleeps || receiver.has_timeout || receiver.is_opaque => 25 * TICK,
+                _ if receiver.is_threaded => 3 * TICK,
+                _ => Duration::ZERO,
+            };
+            let wants_more = since.is_some_and(|since| now - since >= needed);
+            let sender = &self.parties[from];
+            let is_given_up_on = self.clock.judge_silent >= self.hang_time()
+                && (sender.was_stopped || sender.conduct.failure.is_none());
+            match self.links[link].eof {
+                Eof::Held { .. } if wants_more => {
+                    self.judge_has_listened = true;
+                    self.pass_eof(link);
+                }
+                // A judge that polls its input between naps is never seen to wait for it.
+                Eof::Held { .. } if is_all_read && is_given_up_on => self.pass_eof(link),
+                Eof::NotYet if self.parties[from].kind == PartyKind::Person => {
+                    let is_shown = tick.traffic.iter().all(|traffic| !traffic.is_in_transit);
+                    if wants_more && is_shown || now - self.last_prompt > PATIENCE {
+                        (self.last_prompt, self.links[link].wanted_since) = (now, None);
+                        self.actions.push(Action::Prompt);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Passes each EOF that can change no blame. The others wait until the judge wants more: by
+    /// then it has ruled on all that a failed solution did send, and shown that it reads at all.
+    fn pass_harmless_eofs(&mut self) {
+        for link in 0..self.links.len() {
+            let Eof::Held { is_empty } = self.links[link].eof else { continue };
+            let Route { from, to } = self.routes[link];
+            let (sender, receiver) = (&self.parties[from], &self.parties[to]);
+            let has_ended_well = sender.has_ended && sender.conduct.failure.is_none();
+            let judge_takes_part =
+                !is_empty || self.judge_has_listened || self.position.last_speaker.is_some();
+            if to != JUDGE
+                || receiver.kind != PartyKind::Program
+                || receiver.has_ended
+                || has_ended_well && judge_takes_part
+            {
+                self.pass_eof(link);
+            }
+        }
+    }
+
+    fn pass_eof(&mut self, link: usize) {
+        let Route { from, to } = self.routes[link];
+        self.links[link].eof = Eof::Passed;
+        if !self.parties[to].has_ended {
+            self.parties[from].conduct.judge_had_eof |= to == JUDGE;
+            self.actions.push(Action::PassEof(link));
+        }
+    }
+
+    fn overrun(&self, cpu: Duration, memory_kib: u64) -> Option<Failure> {
+        let limits = &self.settings.limits;
+        let memory =
+            (memory_kib > limits.memory_kib()).then_some(Failure::MemoryMib(limits.memory_mib));
+        memory
+            .or((cpu > limits.time).then_some(Failure::Time(limits.time)))
+            .filter(|_| !self.has_person())
+    }
+
+    fn failure_at_exit(&self, exit: Exit, is_out_of_heap: bool) -> Option<Failure> {
+        let limits = &self.settings.limits;
+        self.overrun(exit.cpu, exit.memory_kib).or(match exit.status {
+            Status::Code(0) | Status::Stopped => None,
+            _ if is_out_of_heap => Some(Failure::HeapMib(limits.memory_mib)),
+            Status::Crashed(crash) if crash.kind == CrashKind::FileTooLarge => {
+                Some(Failure::FileMib(limits.output_mib))
+            }
+            status => Some(Failure::Ended { status, shortfall: None }),
+        })
+    }
+
+    fn stop_solution(&mut self, party: usize, failure: Failure) {
+        let state = &mut self.parties[party];
+        let is_flood = matches!(failure, Failure::OutputMib(_) | Failure::Wall(_, Idling::Writing));
+        // Too much output is found only as it is read, which may be after the solution's end.
+        if is_flood && !state.was_stopped || state.conduct.failure.is_none() {
+            state.conduct.failure = Some(failure);
+        }
+        state.was_stopped |= !is_flood;
+        self.actions.push(Action::Stop(party));
+        // The judge is behind, and might take all its time to read the rest.
+        if is_flood {
+            self.end_within(LAST_WORD);
+        }
+    }
+
+    fn judge_ended(
+        &mut self,
+        ruling: Ruling,
+        exit: Exit,
+        said: Option<String>,
+        traffic: &[Traffic],
+    ) {
+        let limits = self.settings.judge_limits;
+        let is_program = self.parties[JUDGE].kind == PartyKind::Program;
+        let has_judged = self.judge_has_listened
+            || self.routes.iter().zip(traffic).any(|(route, traffic)| {
+                route.from == JUDGE && traffic.sent > 0 || route.to == JUDGE && traffic.read > 0
+            });
+        let ruling = match exit.status {
+            _ if !is_program => ruling,
+            _ if exit.memory_kib > limits.memory_kib() => self.judge_memory_fault(),
+            // Its supervisor stopped it while colloq was suspended.
+            Status::Stopped => return self.end_judges_time(traffic),
+            status if !has_judged && !ruling.is_fault() => {
+                judge_fault(Fault::NeverJudged { status, said })
+            }
+            _ => ruling,
+        };
+        self.take_ruling(ruling, traffic);
+    }
+
+    fn stop_judge(&mut self, ruling: Ruling, traffic: &[Traffic]) {
+        self.actions.push(Action::Stop(JUDGE));
+        self.take_ruling(ruling, traffic);
+    }
+
+    fn take_ruling(&mut self, ruling: Ruling, traffic: &[Traffic]) {
+        self.parties[JUDGE].has_ended = true;
+        for ((route, link), traffic) in self.routes.iter().zip(&self.links).zip(traffic) {
+            let is_late = link.sent_within_limits.is_some_and(|sent| traffic.read > sent);
+            self.parties[route.from].conduct.spoke_over_limit |= is_late;
+        }
+        // Only a solution whose EOF the judge has seen can still take the blame for a rejection.
+        let may_yet_fail =
+            |party: usize| !self.parties[party].has_ended && self.judge_has_eof(party);
+        if !ruling.is_accepted() && !self.solutions().any(may_yet_fail) {
+            self.actions.push(Action::Mute);
+            self.end_within(EPILOGUE);
+        } else if self.is_judged_by_person() {
+            self.end_within(PATIENCE);
+        }
+        self.ruling = Some(ruling);
+    }
+
+    fn end_judges_time(&mut self, traffic: &[Traffic]) {
+        let (limit, silence) = (self.settings.judge_limits.time, self.clock.judge_silent);
+        let fault = match self.clock.judge_unresponsive >= self.hang_time() {
+            true if silence >= self.hang_time() => Fault::Hangs { limit, silence },
+            true => Fault::PrintsForEver(limit),
+            false => {
+                // A solution's failure stands before the length of its dialogue.
+                let failure = self.parties.iter().find_map(|party| party.conduct.failure);
+                let failed = failure.map(|failure| Cause::Failed { failure, ruling: None });
+                return self.finding = failed.or(Some(Cause::TooLong(limit)));
+            }
+        };
+        self.stop_judge(judge_fault(fault), traffic);
+    }
+
+    /// A judge that has not responded for this long hangs.
+    fn hang_time(&self) -> Duration {
+        (self.settings.judge_limits.time / 2).min(Duration::from_secs(5))
+    }
+
+    fn judge_memory_fault(&self) -> Ruling {
+        judge_fault(Fault::Overran(Overrun::MemoryMib(self.settings.judge_limits.memory_mib)))
+    }
+
+    fn end_deadlock(&mut self, tick: &Tick) {
+        if tick.samples[JUDGE + 1..].iter().flatten().any(|solution| solution.activity.writes) {
+            let held_mib = (!self.settings.direct).then_some(MOST_UNREAD_MIB);
+            self.finding = Some(deadlocked(Deadlock::BothWrite { held_mib }));
+        } else {
+            self.actions.push(Action::Probe);
+        }
+    }
+
+    fn explain_deadlock(&mut self, results: &[ProbeResult]) {
+        let solutions = &results[JUDGE + 1..];
+        let holder = solutions.iter().find(|result| matches!(result, ProbeResult::Held(_)));
+        let judge = (self.parties[JUDGE].kind == PartyKind::Program).then(|| &results[JUDGE]);
+        let solution = holder.unwrap_or(&solutions[0]);
+        let kind = deadlock::explain(judge, solution, self.position, self.settings.direct);
+        self.finding = Some(match (self.failure_unless_probed, kind) {
+            (_, kind @ (Deadlock::DidNotFlush(_) | Deadlock::JudgeDidNotFlush(_)))
+            | (None, kind) => deadlocked(kind),
+            (Some(failure), _) => Cause::Failed { failure, ruling: None },
+        });
+    }
+
+    fn end_within(&mut self, time: Duration) {
+        let at = self.clock.now + time;
+        self.deadline = Some(self.deadline.map_or(at, |deadline| deadline.min(at)));
+    }
+
+    fn solutions(&self) -> std::ops::Range<usize> {
+        JUDGE + 1..self.parties.len()
+    }
+
+    fn links_from(&self, party: usize) -> Vec<usize> {
+        (0..self.routes.len()).filter(|&link| self.routes[link].from == party).collect()
+    }
+
+    fn judge_has_eof(&self, party: usize) -> bool {
+        self.parties[party].conduct.judge_had_eof
+    }
+
+    fn is_holding_eof(&self) -> bool {
+        self.links.iter().any(|link| matches!(link.eof, Eof::Held { .. }))
+    }
+
+    /// A dialogue with a person has no limits on the solution, and no deadlocks.
+    fn has_person(&self) -> bool {
+        self.parties.iter().any(|party| party.kind == PartyKind::Person)
+    }
+
+    fn is_judged_by_person(&self) -> bool {
+        self.parties[JUDGE].kind == PartyKind::Person
+    }
+}
+
+fn judge_fault(fault: Fault) -> Ruling {
+    Ruling::fault(JudgeProgram::Interactor, fault)
+}
+
+fn deadlocked(kind: Deadlock) -> Cause {
+    Cause::Deadlock { kind, flush_advice: None }
+}
+
+fn idling(activity: Activity) -> Idling {
+    match activity {
+        Activity { writes: true, .. } => Idling::Writing,
+        Activity { runs: true, .. } => Idling::Running,
+        Activity { reads: true, .. } => Idling::Reading,
+        Activity { is_opaque: true, .. } => Idling::Unknown,
+        _ => Idling::Sleeping,
+    }
+}

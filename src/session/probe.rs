@@ -1,0 +1,241 @@
+//! Making a deadlocked program end, to see whether it held output that it never sent.
+//!
+//! What comes out may also be the program's reaction to the probe. So it counts as held only if
+//! it was found in an output buffer beforehand, or if none of the program's code can have run.
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use super::deadlock::ProbeResult;
+use super::link::{Link, QueuedWriter};
+use super::observation::JUDGE;
+use super::running::Running;
+use crate::error::Result;
+use crate::files::{self, MIB};
+use crate::kit::tokens::quote;
+use crate::os::{CrashKind, Inspector, PipeReader, ProcessTree, Status};
+
+/// What runs in a Python program after an interrupt, and so may print.
+const PYTHON_CLEAN_UP: [&str; 7] =
+    ["finally", "atexit", "except:", "BaseException", "KeyboardInterrupt", "__exit__", "__del__"];
+
+/// Probes every program. No text that comes out is judged or recorded, and nor is the stderr
+/// that goes with it.
+pub fn probe(programs: &mut [Option<Running<'_>>], links: &mut [Link]) -> Result<Vec<ProbeResult>> {
+    let mut results = vec![ProbeResult::Unknown; programs.len()];
+    let (mut probes, mut unprobed) = (Vec::new(), Vec::new());
+    for (party, program) in programs.iter_mut().enumerate() {
+        let link = links.iter_mut().find(|link| link.route.from == party);
+        let Some((program, link)) = program.as_mut().zip(link) else { continue };
+        match (link.source.take(), &link.sink) {
+            (Some(output), _) => probes.push((party, Probe::begin(&mut program.tree, output))),
+            (None, Some(shared)) if party != JUDGE => {
+                probes.push((party, Probe::begin(&mut program.tree, shared.pipe.take_over())));
+            }
+            _ => unprobed.push(program),
+        }
+    }
+    // A judge that shares the solution's pipes would read what comes out. Its end is their EOF.
+    unprobed.into_iter().try_for_each(|judge| judge.tree.stop().map(drop))?;
+    for link in links {
+        if probes.iter().any(|(party, probe)| link.route.to == *party && probe.needs_eof()) {
+            link.sink.iter_mut().for_each(QueuedWriter::close);
+        }
+    }
+    while probes.iter().any(|(_, probe)| !probe.is_done) {
+        std::thread::sleep(Duration::from_millis(2));
+        probes.iter_mut().try_for_each(|(_, probe)| probe.advance())?;
+    }
+    probes.iter().for_each(|(party, probe)| results[*party] = probe.result());
+    Ok(results)
+}
+
+struct Probe<'p, 's> {
+    tree: &'p mut ProcessTree<'s>,
+    output: PipeReader,
+    method: Method,
+    began: Instant,
+    cpu_before: Duration,
+    is_threaded: bool,
+    text: Vec<u8>,
+    is_done: bool,
+}
+
+enum Method {
+    /// Python flushes when it is interrupted, and runs none of its code for EOF.
+    Interrupt { has_clean_up: bool },
+    /// The caller closes the program's input. This is its memory before that.
+    Eof(Memory),
+}
+
+impl<'p, 's> Probe<'p, 's> {
+    fn begin(tree: &'p mut ProcessTree<'s>, output: PipeReader) -> Self {
+        let before = tree.sample().unwrap_or_default();
+        let is_threaded = before.activity.is_threaded;
+        let method = match tree.inspect() {
+            Some(process) if is_python(&process) && !is_threaded => {
+                let has_clean_up = has_clean_up(&process);
+                process.interrupt();
+                Method::Interrupt { has_clean_up }
+            }
+            process => Method::Eof(process.map(|process| Memory::of(&process)).unwrap_or_default()),
+        };
+        let (began, text) = (Instant::now(), Vec::new());
+        Self {
+            tree,
+            output,
+            method,
+            began,
+            cpu_before: before.cpu,
+            is_threaded,
+            text,
+            is_done: false,
+        }
+    }
+
+    fn needs_eof(&self) -> bool {
+        matches!(self.method, Method::Eof(_))
+    }
+
+    /// Is done once the program has spoken, ended, or shown that it will do neither.
+    fn advance(&mut self) -> Result<()> {
+        if self.is_done {
+            return Ok(());
+        }
+        self.tree.wait(Duration::ZERO)?;
+        let sample = self.tree.sample();
+        if self.text.is_empty() {
+            self.output.read(&mut self.text);
+        }
+        let is_runtime = self.is_threaded || !self.needs_eof();
+        let (patience, effort) = if is_runtime { (100, 150) } else { (40, 30) };
+        let elapsed = self.began.elapsed();
+        self.is_done = !self.text.is_empty() && self.needs_eof()
+            || elapsed > Duration::from_secs(10)
+            || sample.is_none_or(|sample| {
+                sample.cpu.saturating_sub(self.cpu_before) > Duration::from_millis(effort)
+                    || !sample.activity.runs && elapsed > Duration::from_millis(patience)
+            });
+        Ok(())
+    }
+
+    fn result(&self) -> ProbeResult {
+        let start = self.text.len() - self.text.trim_ascii_start().len();
+        let line =
+            self.text[start..].split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
+        let (first_line, shown) = (&self.text[..start + line.len()], quote(line));
+        let status = self.tree.exit().map(|exit| exit.status);
+        match &self.method {
+            Method::Interrupt { .. } if shown.is_empty() => ProbeResult::Nothing,
+            Method::Interrupt { has_clean_up } => match status {
+                Some(Status::Crashed(crash))
+                    if crash.kind == CrashKind::Interrupted && !has_clean_up =>
+                {
+                    ProbeResult::Held(shown)
+                }
+                _ => ProbeResult::Maybe(shown),
+            },
+            Method::Eof(_) if shown.is_empty() => match status {
+                Some(Status::Code(_)) if !self.is_threaded => ProbeResult::Nothing,
+                _ => ProbeResult::Unknown,
+            },
+            Method::Eof(memory)
+                if memory.buffered.iter().any(|held| self.text.starts_with(held)) =>
+            {
+                ProbeResult::Held(shown)
+            }
+            Method::Eof(memory) if self.is_threaded || memory.may_hold(first_line) => {
+                ProbeResult::Maybe(shown)
+            }
+            Method::Eof(_) => ProbeResult::Nothing,
+        }
+    }
+}
+
+fn is_python(process: &Inspector) -> bool {
+    let name = process.executable().map(|path| files::name_of(&path)).unwrap_or_default();
+    name.starts_with("python") || name.starts_with("pypy")
+}
+
+/// Looks at its arguments, and at the files that they name.
+fn has_clean_up(process: &Inspector) -> bool {
+    process.arguments().iter().any(|argument| {
+        let path = process.folder().join(argument);
+        let file = Some(path)
+            .filter(|path| path.is_file())
+            .and_then(|path| files::read_text(&path, 1).ok());
+        let source = file.unwrap_or_else(|| argument.to_string_lossy().into_owned());
+        PYTHON_CLEAN_UP.iter().any(|word| source.contains(word))
+    })
+}
+
+/// A copy of the part of a program's memory where buffers are.
+#[derive(Default)]
+struct Memory {
+    regions: Vec<Vec<u8>>,
+    /// The regions are all of its writable memory.
+    is_whole: bool,
+    /// The contents of whatever has the shape of a standard library's output buffer.
+    buffered: Vec<Vec<u8>>,
+}
+
+impl Memory {
+    /// Large arrays lie in the middle of a region, so only its ends are copied.
+    const END: u64 = 2 * MIB;
+    const MOST_COPIED: u64 = 32 * MIB;
+    const MOST_BUFFERS: usize = 4096;
+
+    fn of(process: &Inspector) -> Self {
+        let all = process.writable_memory();
+        let ends = all.iter().flat_map(|region| {
+            let middle = region.end.min(region.start + Self::END);
+            [region.start..middle, middle.max(region.end.saturating_sub(Self::END))..region.end]
+        });
+        let (mut regions, mut copied) = (Vec::new(), 0);
+        for bytes in ends.filter_map(|range| process.read_memory(range)) {
+            copied += bytes.len() as u64;
+            regions.push(bytes);
+            if copied > Self::MOST_COPIED {
+                break;
+            }
+        }
+        let is_mapped = |text: &Range<u64>| all.iter().any(|region| region.contains(&text.start));
+        let buffers = regions.iter().flat_map(|region| buffers(region)).filter(is_mapped);
+        let texts = buffers.take(Self::MOST_BUFFERS).filter_map(|text| process.read_memory(text));
+        Self {
+            buffered: texts.filter(|text| !text.trim_ascii().is_empty()).collect(),
+            is_whole: copied > 0
+                && copied == all.iter().map(|region| region.end - region.start).sum::<u64>(),
+            regions,
+        }
+    }
+
+    /// A buffer starts at an aligned address, which makes a chance match unlikely.
+    fn may_hold(&self, text: &[u8]) -> bool {
+        let holds = |region: &Vec<u8>| {
+            (0..region.len()).step_by(8).any(|at| region[at..].starts_with(text))
+        };
+        !self.is_whole || self.regions.iter().any(holds)
+    }
+}
+
+/// The addresses of the text in each buffer that three words in a row describe.
+fn buffers(region: &[u8]) -> impl Iterator<Item = Range<u64>> {
+    const CAPACITY: Range<u64> = 1000..(64 << 10) + 1;
+    let word = |bytes: &[u8]| bytes.try_into().map_or(0, u64::from_ne_bytes);
+    region.windows(24).step_by(8).filter_map(move |words| {
+        let [first, second, third] = [&words[..8], &words[8..16], &words[16..]].map(word);
+        if first < second && second < third && CAPACITY.contains(&(third - first)) {
+            // C's `FILE` and C++'s `streambuf`: the start, the end of the text, and the end.
+            Some(first..second)
+        } else if CAPACITY.contains(&first)
+            && first.is_power_of_two()
+            && (1..first).contains(&third)
+        {
+            // Rust's `BufWriter`: the capacity, the start, and the length.
+            Some(second..second.checked_add(third)?)
+        } else {
+            None
+        }
+    })
+}

@@ -1,0 +1,268 @@
+//! Moving the bytes of a dialogue over its links, and recording them.
+
+use std::time::{Duration, Instant};
+
+use super::deadlock::Position;
+use super::link::Link;
+use super::monitor::MOST_UNREAD_MIB;
+use super::observation::{JUDGE, Traffic};
+use super::party::InProcess;
+use super::recorder::Recorder;
+use crate::kit::tokens::is_separator;
+use crate::model::transcript::{Speaker, Unread};
+use crate::os::Event;
+
+pub struct Relay<'a> {
+    pub links: Vec<Link>,
+    /// The judge, if it lives in this process.
+    pub judge: Option<&'a mut dyn InProcess>,
+    pub recorder: Recorder<'a>,
+    pub position: Position,
+    /// How often the turn has passed to the judge.
+    pub exchanges: u64,
+    /// The solution's output is read and dropped.
+    pub is_muted: bool,
+    /// The time that an in-process judge has taken, until someone resets it.
+    pub thinking: Duration,
+    output_limit: u64,
+    /// The link that is most likely to carry the next message.
+    expected: usize,
+    chunk: Vec<u8>,
+    replies: Vec<u8>,
+}
+
+impl<'a> Relay<'a> {
+    pub fn new(
+        links: Vec<Link>,
+        judge: Option<&'a mut dyn InProcess>,
+        recorder: Recorder<'a>,
+        output_limit: u64,
+    ) -> Self {
+        let mut relay = Self {
+            expected: links.iter().position(|link| link.route.to == JUDGE).unwrap_or(0),
+            links,
+            judge,
+            recorder,
+            position: Position::default(),
+            exchanges: 0,
+            is_muted: false,
+            thinking: Duration::ZERO,
+            output_limit,
+            chunk: Vec::new(),
+            replies: Vec::new(),
+        };
+        relay.consult(|judge, replies| judge.open(replies));
+        relay
+    }
+
+    /// For each link: that its sender has written, and that its receiver has made room.
+    pub fn events(&self) -> impl Iterator<Item = Option<Event<'_>>> {
+        self.links.iter().enumerate().flat_map(|(index, link)| {
+            let source = link.source.as_ref().filter(|_| self.has_room(index));
+            [
+                source.and_then(|source| source.readable()),
+                link.sink.as_ref().and_then(|sink| sink.flushable()),
+            ]
+        })
+    }
+
+    /// Serves those of [`Self::events`] that have happened.
+    pub fn serve(&mut self, happened: &[bool]) {
+        for (index, pair) in happened.chunks_exact(2).enumerate() {
+            if let Some(sink) = self.links[index].sink.as_mut().filter(|_| pair[1]) {
+                sink.flush();
+            }
+            if pair[0] {
+                self.carry(index);
+            }
+        }
+    }
+
+    /// Reads from the party whose turn it is, and tells whether it had spoken.
+    pub fn carry_expected(&mut self) -> bool {
+        self.has_room(self.expected) && self.carry(self.expected)
+    }
+
+    /// Reads what a program has written to a link, and passes it on. Tells whether there was any.
+    pub fn carry(&mut self, index: usize) -> bool {
+        let Some(source) = &mut self.links[index].source else { return false };
+        let mut chunk = std::mem::take(&mut self.chunk);
+        source.read(&mut chunk);
+        if source.has_ended() {
+            self.links[index].has_ended = true;
+            self.catch_up();
+        }
+        let has_spoken = !chunk.is_empty();
+        if has_spoken {
+            self.pass(index, &chunk);
+        }
+        self.chunk = chunk;
+        has_spoken
+    }
+
+    /// Records some of a sender's output, and gives it to the receiver.
+    pub fn pass(&mut self, index: usize, bytes: &[u8]) {
+        let link = &mut self.links[index];
+        let is_query = link.route.to == JUDGE;
+        let allowed =
+            if is_query { self.output_limit.saturating_sub(link.taken) } else { u64::MAX };
+        link.taken += bytes.len() as u64;
+        let bytes = &bytes[..allowed.min(bytes.len() as u64) as usize];
+        if link.is_direct {
+            // Its receiver has ended, and colloq reads the pipe only to keep the sender going.
+            return link.lines += 1;
+        }
+        if is_query && self.is_muted || bytes.is_empty() {
+            return;
+        }
+        if let Some(sink) = &mut link.sink {
+            sink.send(bytes);
+        }
+        if !is_query || self.judge.is_none() {
+            return self.record(index, bytes);
+        }
+        // Line by line, so that what is recorded does not depend on how the output was batched,
+        // and ends with the line that was rejected.
+        self.think(|relay| {
+            for line in bytes.split_inclusive(|&byte| byte == b'\n') {
+                if !relay.is_muted {
+                    relay.record(index, line);
+                    relay.ask(|judge, replies| judge.feed(line, replies));
+                }
+            }
+        });
+    }
+
+    fn record(&mut self, index: usize, bytes: &[u8]) {
+        let link = &mut self.links[index];
+        let (speaker, receiver) = (link.speaker(), link.route.to);
+        link.passed += bytes.len() as u64;
+        link.lines += self.recorder.record(speaker, bytes);
+        let last = bytes.last().copied().unwrap_or(b'\n');
+        if speaker == Speaker::Judge {
+            self.position.is_in_line = last != b'\n';
+        } else {
+            self.position.is_in_token = !is_separator(last);
+            // The newline of a query that has had its reply is no new turn.
+            if bytes.trim_ascii().is_empty() {
+                return;
+            }
+            self.exchanges += u64::from(self.position.last_speaker != Some(speaker));
+        }
+        self.position.last_speaker = Some(speaker);
+        let is_answer = |link: &Link| link.route.from == receiver && link.source.is_some();
+        self.expected = self.links.iter().position(is_answer).unwrap_or(self.expected);
+    }
+
+    /// Lets an in-process judge speak, and records what it says.
+    fn ask(&mut self, call: impl FnOnce(&mut dyn InProcess, &mut Vec<u8>)) {
+        let Some(judge) = &mut self.judge else { return };
+        let mut replies = std::mem::take(&mut self.replies);
+        let known = replies.len();
+        call(*judge, &mut replies);
+        self.is_muted |= judge.ruling().is_some();
+        if let Some(index) = self.reply_link().filter(|_| replies.len() > known) {
+            self.record(index, &replies[known..]);
+        }
+        self.replies = replies;
+    }
+
+    /// Runs calls of [`Self::ask`], and then sends their replies in one piece.
+    fn think(&mut self, calls: impl FnOnce(&mut Self)) {
+        let started = Instant::now();
+        calls(self);
+        self.thinking += started.elapsed();
+        let (Some(index), Some(judge)) = (self.reply_link(), &self.judge) else { return };
+        let link = &mut self.links[index];
+        link.taken += self.replies.len() as u64;
+        link.has_ended |= judge.is_silent();
+        if let Some(sink) = link.sink.as_mut().filter(|_| !self.replies.is_empty()) {
+            sink.send(&self.replies);
+        }
+        self.replies.clear();
+    }
+
+    fn consult(&mut self, call: impl FnOnce(&mut dyn InProcess, &mut Vec<u8>)) {
+        self.think(|relay| relay.ask(call));
+    }
+
+    fn reply_link(&self) -> Option<usize> {
+        self.links.iter().position(|link| link.route.from == JUDGE)
+    }
+
+    pub fn is_judge_behind(&self) -> bool {
+        self.judge.as_ref().is_some_and(|judge| judge.is_behind())
+    }
+
+    pub fn catch_up(&mut self) {
+        self.consult(|judge, replies| judge.catch_up(replies));
+    }
+
+    /// A judge that is behind makes the solution wait, as a bare pipe would. A solution may
+    /// leave many replies unread, as it may on most contest systems.
+    pub fn has_room(&self, index: usize) -> bool {
+        let link = &self.links[index];
+        match (link.route.to, &self.judge) {
+            (JUDGE, _) if self.is_muted => true,
+            (JUDGE, Some(_)) => self.reply_link().is_none_or(|replies| self.has_room(replies)),
+            (JUDGE, None) => link.queued() == 0,
+            _ => link.queued() < MOST_UNREAD_MIB << 20,
+        }
+    }
+
+    pub fn is_over_output_limit(&self, link: &Link) -> bool {
+        link.route.to == JUDGE && link.taken > self.output_limit
+    }
+
+    pub fn traffic(&self) -> Vec<Traffic> {
+        let of = |(index, link): (usize, &Link)| {
+            let traffic = link.traffic(self.has_room(index));
+            Traffic { is_in_transit: traffic.is_in_transit || self.is_judge_behind(), ..traffic }
+        };
+        self.links.iter().enumerate().map(of).collect()
+    }
+
+    pub fn pass_eof(&mut self, index: usize) {
+        if let Some(sink) = &mut self.links[index].sink {
+            sink.close();
+        }
+        if self.links[index].route.to == JUDGE {
+            self.recorder.finish();
+            self.consult(|judge, replies| judge.finish(replies));
+        }
+    }
+
+    /// A party has ended, so what is sent to it goes nowhere.
+    pub fn disconnect(&mut self, party: usize) {
+        for index in 0..self.links.len() {
+            let link = &mut self.links[index];
+            if link.route.from == party {
+                link.has_ended |= link.is_direct;
+                if party == JUDGE {
+                    // Its last words belong before whatever the solution says next.
+                    self.drain(index);
+                }
+            } else if let Some(sink) = link.sink.as_mut().filter(|_| link.route.to == party) {
+                sink.abandon();
+                if link.is_direct {
+                    link.source = Some(sink.pipe.take_over());
+                }
+            }
+        }
+    }
+
+    /// Carries what a link's sender has left in its pipe.
+    pub fn drain(&mut self, index: usize) {
+        // A pipe holds at most this many chunks, so a writer that lives on cannot keep us here.
+        (0..16).all(|_| self.carry(index));
+    }
+
+    /// Records what is left open, and how much of the solution's output the judge never read.
+    pub fn finish(&mut self) {
+        self.recorder.finish();
+        let queries = self.links.iter().filter(|link| link.route.to == JUDGE);
+        let in_pipes: u64 = queries.map(|link| link.passed - link.traffic(true).read).sum();
+        let bytes = self.judge.as_ref().map_or(in_pipes, |judge| judge.unread());
+        self.recorder.transcript.unread = Unread { bytes, is_exact: self.judge.is_some() };
+    }
+}
