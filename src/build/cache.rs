@@ -14,6 +14,7 @@ use std::time::{Duration, SystemTime};
 use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
 
+use super::headers;
 use crate::error::{Context, Result};
 use crate::files::{self, Fingerprint};
 use crate::model::cancel::{Cancel, Scheduler};
@@ -37,6 +38,9 @@ struct Manifest {
     /// The total size of the folder's files, which tells when one has been lost.
     bytes: u64,
     dependencies: Vec<Dependency>,
+    /// The variables that the build read, each with the fingerprint of its value.
+    #[serde(default)]
+    variables: Vec<(String, String)>,
 }
 
 /// A file outside the key that the build read, or that it would have read had it been there.
@@ -145,6 +149,10 @@ impl Cache {
                 folder: files::name_of(draft.path()),
                 bytes: size_of_files(draft.path()),
                 dependencies: known,
+                variables: headers::variables_read(draft.path())
+                    .into_iter()
+                    .map(|name| (name.clone(), fingerprint_of_variable(&name)))
+                    .collect(),
             };
             files::publish(&manifest_path, |file| file.write_all(&serde_json::to_vec(&manifest)?))?;
         }
@@ -154,7 +162,11 @@ impl Cache {
     fn find(&self, manifest_path: &Path) -> Option<Entry> {
         let manifest: Manifest = serde_json::from_slice(&fs::read(manifest_path).ok()?).ok()?;
         let folder = self.root.join(&manifest.folder);
-        let unchanged = manifest.dependencies.iter().all(Dependency::is_unchanged);
+        let unchanged = manifest.dependencies.iter().all(Dependency::is_unchanged)
+            && manifest
+                .variables
+                .iter()
+                .all(|(name, known)| fingerprint_of_variable(name) == *known);
         (unchanged && folder.is_dir() && size_of_files(&folder) == manifest.bytes).then(|| {
             for path in [manifest_path, &folder] {
                 let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
@@ -196,6 +208,12 @@ impl Cache {
             }
         }
     }
+}
+
+fn fingerprint_of_variable(name: &str) -> String {
+    let mut value = Fingerprint::default();
+    value.add(format!("{:?}", std::env::var_os(name)));
+    value.hex()
 }
 
 fn fingerprint(path: &Path) -> String {

@@ -98,12 +98,20 @@ impl SearchPath {
     }
 }
 
+/// The variables whose values the compiler put into the program, as Rust's `option_env!` does.
+pub fn variables_read(folder: &Path) -> Vec<String> {
+    let listed = files::read_text(&folder.join(DEPFILE), 16).unwrap_or_default();
+    let name = |line: &str| line.strip_prefix("# env-dep:")?.split('=').next().map(str::to_owned);
+    listed.lines().filter_map(name).collect()
+}
+
 /// The folders that a command's own flags add to the search.
 fn named_in(argv: &[OsString]) -> Vec<PathBuf> {
     let words: Vec<&str> = argv.iter().map(|word| word.to_str().unwrap_or_default()).collect();
     let folder = |at: usize| {
-        let rest =
-            ["-I", "-isystem", "-iquote"].iter().find_map(|flag| words[at].strip_prefix(flag))?;
+        let rest = ["-I", "-isystem", "-iquote", "-idirafter"]
+            .iter()
+            .find_map(|flag| words[at].strip_prefix(flag))?;
         Some(PathBuf::from(if rest.is_empty() { words.get(at + 1)? } else { rest }))
     };
     (0..words.len()).filter_map(folder).filter(|folder| folder.is_absolute()).collect()

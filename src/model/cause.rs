@@ -176,6 +176,8 @@ pub enum Fault {
     },
     /// It reached its time limit while it printed what nobody had asked for.
     PrintsForEver(Duration),
+    /// It has printed this many MiB, and read nothing.
+    NeverReads(usize),
     AsksForTooManyPasses {
         allowed: u32,
     },

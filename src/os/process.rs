@@ -69,6 +69,13 @@ pub struct Activity {
     pub wakeups: u64,
 }
 
+impl Activity {
+    /// Whether it will wake by itself.
+    pub fn has_timer(self) -> bool {
+        self.sleeps || self.has_timeout
+    }
+}
+
 /// A program of which no process is left.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Exit {

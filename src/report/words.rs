@@ -136,6 +136,9 @@ impl Display for Fault {
                 seconds(*limit),
                 silence.as_secs_f64()
             ),
+            Self::NeverReads(mib) => {
+                write!(f, "printed more than {mib} MiB, and never read the solution's output")
+            }
             Self::PrintsForEver(limit) => write!(
                 f,
                 "hangs: it reached its limit of {} (--judge-time-limit), and kept printing without being asked",

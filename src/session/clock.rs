@@ -5,8 +5,7 @@
 
 use std::time::Duration;
 
-use super::observation::{JUDGE, Route, Tick, Traffic};
-use crate::model::transcript::Speaker;
+use super::observation::{JUDGE, Route, Tick, Traffic, has_judge_read};
 use crate::os::{Activity, Sample};
 
 /// A longer gap between two ticks means that colloq itself was suspended or starved.
@@ -25,6 +24,9 @@ pub struct Clock {
     pub judge_unresponsive: Duration,
     /// The judge's time since it last read, or said anything.
     pub judge_silent: Duration,
+    /// For how long the solution has waited for a judge that listens but also has a timer. The
+    /// timer may delay a reply or guard a read, so nobody pays until the judge speaks.
+    pub in_doubt: Duration,
     /// For how long no party has run.
     pub asleep: Duration,
     /// For how long no byte has moved.
@@ -59,6 +61,8 @@ struct Movement {
     judge_spoke: bool,
     /// It spoke with no line of the solution's left to answer.
     judge_spoke_unasked: bool,
+    /// It spoke, and has never read a byte.
+    judge_only_speaks: bool,
 }
 
 impl Clock {
@@ -71,6 +75,7 @@ impl Clock {
             unanswered: 0,
             judge_unresponsive: zero,
             judge_silent: zero,
+            in_doubt: zero,
             asleep: zero,
             quiet: zero,
             do_all_wait: false,
@@ -90,30 +95,41 @@ impl Clock {
         self.now += step;
         let movement = self.movement(tick, routes);
         let judge = tick.samples[JUDGE].map(|sample| sample.activity);
-        // A thread that listens while another sleeps may be preparing a reply.
-        let owes_reply = tick.position.last_speaker == Some(Speaker::Solution);
-        let judge_works = judge.is_some_and(|judge| {
-            judge.runs
-                || judge.sleeps && owes_reply
-                || !(judge.reads || judge.writes || judge.is_opaque)
-        });
+        let judge_works = judge
+            .is_some_and(|judge| judge.runs || !(judge.reads || judge.writes || judge.is_opaque));
+        let judge_may_work = judge.is_some_and(|judge| judge.reads && judge.has_timer());
+        if movement.judge_spoke {
+            self.accounts[JUDGE].idle += self.in_doubt;
+        }
+        if movement.any {
+            self.in_doubt = Duration::ZERO;
+        }
         let judge_step = self.charge_judge(tick, step, movement, judge_works);
+        let is_reply_coming = judge_works || movement.is_in_transit;
+        let mut is_in_doubt = false;
         for (account, sample) in self.accounts.iter_mut().zip(&tick.samples).skip(JUDGE + 1) {
             let Some(Sample { activity: solution, cpu, .. }) = *sample else { continue };
-            let is_awaited = judge_works || movement.is_in_transit;
             account.cpu = cpu;
             account.idle += match solution {
                 Activity { runs: true, .. } => Duration::ZERO,
+                Activity { writes: true, .. } if movement.judge_only_speaks => Duration::ZERO,
                 // A full pipe is the solution's own doing, so it pays what the judge does.
-                Activity { writes: true, .. } if is_awaited => judge_step.min(step),
+                Activity { writes: true, .. } if is_reply_coming => judge_step.min(step),
                 Activity { writes: true, .. } => step,
                 Activity { reads: true, .. } | Activity { is_opaque: true, .. }
-                    if is_awaited || movement.judge_spoke =>
+                    if is_reply_coming || movement.judge_spoke =>
                 {
+                    Duration::ZERO
+                }
+                Activity { reads: true, .. } if judge_may_work && !solution.has_timer() => {
+                    is_in_doubt = true;
                     Duration::ZERO
                 }
                 _ => step,
             };
+        }
+        if is_in_doubt {
+            self.in_doubt += step;
         }
         for (account, sample) in self.accounts.iter_mut().zip(&tick.samples) {
             if sample.is_some_and(|sample| sample.activity.runs && sample.processes != 1) {
@@ -143,8 +159,9 @@ impl Clock {
                 replies += now.lines - before.lines;
             }
         }
-        movement.judge_spoke_unasked =
-            movement.judge_spoke && !movement.judge_read && self.unanswered == 0;
+        movement.judge_only_speaks = movement.judge_spoke && !has_judge_read(routes, &tick.traffic);
+        movement.judge_spoke_unasked = movement.judge_only_speaks
+            || movement.judge_spoke && !movement.judge_read && self.unanswered == 0;
         let judge_waits = tick.samples[JUDGE].is_some_and(|judge| judge.activity.reads);
         self.unanswered = if judge_waits { 0 } else { self.unanswered.saturating_sub(replies) };
         self.traffic.clone_from(&tick.traffic);
@@ -180,7 +197,7 @@ impl Clock {
 
     fn extend_standstill(&mut self, tick: &Tick, step: Duration) -> Option<Standstill> {
         let samples = || tick.samples.iter().flatten();
-        let may_wake = |party: Activity| party.sleeps || party.has_timeout || party.is_opaque;
+        let may_wake = |party: Activity| party.has_timer() || party.is_opaque;
         if !self.do_all_wait || self.quiet.is_zero() || samples().any(|own| may_wake(own.activity))
         {
             return None;

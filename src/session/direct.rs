@@ -9,10 +9,10 @@ use crate::error::Result;
 use crate::os::{self, Activity};
 
 /// Waits until the judge has spoken, waits for input, or has ended. Once the solution runs,
-/// nothing would tell whether the judge took part at all.
-pub fn await_first_move(judge: &mut Running<'_>, replies: &mut Link) -> Result<()> {
+/// little would tell whether the judge took part at all. Returns whether it has.
+pub fn await_first_move(judge: &mut Running<'_>, replies: &Link) -> Result<bool> {
     const PATIENCE: Duration = Duration::from_secs(2);
-    let Some(sink) = &replies.sink else { return Ok(()) };
+    let Some(sink) = &replies.sink else { return Ok(false) };
     let began = Instant::now();
     loop {
         let [stderr, changed] = judge.events();
@@ -28,11 +28,8 @@ pub fn await_first_move(judge: &mut Running<'_>, replies: &mut Link) -> Result<(
         let may_read = |now: Activity| now.reads || now.is_opaque && !now.runs;
         let has_moved = sink.pipe.unread() > 0
             || !happened[1] && judge.tree.sample().is_some_and(|sample| may_read(sample.activity));
-        if has_moved || began.elapsed() > PATIENCE {
-            replies.taken = 1;
-            return Ok(());
-        } else if judge.tree.exit().is_some() {
-            return Ok(());
+        if has_moved || began.elapsed() > PATIENCE || judge.tree.exit().is_some() {
+            return Ok(has_moved);
         }
     }
 }
@@ -57,14 +54,17 @@ impl Estimate {
             return;
         }
         let unread = link.sink.as_ref().map_or(0, |sink| sink.pipe.unread());
-        link.passed += u64::from(std::mem::replace(&mut self.unread, unread) != unread);
+        link.passed += u64::from(std::mem::replace(&mut self.unread, unread) > unread);
         let Some((solution, now)) = solution else { return };
         if has_woken || now.runs {
             let written = solution.tree.inspect().and_then(|process| process.bytes_written());
             let more =
                 written.map_or(1, |all| all.abs_diff(std::mem::replace(&mut self.written, all)));
             link.lines += more;
-            link.passed += u64::from(more > 0);
+            // The pipe is measured after the count, so that a write in between is not a read.
+            let unread = link.sink.as_ref().map_or(0, |sink| sink.pipe.unread());
+            link.passed += u64::from(more > 0 && written.is_none_or(|all| all > unread));
+            link.taken += u64::from(more > 0);
         } else if !solution.tree.holds_output() {
             link.has_ended = true;
         }

@@ -22,7 +22,8 @@ use crate::model::transcript::{Speaker, Transcript};
 use crate::os::{self, Activity, Exit, Sample};
 use crate::text::last_line;
 
-/// How long an interactor may stay on another core, which is enough for a tiny case.
+/// A dialogue is quickest when its programs share one core, but an interactor starts on another,
+/// beside the solution. It is moved after this long, which is enough for a tiny case.
 const HEAD_START: Duration = Duration::from_millis(4);
 /// How long the solution must pause before a judge that is behind is made to catch up.
 const PAUSE: Duration = Duration::from_millis(2);
@@ -55,10 +56,11 @@ impl<'a> Session<'a> {
                 [route.from, route.to].map(|party| kinds[party] == PartyKind::Program);
             Link::open(route, are_programs, self.settings.direct)
         };
-        let (mut links, mut stdouts): (Vec<_>, Vec<_>) =
+        let (links, mut stdouts): (Vec<_>, Vec<_>) =
             self.routes.iter().map(open).collect::<Result<_>>()?;
         let direct = links.iter().any(|link| link.is_direct);
         let (mut programs, mut judge, mut person) = (Vec::new(), None, None);
+        let mut has_judge_begun = false;
         for (index, party) in self.parties.into_iter().enumerate() {
             programs.push(None);
             let (runner, launch, role) = match party {
@@ -87,13 +89,17 @@ impl<'a> Session<'a> {
                 Running::start(runner, launch, role, [input.pipe.program_end(), &stdout])?;
             drop(stdout);
             if direct && index == JUDGE {
-                direct::await_first_move(&mut program, &mut links[output])?;
+                has_judge_begun = direct::await_first_move(&mut program, &links[output])?;
             }
             programs[index] = Some(program);
         }
         let recorder = Recorder::new(self.transcript, self.listener);
+        let mut monitor = Monitor::new(&kinds, self.routes, Settings { direct, ..self.settings });
+        if has_judge_begun {
+            monitor.observe(Observation::JudgeBegan);
+        }
         Ok(Driver {
-            monitor: Monitor::new(&kinds, self.routes, Settings { direct, ..self.settings }),
+            monitor,
             told: Told::new(kinds.len(), links.len()),
             estimates: vec![Estimate::default(); links.len()],
             relay: Relay::new(links, judge, recorder, self.settings.limits.output_bytes()),
@@ -333,7 +339,7 @@ impl Driver<'_> {
     }
 
     fn conclude(mut self) -> Result<Outcome> {
-        // The solution goes first, or it might react to the judge's end.
+        // The solution goes first, or it might react to the judge's end. The judge's exit is last.
         let exits = (0..self.programs.len())
             .rev()
             .map(|party| self.stop(party))

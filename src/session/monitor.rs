@@ -7,9 +7,12 @@ use std::time::Duration;
 use super::blame::{Conduct, blame};
 use super::clock::Clock;
 use super::deadlock::{self, Position, ProbeResult};
-use super::observation::{Action, JUDGE, Observation, PartyKind, Route, Tick, Traffic};
+use super::observation::{
+    Action, JUDGE, Observation, PartyKind, Route, Tick, Traffic, has_judge_read,
+};
 use crate::model::cause::{Cause, Deadlock, Failure, Fault, Idling, JudgeProgram, Overrun, Ruling};
 use crate::model::limits::Settings;
+use crate::model::transcript::Speaker;
 use crate::os::{Activity, CrashKind, Exit, Status};
 
 /// How often every party is sampled.
@@ -20,6 +23,8 @@ pub const MOST_UNREAD_MIB: usize = 24;
 const EPILOGUE: Duration = Duration::from_millis(100);
 /// How long the judge has to finish once a solution's failure is sure to stand.
 const LAST_WORD: Duration = Duration::from_secs(1);
+/// A judge that ends this soon after an EOF has read it.
+const REACTION: Duration = Duration::from_millis(300);
 /// How long a person waits for a program that neither reads nor ends.
 const PATIENCE: Duration = Duration::from_secs(3);
 
@@ -31,11 +36,11 @@ pub struct Monitor {
     clock: Clock,
     position: Position,
     ruling: Option<Ruling>,
-    /// The judge has been seen to wait for input.
+    /// The judge has been seen to wait for input, or under `--direct` to speak.
     judge_has_listened: bool,
     /// A cause that needs no blame: a deadlock, or a dialogue that is too long.
     finding: Option<Cause>,
-    /// What stands if the probe that is under way finds no missing flush.
+    /// The failure to report if the probe of a deadlock finds no missing flush.
     failure_unless_probed: Option<Failure>,
     /// When to stop whoever is left.
     deadline: Option<Duration>,
@@ -58,6 +63,8 @@ struct LinkState {
     sent_within_limits: Option<u64>,
     /// Since when its receiver has read everything and waited for more.
     wanted_since: Option<Duration>,
+    /// Its receiver waits with a timeout, so a sample may catch it awake between two waits.
+    is_polled: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -68,6 +75,8 @@ enum Eof {
     Held {
         is_empty: bool,
     },
+    /// Passed at this time to a silent judge, to learn whether it polls its input.
+    Tried(Duration),
     Passed,
 }
 
@@ -101,6 +110,7 @@ impl Monitor {
         match observation {
             _ if self.finding.is_some() => return Vec::new(),
             Observation::Tick(tick) => self.tick(&tick),
+            Observation::JudgeBegan => self.judge_has_listened = true,
             Observation::OutputEnded { link, is_empty } => {
                 self.links[link].eof = Eof::Held { is_empty }
             }
@@ -165,7 +175,8 @@ impl Monitor {
         if judge.is_some_and(|judge| judge.memory_kib > self.settings.judge_limits.memory_kib()) {
             return self.stop_judge(self.judge_memory_fault(), &tick.traffic);
         }
-        let is_stuck = !self.is_holding_eof() && self.actions.is_empty();
+        // An EOF that is still to come may yet wake a party.
+        let may_be_stuck = !self.is_holding_eof() && self.actions.is_empty();
         for party in self.solutions() {
             let sample = tick.samples[party].filter(|_| !self.parties[party].has_ended);
             let Some(sample) = sample.filter(|_| !self.has_person()) else { continue };
@@ -175,13 +186,12 @@ impl Monitor {
                     self.links[link].sent_within_limits = Some(tick.traffic[link].sent);
                 }
                 self.stop_solution(party, overrun);
-            } else if is_stuck && self.clock.is_deadlocked(self.settings.deadlock_grace) {
+            } else if may_be_stuck && self.is_deadlocked(tick) {
                 return self.end_deadlock(tick);
             } else if self.clock.charged(party) > wall {
                 let failure = Failure::Wall(wall, idling(sample.activity));
-                if is_stuck && self.clock.do_all_wait() {
-                    let has_timer = sample.activity.has_timeout || sample.activity.sleeps;
-                    self.failure_unless_probed = has_timer.then_some(failure);
+                if may_be_stuck && self.clock.do_all_wait() {
+                    self.failure_unless_probed = sample.activity.has_timer().then_some(failure);
                     return self.end_deadlock(tick);
                 }
                 self.stop_solution(party, failure);
@@ -192,11 +202,21 @@ impl Monitor {
             && is_program
             && self.clock.charged(JUDGE) > self.settings.judge_limits.time
         {
-            match is_stuck && self.clock.do_all_wait() {
+            match may_be_stuck && self.clock.do_all_wait() {
                 true => self.end_deadlock(tick),
                 false => self.end_judges_time(&tick.traffic),
             }
         }
+    }
+
+    fn is_deadlocked(&self, tick: &Tick) -> bool {
+        // A thread that sleeps while it is the judge's turn may well be preparing a line.
+        let may_prepare = tick.position.last_speaker != Some(Speaker::Judge)
+            && tick.samples[JUDGE].is_some_and(|judge| judge.activity.sleeps);
+        let wall = self.settings.limits.wall_time();
+        let patience = if may_prepare { wall.max(self.hang_time()) } else { wall };
+        self.clock.is_deadlocked(self.settings.deadlock_grace)
+            || self.clock.do_all_wait() && self.clock.in_doubt > patience
     }
 
     /// Gives a receiver that has read everything what it waits for: a held EOF, or a person's line.
@@ -206,25 +226,33 @@ impl Monitor {
             let Some(receiver) = tick.samples[to].map(|sample| sample.activity) else { continue };
             let is_all_read = tick.traffic[link].is_all_read;
             let waits = is_all_read && !receiver.runs && (receiver.reads || receiver.is_opaque);
-            let since = &mut self.links[link].wanted_since;
+            let LinkState { wanted_since: since, is_polled, .. } = &mut self.links[link];
+            if is_all_read && receiver.runs && *is_polled {
+                continue;
+            }
             *since = waits.then(|| since.unwrap_or(now));
-            // The less there is to see, the longer it must keep waiting.
+            *is_polled = waits && receiver.has_timeout;
+            // With a timer or other threads, it may go on without more input.
             let needed = match receiver {
-                _ if receiver.sleeps || receiver.has_timeout || receiver.is_opaque => 25 * TICK,
+                _ if receiver.has_timer() || receiver.is_opaque => 25 * TICK,
                 _ if receiver.is_threaded => 3 * TICK,
                 _ => Duration::ZERO,
             };
             let wants_more = since.is_some_and(|since| now - since >= needed);
-            let sender = &self.parties[from];
-            let is_given_up_on = self.clock.judge_silent >= self.hang_time()
-                && (sender.was_stopped || sender.conduct.failure.is_none());
+            let is_silent = is_all_read && self.clock.judge_silent >= self.hang_time();
             match self.links[link].eof {
                 Eof::Held { .. } if wants_more => {
                     self.judge_has_listened = true;
                     self.pass_eof(link);
                 }
+                Eof::Held { .. } if is_silent && self.parties[from].was_stopped => {
+                    self.pass_eof(link)
+                }
                 // A judge that polls its input between naps is never seen to wait for it.
-                Eof::Held { .. } if is_all_read && is_given_up_on => self.pass_eof(link),
+                Eof::Held { .. } if is_silent => {
+                    self.links[link].eof = Eof::Tried(now);
+                    self.actions.push(Action::PassEof(link));
+                }
                 Eof::NotYet if self.parties[from].kind == PartyKind::Person => {
                     let is_shown = tick.traffic.iter().all(|traffic| !traffic.is_in_transit);
                     if wants_more && is_shown || now - self.last_prompt > PATIENCE {
@@ -237,8 +265,9 @@ impl Monitor {
         }
     }
 
-    /// Passes each EOF that can change no blame. The others wait until the judge wants more: by
-    /// then it has ruled on all that a failed solution did send, and shown that it reads at all.
+    /// Passes each EOF that cannot change the blame. Two kinds are held until the judge waits for
+    /// input: that of a failed solution, so that the judge first rules on what was sent, and that
+    /// of a silent one, so that a judge that never reads is found out.
     fn pass_harmless_eofs(&mut self) {
         for link in 0..self.links.len() {
             let Eof::Held { is_empty } = self.links[link].eof else { continue };
@@ -311,9 +340,18 @@ impl Monitor {
     ) {
         let limits = self.settings.judge_limits;
         let is_program = self.parties[JUDGE].kind == PartyKind::Program;
+        for (route, link) in self.routes.iter().zip(&self.links) {
+            if matches!(link.eof, Eof::Tried(at) if self.clock.now - at <= REACTION) {
+                self.parties[route.from].conduct.judge_had_eof = true;
+                self.judge_has_listened = true;
+            }
+        }
         let has_judged = self.judge_has_listened
-            || self.routes.iter().zip(traffic).any(|(route, traffic)| {
-                route.from == JUDGE && traffic.sent > 0 || route.to == JUDGE && traffic.read > 0
+            || has_judge_read(&self.routes, traffic)
+            || self.routes.iter().zip(traffic).any(|(route, traffic)| match self.settings.direct {
+                // The whole dialogue may have passed between two ticks.
+                true => route.to == JUDGE && traffic.is_all_read && self.clock.now >= TICK,
+                false => route.from == JUDGE && traffic.sent > 0,
             });
         let ruling = match exit.status {
             _ if !is_program => ruling,
@@ -378,6 +416,15 @@ impl Monitor {
     fn end_deadlock(&mut self, tick: &Tick) {
         if tick.samples[JUDGE + 1..].iter().flatten().any(|solution| solution.activity.writes) {
             let held_mib = (!self.settings.direct).then_some(MOST_UNREAD_MIB);
+            let has_solution_read =
+                self.links_from(JUDGE).iter().any(|&link| tick.traffic[link].read > 0);
+            if held_mib.is_some()
+                && has_solution_read
+                && !has_judge_read(&self.routes, &tick.traffic)
+            {
+                return self
+                    .stop_judge(judge_fault(Fault::NeverReads(MOST_UNREAD_MIB)), &tick.traffic);
+            }
             self.finding = Some(deadlocked(Deadlock::BothWrite { held_mib }));
         } else {
             self.actions.push(Action::Probe);

@@ -30,8 +30,8 @@ impl Route {
     pub const DIALOGUE: [Self; 2] = [Self { from: JUDGE, to: 1 }, Self { from: 1, to: JUDGE }];
 }
 
-/// What has passed over a link so far. Without the relay, the counts are only estimates that
-/// grow when the true ones do.
+/// What has passed over a link so far. Under `--direct`, colloq cannot count, so each number
+/// only tells by its growth that something has moved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Traffic {
     /// The bytes that the sender has written.
@@ -42,6 +42,10 @@ pub struct Traffic {
     pub is_all_read: bool,
     /// Some bytes wait for nobody but colloq.
     pub is_in_transit: bool,
+}
+
+pub fn has_judge_read(routes: &[Route], traffic: &[Traffic]) -> bool {
+    routes.iter().zip(traffic).any(|(route, traffic)| route.to == JUDGE && traffic.read > 0)
 }
 
 /// The regular look at every party and link.
@@ -59,6 +63,8 @@ pub struct Tick {
 #[derive(Clone, Debug)]
 pub enum Observation {
     Tick(Tick),
+    /// The judge has spoken or waited for input. Only `--direct` needs this: it hides the traffic.
+    JudgeBegan,
     /// The sender has closed the link, and all that it sent has been passed on.
     OutputEnded {
         link: usize,

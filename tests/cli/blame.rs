@@ -77,6 +77,15 @@ rows! {
     interactor_rejects_without_reading: "sleep 50; exit 1", "exit 0", "" => "JE" "has not judged";
     interactor_reads_only_eof: "sleep 50; need ?", "exit 0", "" => "WA" "expected ?";
     interactor_gives_up_waiting: "poll 1000; log too slow; exit 1", "hang", "" => "WA" "too slow";
+    interactor_delays_each_reply_with_a_timeout: "loop 8; need ?; poll 100; say 1; end; need !", "loop 8; say ?; read; end; say !", "--wall-limit 0.5" => "AC" "";
+    interactor_polls_a_crashed_solution: "say 5; loop 100000; peek 10; end; need !", "read; segv", "-t 1000" => "RE" "SIGSEGV";
+    interactor_naps_beside_a_crashed_solution: "say 5; loop 100000; peek 0; sleep 10; end; need !", "read; segv", "--judge-time-limit 1.5" => "RE" "SIGSEGV";
+    interactor_naps_beside_a_silent_solution: "loop 100000; peek 0; sleep 10; end; need !", "exit 0", "--judge-time-limit 1.5" => "WA" "expected !";
+    interactor_hangs_beside_a_crashed_solution: "say 5; hang", "read; segv", "--judge-time-limit 0.8" => "JE" "hangs";
+    interactor_prints_slowly_and_never_reads: "loop; say y; sleep 1; end", "loop; read; say 1; end", "--judge-time-limit 0.5" => "JE" "kept printing";
+    interactor_floods_and_never_reads: "loop; say 0123456789012345678901234567890123456789012345678901234567890123456789; end", "loop; read; say 1; end", "" => "JE" "never read";
+    direct_interactor_only_sleeps: "sleep 2300", "say 1", "--direct" => "JE" "has not judged";
+    direct_interactor_is_slow_to_begin: "sleep 2300; need !", "say !", "--direct" => "AC" "";
     interactor_prints_for_ever: "loop; say y; end", "drain", "--judge-time-limit 0.5" => "JE" "kept printing";
     interactor_prints_until_the_solution_times_out: "say 5; read; loop; say y; sleep 1; end", "read; say ? 1; spin", "-t 0.1 --judge-time-limit 1" => "JE" "kept printing";
     long_answer_to_a_busy_interactor: "loop 20; read; spin 10; end; drain", "loop 30000; hold 0123456789; end", "--wall-limit 0.45" => "AC" "";
@@ -119,6 +128,25 @@ fn an_uncaught_python_exception_is_the_judges_fault() {
         assert!(ran.last("case")["judge_stderr"].as_str().unwrap().contains("line 3"));
         ran
     });
+}
+
+#[test]
+fn a_timer_beside_a_reading_thread_is_charged_to_whoever_was_awaited() {
+    needs!("python3", "gcc");
+    let judge = "import queue, sys, threading, time\nlines = queue.Queue()\n\
+        threading.Thread(target=lambda: [lines.put(line) for line in sys.stdin], daemon=True).start()\n\
+        time.sleep(0.8)\nprint(5, flush=True)\nlines.get(timeout=50)\nlines.get(timeout=50)\n";
+    let table = [
+        ("read; say 1; say 2", "AC", ""),
+        ("read; say 1; poll 1500; say 2", "ILE", "wall limit"),
+        ("read; say 1; read", "ILE", "deadlock"),
+    ];
+    for (script, verdict, words) in table {
+        let place = Place::with(&[("judge.py", judge)]);
+        let mut command =
+            place.colloq("run judge.py --json --wall-limit 0.5 --judge-time-limit 4 --");
+        Ran::of(command.args([crate::support::actor(), script])).rules(verdict, words);
+    }
 }
 
 #[test]

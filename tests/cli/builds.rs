@@ -1,6 +1,6 @@
 //! Languages, `colloq.toml` and the cache.
 
-use crate::support::{Place, as_saved, eventually, needs, processes_with, signal};
+use crate::support::{Place, Ran, as_saved, eventually, needs, processes_with, signal};
 
 const SAMPLE: &str = "run primes --case sample -t 20";
 const C: &str = "#include <stdio.h>\n#include \"lib/my answer.h\"\nint main() { puts(ANSWER); }\n";
@@ -98,12 +98,21 @@ fn headers_of_every_source_count_and_so_does_one_that_appears() {
 }
 
 #[test]
+fn a_variable_that_the_compiler_read_counts() {
+    let source = r#"fn main() { println!("! {}", option_env!("GUESS").unwrap_or("1")); }"#;
+    let place = Place::with(&[("a.rs", source), ("talk.interaction", ">! 1\n")]);
+    place.run("replay talk.interaction a.rs").exits(0);
+    Ran::of(place.colloq("replay talk.interaction a.rs").env("GUESS", "2")).exits(1);
+}
+
+#[test]
 fn a_header_counts_wherever_it_is_found() {
     needs!("gcc");
     let source = "#include <stdio.h>\n#include <k/answer.h>\nint main() { puts(ANSWER); }";
     let setups = [
         "export CPATH=$PWD/first:$PWD/second",
         "export C_INCLUDE_PATH=first:second",
+        r#"echo "languages.c.flags = ['-idirafter', '$PWD/first', '-idirafter$PWD/second']" > colloq.toml"#,
         r#"echo "languages.c.flags = ['-isystem', '$PWD/first', '-isystem$PWD/second']" > colloq.toml"#,
         "export CPATH=first:second; echo 'languages.c.build = \"gcc {source} -o {output}\"' > colloq.toml",
     ];

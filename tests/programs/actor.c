@@ -73,6 +73,9 @@ int main(int argc, char **argv) {
         }
         else if (IS("drain")) while (fgets(line, sizeof line, stdin)) {}
         else if (IS("poll")) poll(&(struct pollfd){0, POLLIN, 0}, 1, number);
+        else if (IS("peek")) { /* Makes this round of a loop the last if there is input. */
+            if (poll(&(struct pollfd){0, POLLIN, 0}, 1, number)) rounds = 1;
+        }
         else if (IS("timer")) { /* Waits for input or a timer, in a call that has no timeout. */
             int timer = timerfd_create(CLOCK_MONOTONIC, 0);
             timerfd_settime(timer, 0, &(struct itimerspec){.it_value = {number / 1000, number % 1000 * 1000000}}, NULL);

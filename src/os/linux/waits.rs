@@ -146,9 +146,11 @@ impl Thread<'_> {
         self.info(descriptor).lines().any(is_set)
     }
 
-    /// A pending alarm cannot be seen, but a handler for it can.
+    /// A pending alarm cannot be seen, but a handler for it can, and so can a POSIX timer.
     fn may_have_alarm(&self) -> bool {
         self.process.catches(libc::SIGALRM) && !self.catches_every_signal()
+            || procfs::read(format!("/proc/{}/timers", self.pid))
+                .is_some_and(|list| !list.is_empty())
     }
 
     /// As Go's runtime does, and a shell with a trap on exit.
