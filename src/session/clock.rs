@@ -177,7 +177,7 @@ impl Clock {
         works: bool,
     ) -> Duration {
         let Some(judge) = tick.samples[JUDGE] else { return Duration::ZERO };
-        let is_alone = tick.samples.iter().flatten().count() == 1;
+        let is_alone = tick.samples.iter().flatten().count() == 1 && !movement.is_in_transit;
         let account = &mut self.accounts[JUDGE];
         let cpu = judge.cpu.saturating_sub(std::mem::replace(&mut account.cpu, judge.cpu));
         // Passing on a judge's flood is work for colloq that the judge has caused.

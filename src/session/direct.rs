@@ -63,7 +63,7 @@ impl Estimate {
             link.lines += more;
             // The pipe is measured after the count, so that a write in between is not a read.
             let unread = link.sink.as_ref().map_or(0, |sink| sink.pipe.unread());
-            link.passed += u64::from(more > 0 && written.is_none_or(|all| all > unread));
+            link.passed += u64::from(more > 0 && written.map_or(unread == 0, |all| all > unread));
             link.taken += u64::from(more > 0);
         } else if !solution.tree.holds_output() {
             link.has_ended = true;
