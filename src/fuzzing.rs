@@ -18,6 +18,7 @@ pub fn parse(bytes: &[u8]) {
         b't' => TranscriptReader::new(Path::new(""), Box::new(Cursor::new(input.to_vec())))
             .map_while(Result::ok)
             .for_each(drop),
+        b's' => drop(crate::formats::sample::parse(&text)),
         b'p' => package(input),
         b'b' => crate::build::parse_all(&text),
         _ => {}

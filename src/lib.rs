@@ -36,6 +36,7 @@
 
 mod build;
 mod cli;
+mod draws;
 mod engine;
 mod error;
 mod files;

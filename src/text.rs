@@ -39,6 +39,18 @@ pub fn name(name: impl AsRef<OsStr>) -> String {
     chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
 }
 
+/// A text that was copied from a page or a document, with ordinary spaces and minus signs, and
+/// without the characters that have no width.
+pub fn plain_spaces(text: &str) -> String {
+    let plain = |c: char| match c {
+        '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}' | '\u{1a}' => None,
+        '\u{2212}' => Some('-'),
+        _ if c.is_whitespace() && !c.is_ascii() => Some(' '),
+        _ => Some(c),
+    };
+    text.chars().filter_map(plain).collect()
+}
+
 /// The last line that is not blank.
 pub fn last_line(text: &str) -> Option<&str> {
     text.lines().rfind(|line| !line.trim().is_empty())

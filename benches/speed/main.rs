@@ -105,6 +105,29 @@ fn stress(bench: &Bench) {
     );
 }
 
+/// The same game and the same C solution, at the sizes that the starter's generator is given.
+fn one_file(bench: &Bench) {
+    const CASES: [usize; 2] = [300, 3000];
+    bench.write("guesser.c", include_str!("guesser.c"));
+    bench.run("colloq new starter; colloq new one --template guess; gcc -O2 guesser.c -o guesser");
+    let scripts = [
+        format!(
+            "colloq stress starter/interactor.py ./guesser -g starter/generator.py --cases {}",
+            CASES[0]
+        ),
+        format!("colloq stress one/judge.py ./guesser --max-size 1000 --cases {}", CASES[1]),
+    ];
+    let times = bench.race(3, &scripts.each_ref().map(String::as_str));
+    let rates = [0, 1].map(|row| CASES[row] as f64 / times[row]);
+    table(
+        "A Python judge and a C solution",
+        "cases a second",
+        1.0,
+        &["an interactor and a generator", "a one-file judge"],
+        &rates,
+    );
+}
+
 fn batches(bench: &Bench) {
     let scripts = ["./one_by_one", ""]
         .map(|solution| format!("colloq run progression {solution} --case random-q2-100000"));
@@ -231,6 +254,7 @@ fn main() {
     section("round-trips", round_trips);
     section("tiny-cases", tiny_cases);
     section("stress", stress);
+    section("one-file", one_file);
     section("batches", batches);
     section("solver", solver);
     section("deadlock", deadlock);

@@ -125,7 +125,13 @@ impl Builder {
                 ("compiler", vec![toolchain.compiler.clone().into()]),
                 (
                     "flags",
-                    language.flags.iter().flat_map(Template::words).map(Into::into).collect(),
+                    language
+                        .flags
+                        .iter()
+                        .flat_map(Template::words)
+                        .chain(&recipe.flags)
+                        .map(Into::into)
+                        .collect(),
                 ),
                 ("includes", search.flags()),
                 ("source", paths.iter().take(1).cloned().collect()),
@@ -172,10 +178,14 @@ impl Builder {
             };
             values.push(("class", vec![class.ok_or_else(no_main)?.into()]));
         }
+        for (_, source) in values.iter_mut().filter(|(name, _)| *name == "source") {
+            source.splice(..0, recipe.host.clone().map(Into::into));
+        }
         let mut program = Program::from_template(run, values, toolchain.runtime.clone());
         program.companions =
             sources.has_companions().then(|| Companions::Copied(source_folder(&entry.folder)));
         program.readable = tools.map(|tools| [tools, vec![entry.folder]].concat());
+        program.is_hosted = recipe.host.is_some();
         program.flush_advice.clone_from(&language.flush);
         program.out_of_heap.clone_from(&language.out_of_heap);
         program.dependencies = entry.dependencies;

@@ -24,6 +24,7 @@ use crate::problems::Builtin;
 Examples:
   colloq run primes my.cpp               Judge a solution of a built-in problem
   colloq stress primes my.cpp            Find a small case on which it fails
+  colloq stress judge.py my.cpp          The same with a ten-line judge (see `new --template`)
   colloq run interactor.py my.cpp        Judge it against your own interactor
   colloq replay sample.interaction a.py  Test it on a statement's sample
   colloq verify package.zip              Check a contest package's submissions
@@ -50,6 +51,7 @@ Examples:
     #[command(after_help = "\
 Examples:
   colloq stress primes my.cpp
+  colloq stress judge.py my.cpp --max-size 50
   colloq stress interactor.py my.cpp --generator generator.py --for 2m")]
     Stress(Stress),
     /// Play the judge's side of a saved dialogue to a solution, or show the dialogue
@@ -83,15 +85,22 @@ Examples:
     /// Print a case file
     #[command(after_help = "Example:\n  colloq gen primes --family random --size 500 --seed 7")]
     Gen(Gen),
-    /// Write a solver or an interactor as one Rust file, or a problem as a contest package
+    /// Write a solver or an interactor as one file, or a problem as a contest package
     #[command(after_help = "\
 Examples:
+  colloq export judge.py right.cpp wrong.py --as icpc -o package
   colloq export primes --as solver -o main.rs
   colloq export primes --as interactor --dialect testlib
   colloq export progression --as icpc --format-version legacy -o progression.zip")]
     Export(Export),
-    /// Write a working interactor, generator, solution and sample to adapt
-    #[command(after_help = "Example:\n  colloq new guess --lang cpp")]
+    /// Write a working judge and solution to adapt
+    #[command(after_help = "\
+Examples:
+  colloq new sorting --template sort
+  colloq new --listen --lang cpp
+  colloq new guess --lang cpp
+
+Without a template, it writes an interactor, a generator, a solution and a sample.")]
     New(New),
     /// List the built-in problems
     List,
@@ -111,7 +120,7 @@ pub struct Named {
 
 #[derive(Args)]
 pub struct Run {
-    /// A built-in problem, a package (folder or zip), or an interactor (source or executable)
+    /// A built-in problem, a one-file judge, a package (folder or zip), or an interactor
     #[arg(value_hint = ValueHint::AnyPath)]
     pub judge: PathBuf,
     /// Source files, executables or folders [default: the reference solver]
@@ -126,7 +135,13 @@ pub struct Run {
     /// Judge only this case, or this group of a package; repeatable
     #[arg(long, value_name = "NAME")]
     pub case: Vec<String>,
-    /// The seed of a built-in problem's cases
+    /// Makes the cases, of sizes 1 to 1000, when called as `PROGRAM SEED SIZE`
+    #[arg(long, short, value_name = "PROGRAM", value_hint = ValueHint::AnyPath, conflicts_with = "input")]
+    pub generator: Option<PathBuf>,
+    /// How many cases a one-file judge or the generator makes [default: 30]
+    #[arg(long, value_name = "N", value_parser = values::case_count(), conflicts_with = "input")]
+    pub cases: Option<u64>,
+    /// The seed of generated cases
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
     pub seed: u64,
     /// Go on after a failure
@@ -150,7 +165,7 @@ pub struct Run {
 
 #[derive(Args)]
 pub struct Stress {
-    /// A built-in problem, a package (folder or zip), or an interactor (source or executable)
+    /// A built-in problem, a one-file judge, a package (folder or zip), or an interactor
     #[arg(value_hint = ValueHint::AnyPath)]
     pub judge: PathBuf,
     /// A source file, an executable or a folder [default: the reference solver]
@@ -159,7 +174,7 @@ pub struct Stress {
     /// A command that is the solution. It runs in the current folder
     #[arg(last = true, conflicts_with = "solution")]
     pub command: Vec<OsString>,
-    /// Prints a case when called as `PROGRAM SEED SIZE` [default: the input file holds a seed]
+    /// Prints a case when called as `PROGRAM SEED SIZE` [default: the judge's own cases, or else a file that holds a seed]
     #[arg(long, short, value_name = "PROGRAM", value_hint = ValueHint::AnyPath)]
     pub generator: Option<PathBuf>,
     /// Stop after this many cases [default: 2000, or 20 seconds if that is sooner]
@@ -172,8 +187,11 @@ pub struct Stress {
     #[arg(long, value_name = "TIME", value_parser = values::duration, default_value = "60s")]
     pub shrink_for: Duration,
     /// The largest size to try [default: the problem's own, or 1000 with --generator]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1_000_000_000))]
+    #[arg(long, value_name = "N", value_parser = values::size())]
     pub max_size: Option<u64>,
+    /// The least size to try, also in shrinking [default: the problem's own, or 1 with --generator]
+    #[arg(long, value_name = "N", value_parser = values::size())]
+    pub min_size: Option<u64>,
     /// The same seed finds the same case [default: a fresh one, which is printed]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
@@ -192,7 +210,8 @@ pub struct Stress {
 
 #[derive(Args)]
 pub struct Replay {
-    /// An .interaction file: `<` starts a line from the judge, `>` one from the solution
+    /// A sample copied from a statement, or an .interaction file, in which `<` starts a line
+    /// from the judge and `>` one from the solution
     #[arg(value_hint = ValueHint::FilePath)]
     pub transcript: PathBuf,
     /// A source file, an executable or a folder
@@ -204,6 +223,9 @@ pub struct Replay {
     /// Print just what the judge says, as input for a debugger
     #[arg(long, conflicts_with_all = ["solution", "command", "json"])]
     pub print_input: bool,
+    /// How far a number with a decimal point may be off, absolutely or relatively [default: 1e-6]
+    #[arg(long, value_name = "X", value_parser = values::tolerance)]
+    pub tolerance: Option<f64>,
     /// Show the dialogue live, with the solution's stderr in place
     #[arg(long, short)]
     pub verbose: bool,
@@ -236,9 +258,9 @@ pub struct Play {
     /// The case file [default: a random case, or a package's first]
     #[arg(long, short, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub input: Option<PathBuf>,
-    /// The size of a built-in problem's random case
+    /// The size of a random case
     #[arg(long, value_name = "N", default_value_t = 5)]
-    pub size: usize,
+    pub size: u64,
     /// The seed of that case [default: a fresh one]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
@@ -282,9 +304,11 @@ pub struct Interact {
 
 #[derive(Args)]
 pub struct Gen {
-    #[arg(value_parser = values::Problem)]
-    pub problem: &'static Builtin,
-    /// The kind of case; `colloq show PROBLEM` lists them [default: a random case]
+    /// A built-in problem or a one-file judge
+    #[arg(value_hint = ValueHint::AnyPath)]
+    pub judge: PathBuf,
+    /// The kind of case. `colloq show PROBLEM` lists them; a one-file judge has random, low,
+    /// high, sorted, reversed, equal, extremes and few-values [default: a random case]
     #[arg(long, short, value_name = "NAME")]
     pub family: Option<String>,
     #[arg(
@@ -292,18 +316,18 @@ pub struct Gen {
         short = 'n',
         value_name = "N",
         default_value_t = 10,
-        help = "The length of the secret array"
+        help = "The length of the secret array, or the most that each size() draws"
     )]
-    pub size: usize,
+    pub size: u64,
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED, help = "The same seed gives the same case everywhere")]
     pub seed: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Product {
-    /// The reference solver, as one Rust file
+    /// A built-in problem's reference solver, as one Rust file
     Solver,
-    /// The judge, as one Rust file
+    /// The judge, as one file
     Interactor,
     /// A complete ICPC package
     Icpc,
@@ -311,12 +335,16 @@ pub enum Product {
 
 #[derive(Args)]
 pub struct Export {
-    #[arg(value_parser = values::Problem)]
-    pub problem: &'static Builtin,
+    /// A built-in problem or a one-file judge
+    #[arg(value_hint = ValueHint::AnyPath)]
+    pub judge: PathBuf,
+    /// For the package of a one-file judge. Each is judged, and filed under what it earns
+    #[arg(value_name = "SOLUTION", value_hint = ValueHint::FilePath)]
+    pub solutions: Vec<PathBuf>,
     /// What to write
     #[arg(long = "as", value_name = "WHAT")]
     pub product: Product,
-    /// Where to write it; a package may be a .zip [default: stdout, or for a package ./PROBLEM]
+    /// Where to write it; a package may be a .zip [default: stdout, or for a package ./PROBLEM or ./package]
     #[arg(long, short, value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub output: Option<PathBuf>,
     /// The interactor's dialect [default: plain]
@@ -328,6 +356,9 @@ pub struct Export {
     /// The package's format [default: 2025-09]
     #[arg(long, value_name = "VERSION", value_parser = values::format_version())]
     pub format_version: Option<Version>,
+    /// How many cases a one-file judge draws for its package [default: 30]
+    #[arg(long, value_name = "N", value_parser = values::case_count())]
+    pub cases: Option<u64>,
     /// The seed of the package's cases
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
     pub seed: u64,
@@ -346,7 +377,16 @@ pub struct New {
     /// Where to write the files. None is ever overwritten
     #[arg(value_name = "DIR", default_value = ".", value_hint = ValueHint::DirPath)]
     pub folder: PathBuf,
-    /// The language of all three programs
+    /// Write a one-file judge from the gallery, with a right and a wrong solution
+    #[arg(long, short, value_name = "NAME", value_parser = super::gallery::names())]
+    pub template: Option<String>,
+    /// Take a problem from the Competitive Companion browser extension, into a folder within DIR
+    #[arg(long)]
+    pub listen: bool,
+    /// The port to listen on [default: the first free one that the extension knows]
+    #[arg(long, value_name = "N", requires = "listen")]
+    pub port: Option<u16>,
+    /// The language of the programs, or with a template that of the judge
     #[arg(long = "lang", alias = "language", value_name = "LANGUAGE", default_value = "python")]
     pub language: StarterLanguage,
 }

@@ -8,6 +8,7 @@ use super::args::{Play, Replay, Role, Run, Stress, Verify};
 use super::options::{JudgeOptions, SharedFlags, WorkOptions};
 use super::watch::Watch;
 use super::{repeat, status};
+use crate::draws::scale::SizeLimits;
 use crate::engine::request::{
     Opponent, PlayRequest, ReplayRequest, RunRequest, SolutionRequest, StressRequest, VerifyRequest,
 };
@@ -17,7 +18,7 @@ use crate::formats;
 use crate::kit::judge::Budget;
 use crate::model::cancel::Cancel;
 use crate::model::event::{Event, Sink};
-use crate::model::transcript::{Line, Speaker};
+use crate::model::transcript::Speaker;
 use crate::report::prompt::{self, Prompt, Screen};
 use crate::report::{Reports, console};
 
@@ -34,6 +35,8 @@ pub fn run(args: &Run, cancel: &Cancel) -> Result<u8> {
         solutions: solutions(&args.solutions, &args.command),
         inputs: args.input.clone(),
         names: args.case.clone(),
+        generator: args.generator.clone(),
+        cases: args.cases,
         seed: args.seed,
         keep_going: args.keep_going,
         options: flags.options(),
@@ -65,8 +68,12 @@ fn watch(
     cancel: &Cancel,
 ) -> Result<u8> {
     let judge = Some(&args.judge).filter(|_| request.judge.built_in().is_none());
-    let named =
-        judge.into_iter().chain(&args.solutions).chain(&args.input).chain(&args.judging.checker);
+    let named = judge
+        .into_iter()
+        .chain(&args.solutions)
+        .chain(&args.input)
+        .chain(&args.judging.checker)
+        .chain(&args.generator);
     // A build that fails names no headers, so those of earlier builds stay watched.
     let mut watched: BTreeSet<PathBuf> = named.cloned().chain(["colloq.toml".into()]).collect();
     loop {
@@ -100,7 +107,7 @@ pub fn stress(args: &Stress, cancel: &Cancel) -> Result<u8> {
         cases: args.cases.map(u64::from),
         time: args.time,
         shrink_time: args.shrink_for,
-        max_size: args.max_size,
+        sizes: SizeLimits { least: args.min_size, most: args.max_size },
         seed: args.seed,
         keep_going: args.keep_going,
         options: flags.options(),
@@ -131,11 +138,15 @@ pub fn replay(args: &Replay, cancel: &Cancel) -> Result<u8> {
     let work = &WorkOptions { sandbox: args.sandbox, ..WorkOptions::default() };
     let flags =
         SharedFlags { judging: &JudgeOptions::default(), limits, work, output, verbose: *verbose };
+    let verb = args
+        .tolerance
+        .map_or("replay".to_owned(), |tolerance| format!("replay --tolerance {tolerance}"));
     let request = ReplayRequest {
         transcript: args.transcript.clone(),
+        tolerance: args.tolerance.unwrap_or(1e-6),
         solution,
         options: flags.options(),
-        repeat: &|rerun| repeat::line("replay", flags, &args.command, rerun),
+        repeat: &|rerun| repeat::line(&verb, flags, &args.command, rerun),
     };
     cancel.on_termination()?;
     status::of_summary(&engine::replay(&request, &mut flags.reports()?, cancel)?, cancel)
@@ -145,10 +156,15 @@ fn show_transcript(args: &Replay) -> Result<()> {
     if args.output.json {
         return Err(Error::input("--json reports on a solution, so name one"));
     }
-    formats::transcript::each_line(&args.transcript, |Line { speaker, text, .. }| match speaker {
-        Speaker::Judge if args.print_input => console::print_raw([&text[..], b"\n"].concat()),
+    formats::transcript::each_line(&args.transcript, |speaker, text| match speaker {
+        Some(Speaker::Judge) if args.print_input => console::print_raw([text, b"\n"].concat()),
+        None if args.print_input => Err(Error::in_file(
+            &args.transcript,
+            "this sample does not say who speaks; replay it with a solution, and use the transcript that is saved",
+        )),
         _ if args.print_input => Ok(()),
-        _ => console::say(console::dialogue_line(speaker, &text, usize::MAX)),
+        Some(speaker) => console::say(console::dialogue_line(speaker, text, usize::MAX)),
+        None => console::say(format!("  {}", crate::text::escape(text))),
     })
 }
 

@@ -2,7 +2,9 @@
 
 mod args;
 mod completions;
+mod gallery;
 mod judging;
+mod listen;
 mod new;
 mod options;
 mod problem;
@@ -17,11 +19,9 @@ use args::{Cli, Command};
 use clap::Parser;
 
 use crate::error::Result;
-use crate::formats;
 use crate::kit::dialogue::solve_on_stdio;
 use crate::kit::serve::serve;
 use crate::model::cancel::Cancel;
-use crate::report::console;
 
 /// Runs the `colloq` command with this process's arguments.
 pub fn main() -> ExitCode {
@@ -46,16 +46,8 @@ fn dispatch(command: Command, cancel: &Cancel) -> Result<u8> {
                 &args.arguments,
             ));
         }
-        Command::Gen(args) => {
-            let family = args.family.as_deref();
-            console::print_raw(formats::built_in::generate(
-                args.problem,
-                family,
-                args.size,
-                args.seed,
-            )?)?;
-        }
-        Command::Export(args) => problem::export(&args)?,
+        Command::Gen(args) => problem::generate(&args, cancel)?,
+        Command::Export(args) => problem::export(&args, cancel)?,
         Command::New(args) => new::new(&args)?,
         Command::List => problem::list()?,
         Command::Show(args) => problem::show(args.problem)?,

@@ -1,10 +1,15 @@
 //! `colloq new`.
 
+use std::path::Path;
+
 use super::args::{New, StarterLanguage};
 use super::repeat::{as_operand, quote};
+use super::{gallery, listen};
 use crate::error::{Error, Result};
 use crate::files;
+use crate::formats::companion::Task;
 use crate::report::console::say;
+use crate::text::escape;
 
 macro_rules! starter {
     ($($name:literal),*) => {
@@ -13,32 +18,78 @@ macro_rules! starter {
 }
 
 pub fn new(args: &New) -> Result<()> {
+    if args.listen {
+        return listen::listen(args.port, |task| from_task(args, task));
+    } else if args.template.is_some() {
+        let template = gallery::find(args.template.as_deref());
+        let (judge, [right, wrong]) = (template.judge(args.language), template.solutions);
+        let commands =
+            [format!("run {} {}", judge.0, right.0), format!("stress {} {}", judge.0, wrong.0)];
+        return write(&args.folder, &[judge, right, wrong], &commands);
+    }
     let programs = match args.language {
         StarterLanguage::Python => starter!("interactor.py", "generator.py", "solution.py"),
         StarterLanguage::Cpp => starter!("interactor.cpp", "generator.cpp", "solution.cpp"),
     };
-    let all = [&programs[..], &starter!("sample.in", "sample.interaction")].concat();
-    if let Some(path) = all
-        .iter()
-        .map(|(name, _)| args.folder.join(name))
-        .find(|path| path.symlink_metadata().is_ok())
+    let [interactor, generator, solution] = programs.map(|(name, _)| name);
+    let commands = [
+        format!("run {interactor} {solution} --input sample.in"),
+        format!("stress {interactor} {solution} --generator {generator}"),
+        format!("replay sample.interaction {solution}"),
+    ];
+    write(
+        &args.folder,
+        &[&programs[..], &starter!("sample.in", "sample.interaction")].concat(),
+        &commands,
+    )
+}
+
+/// A second copy of a problem gets a folder of its own.
+fn from_task(args: &New, task: &Task) -> Result<()> {
+    let name = task.folder_name();
+    let mut folders = (1..).map(|copy| {
+        args.folder.join(if copy == 1 { name.clone() } else { format!("{name}-{copy}") })
+    });
+    let folder =
+        folders.find(|folder| folder.symlink_metadata().is_err()).expect("the numbers never end");
+    let (judge, starter) = gallery::find(args.template.as_deref()).judge(args.language);
+    let (comment, solution) = match args.language {
+        StarterLanguage::Python => ("#", "my.py"),
+        StarterLanguage::Cpp => ("//", "my.cpp"),
+    };
+    let header: String = task.header().iter().map(|line| format!("{comment} {line}\n")).collect();
+    let own =
+        starter.lines().filter(|line| !line.starts_with(comment) || !line.contains(" limit:"));
+    let text = format!("{header}\n{comment} Replace this judge with that of the problem.\n")
+        + &own.flat_map(|line| [line, "\n"]).collect::<String>();
+    let (sample, stress) = (task.sample(), format!("stress {judge} {solution}"));
+    say(format!("Received {}.", escape(&task.name)))?;
+    if sample.is_empty() {
+        say("The page gave no sample. Copy it into sample.txt, with its headings.")?;
+    }
+    let replay = format!("replay sample.txt {solution}{}", task.limit_flags());
+    write(&folder, &[(judge, &text), ("sample.txt", &sample)], &[replay, stress])
+}
+
+/// Writes all the files or none, and suggests the commands.
+fn write(folder: &Path, all: &[(&str, &str)], commands: &[String]) -> Result<()> {
+    if let Some(path) =
+        all.iter().map(|(name, _)| folder.join(name)).find(|path| path.symlink_metadata().is_ok())
     {
         return Err(Error::in_file(
             &path,
             "this exists already, so nothing was written; name another folder",
         ));
     }
-    all.iter().try_for_each(|(name, text)| files::write(&args.folder.join(name), text))?;
-    let [interactor, generator, solution] = programs.map(|(name, _)| name);
-    let enter = if args.folder.as_os_str() == "." {
-        String::new()
-    } else {
-        format!("  cd {}\n", quote(as_operand(&args.folder)))
-    };
+    all.iter().try_for_each(|(name, text)| files::write(&folder.join(name), text))?;
+    let mut names: Vec<&str> = all.iter().map(|(name, _)| *name).collect();
+    let last = names.pop().unwrap_or_default();
+    let enter =
+        (folder.as_os_str() != ".").then(|| format!("\n  cd {}", quote(as_operand(folder))));
+    let commands: String = commands.iter().map(|command| format!("\n  colloq {command}")).collect();
     say(format!(
-        "Wrote {interactor}, {generator}, {solution}, sample.in and sample.interaction. Try:\n\n{enter}  \
-         colloq run {interactor} {solution} --input sample.in\n  \
-         colloq stress {interactor} {solution} --generator {generator}\n  \
-         colloq replay sample.interaction {solution}"
+        "Wrote {} and {last}. Try:\n{}{commands}",
+        names.join(", "),
+        enter.unwrap_or_default()
     ))
 }

@@ -8,13 +8,14 @@ use super::options::SharedFlags;
 use super::values::Grace;
 use crate::engine::request::{CaseChoice, Rerun};
 
-/// `command` is the solution, where the rerun names none. `--adversary` is left out, because the
-/// saved case is the secret that it settled on.
+/// `verb` may have flags of its own. `command` is the solution, where the rerun names none.
+/// `--adversary` is left out, because the saved case is the secret that it settled on.
 pub fn line(verb: &str, flags: SharedFlags<'_>, command: &[OsString], rerun: &Rerun<'_>) -> String {
     let SharedFlags { judging, limits, work, output, .. } = flags;
     // As the user typed it, so that it works where colloq is not on the PATH.
     let own = std::env::args_os().next().unwrap_or_else(|| "colloq".into());
-    let mut words = vec![own, verb.into(), as_operand(rerun.judge)];
+    let mut words = vec![own];
+    words.extend(verb.split(' ').map(Into::into).chain([as_operand(rerun.judge)]));
     words.extend(rerun.solution.map(as_operand));
 
     let (input, case, seed) = match rerun.case {

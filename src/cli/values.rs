@@ -61,6 +61,19 @@ pub fn format_version() -> impl TypedValueParser<Value = Version> {
     ])
 }
 
+pub fn size() -> impl TypedValueParser<Value = u64> {
+    clap::value_parser!(u64).range(1..=10_u64.pow(18))
+}
+
+pub fn case_count() -> impl TypedValueParser<Value = u64> {
+    clap::value_parser!(u64).range(1..=1_000_000)
+}
+
+pub fn tolerance(typed: &str) -> Result<f64, &'static str> {
+    let legal = typed.parse().ok().filter(|tolerance| (0.0..=1.0).contains(tolerance));
+    legal.ok_or("expected a number from 0 to 1, such as 1e-9")
+}
+
 pub fn mebibytes() -> impl TypedValueParser<Value = u64> {
     clap::value_parser!(u64).range(1..=1 << 24)
 }

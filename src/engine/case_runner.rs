@@ -8,6 +8,7 @@ use super::context::Engine;
 use super::pool::lock;
 use super::prepare::{BuiltSolution, Prepared};
 use super::request::Shard;
+use super::source::{Candidate, CaseSource};
 use super::store;
 use super::worker::Worker;
 use crate::error::{Error, ErrorKind, Result};
@@ -21,6 +22,8 @@ use crate::protocol::trial::{Assignment, SolutionSide};
 pub struct CaseRunner<'a> {
     pub prepared: &'a Prepared,
     pub cases: &'a [Case],
+    /// For cases that have only a name so far: their source, and how to make each.
+    pub unmade: Option<(&'a CaseSource<'a>, &'a [Candidate])>,
     pub settings: &'a Settings,
     /// What the name of each saved file ends in.
     pub suffix: String,
@@ -141,6 +144,12 @@ impl CaseRunner<'_> {
         while_wanted.check()?;
         let mut run = |scheduler: &dyn Scheduler| {
             worker.pin();
+            let limits = self.settings.judge_limits;
+            let made = self
+                .unmade
+                .map(|(source, all)| source.make(&all[index], worker, limits, scheduler))
+                .transpose()?;
+            let case = made.as_ref().map_or(case, |made| &made.case);
             let show = |speaker, text: &[u8]| engine.show_line(speaker, text);
             let assignment = Assignment {
                 solution: SolutionSide::Program(solution.program.as_ref().map_err(Error::clone)?),

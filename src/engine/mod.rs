@@ -1,8 +1,10 @@
-//! `run`, `replay`, `stress`, `verify` and `play`. Each takes a request, a sink for its events
-//! and a cancel token, and knows nothing of the command line or the terminal.
+//! The commands that run programs. Each takes a request, a sink for its events and a cancel
+//! token, and knows nothing of the command line or the terminal.
 
 mod case_runner;
 mod context;
+mod export;
+mod generate;
 mod labels;
 mod play;
 mod pool;
@@ -10,11 +12,14 @@ mod prepare;
 pub mod request;
 mod run;
 mod scoring;
+mod source;
 mod store;
 mod stress;
 mod verify;
 pub mod worker;
 
+pub use export::export;
+pub use generate::generate;
 pub use play::{Keyboard, play};
 pub use run::{replay, run};
 pub use stress::stress;

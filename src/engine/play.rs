@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use super::context::{Engine, Needs};
+use super::generate::case_text;
 use super::prepare::Prepared;
 use super::request::{DEFAULT_SEED, Opponent, Options, PlayRequest, fresh_seed};
 use super::worker::Worker;
@@ -13,7 +14,6 @@ use crate::model::cancel::Cancel;
 use crate::model::case::{Case, Input};
 use crate::model::event::{Event, Record, Sink};
 use crate::model::limits::Settings;
-use crate::model::problem::CaseOrigin;
 use crate::model::transcript::{Speaker, Transcript};
 use crate::protocol::person::ByPerson;
 use crate::protocol::trial::{Assignment, Protocol, SolutionSide};
@@ -51,7 +51,7 @@ pub fn play(
         }
         Opponent::Judge { judge, input, size, seed } => {
             let prepared = engine.open(judge, DEFAULT_SEED)?;
-            let case = case(&prepared, input.as_ref(), *size, *seed)?;
+            let case = case(&prepared, input.as_ref(), *size, *seed, cancel)?;
             let player = Player::new(engine, Speaker::Solution, keyboard)?;
             player.play(
                 &*prepared.protocol,
@@ -66,19 +66,16 @@ pub fn play(
 fn case(
     prepared: &Prepared,
     input: Option<&PathBuf>,
-    size: usize,
+    size: u64,
     seed: Option<u64>,
+    cancel: &Cancel,
 ) -> Result<Case> {
-    match (input, prepared.problem.case_origin) {
-        (Some(input), _) => {
-            Ok(formats::case_files::read(std::slice::from_ref(input))?.swap_remove(0))
-        }
-        (None, CaseOrigin::Families(problem)) => {
-            let text =
-                formats::built_in::generate(problem, None, size, seed.unwrap_or_else(fresh_seed))?;
-            Ok(Case::new("random", Input::text(text)))
-        }
-        (None, _) => {
+    if let Some(input) = input {
+        return Ok(formats::case_files::read(std::slice::from_ref(input))?.swap_remove(0));
+    }
+    match case_text(prepared, None, size, seed.unwrap_or_else(fresh_seed), cancel)? {
+        Some(text) => Ok(Case::new("random", Input::text(text))),
+        None => {
             prepared.problem.cases.first().cloned().ok_or_else(|| Error::input("there is no case"))
         }
     }

@@ -18,6 +18,7 @@ use crate::model::problem::{Judging, Problem};
 use crate::model::recipe::Recipe;
 use crate::problems;
 use crate::process::program::Program;
+use crate::protocol::one_file::OneFile;
 use crate::protocol::trial::{Assignment, Protocol, SolutionSide};
 use crate::protocol::{self, machine};
 use crate::text::{self, closest, count, suggestion};
@@ -30,6 +31,8 @@ pub struct Prepared {
     pub name: String,
     pub problem: Problem,
     pub protocol: Box<dyn Protocol + Sync>,
+    /// The judge, if it draws its own cases.
+    pub one_file: Option<OneFile>,
     pub grader: Option<Program>,
     pub settings: Settings,
     /// The time limit in `settings` is not stated, but follows from the accepted submissions.
@@ -94,6 +97,9 @@ impl Engine<'_> {
         if formats::package::is_named_by(&judge.path) {
             refuse("a package, which says how it is judged", &own_convention)?;
             formats::package::read(&judge.path, &self.builder.cache, self.cancel)
+        } else if let Some(problem) = formats::one_file::read(&judge.path, &self.builder)? {
+            refuse("a one-file judge, which rules by itself", &own_convention)?;
+            Ok(problem)
         } else {
             formats::interactor::read(
                 &judge.path,
@@ -128,9 +134,16 @@ impl Engine<'_> {
         let grader = problem.grader.as_ref().and_then(|_| programs.pop());
         self.generate_inputs(&mut problem, &settings)?;
         self.generate_answers(&mut problem, &programs, &settings)?;
+        let one_file = match &problem.judging {
+            Judging::OneFile(recipe) => {
+                Some(protocol::one_file(recipe, &programs[0], &judge.arguments)?)
+            }
+            _ => None,
+        };
         Ok(Prepared {
             name,
-            protocol: protocol::of(&problem.judging, &programs, &judge.arguments),
+            protocol: protocol::of(&problem.judging, &programs, &judge.arguments)?,
+            one_file,
             grader,
             settings,
             is_time_derived: problem.time_rule.is_some()
@@ -180,7 +193,7 @@ impl Engine<'_> {
         }
         let built = self.builder.build(&problem.recipe(*answerer.clone()), self.sandbox.as_ref());
         let solution = &built.map_err(Error::on_judge_side)?;
-        let without_checker = protocol::of(&problem.judging, &programs[..1], &[]);
+        let without_checker = protocol::of(&problem.judging, &programs[..1], &[])?;
         // The limits of this run are for the solution under test.
         let mut settings = *settings;
         (settings.limits.time, settings.limits.wall) = (GENEROUS_TIME, None);

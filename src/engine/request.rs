@@ -5,7 +5,9 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use crate::draws::scale::SizeLimits;
 use crate::error::{Error, Result};
+use crate::formats::Version;
 use crate::kit::serve::Dialect;
 use crate::model::limits::{Settings, StatedLimits};
 use crate::problems::{self, Builtin};
@@ -155,6 +157,10 @@ pub struct RunRequest<'a> {
     pub inputs: Vec<PathBuf>,
     /// If there are any, only the cases and groups of these names are judged.
     pub names: Vec<String>,
+    /// Makes the cases instead, when it is called as `PROGRAM SEED SIZE`.
+    pub generator: Option<PathBuf>,
+    /// How many cases a generator or a one-file judge makes.
+    pub cases: Option<u64>,
     pub seed: u64,
     pub keep_going: bool,
     pub options: Options,
@@ -163,6 +169,8 @@ pub struct RunRequest<'a> {
 
 pub struct ReplayRequest<'a> {
     pub transcript: PathBuf,
+    /// How far a number with a decimal point may be off, absolutely or relatively.
+    pub tolerance: f64,
     pub solution: SolutionRequest,
     pub options: Options,
     pub repeat: RepeatLine<'a>,
@@ -175,7 +183,7 @@ pub struct StressRequest<'a> {
     pub cases: Option<u64>,
     pub time: Option<Duration>,
     pub shrink_time: Duration,
-    pub max_size: Option<u64>,
+    pub sizes: SizeLimits,
     pub seed: Option<u64>,
     pub keep_going: bool,
     pub options: Options,
@@ -188,6 +196,25 @@ pub struct VerifyRequest<'a> {
     pub repeat: RepeatLine<'a>,
 }
 
+/// One case of a built-in problem or a one-file judge.
+pub struct GenerateRequest {
+    pub judge: JudgeRequest,
+    pub family: Option<String>,
+    pub size: u64,
+    pub seed: u64,
+}
+
+/// A one-file judge, for another system.
+pub struct ExportRequest {
+    pub judge: PathBuf,
+    pub product: ExportProduct,
+}
+
+pub enum ExportProduct {
+    Interactor(Dialect),
+    Package { version: Version, solutions: Vec<PathBuf>, cases: Option<u64>, seed: u64 },
+}
+
 pub struct PlayRequest {
     pub opponent: Opponent,
     pub out: PathBuf,
@@ -195,11 +222,11 @@ pub struct PlayRequest {
 
 /// Whom a person plays against.
 pub enum Opponent {
-    /// Without an input, a built-in problem's case has this size and seed.
+    /// Without an input, a generated case has this size and seed.
     Judge {
         judge: JudgeRequest,
         input: Option<PathBuf>,
-        size: usize,
+        size: u64,
         seed: Option<u64>,
     },
     Solution(SolutionRequest),

@@ -11,13 +11,14 @@ use super::request::{
     SolutionRequest,
 };
 use super::scoring::{self, Causes};
+use super::source::{Candidate, CaseSource, DEFAULT_CASES};
 use super::verify;
 use super::worker::Worker;
 use crate::error::{Error, ErrorKind, Result};
 use crate::formats;
 use crate::kit::verdict::Verdict;
 use crate::model::cancel::Cancel;
-use crate::model::case::Case;
+use crate::model::case::{Case, Input};
 use crate::model::event::{Conclusion, Event, Plan, Record, Sink, Standing, Summary, Task};
 use crate::model::group::overall;
 use crate::model::problem::{CaseOrigin, Judging};
@@ -25,11 +26,16 @@ use crate::protocol::built_in::judge_of;
 use crate::text::suggestion;
 
 pub fn run(request: &RunRequest<'_>, sink: &mut dyn Sink, cancel: &Cancel) -> Result<Summary> {
-    let secrets = request.judge.files().chain(request.inputs.clone()).collect();
+    let secrets = request
+        .judge
+        .files()
+        .chain(request.inputs.clone())
+        .chain(request.generator.clone())
+        .collect();
     Engine::serve(&request.options, Needs { secrets, ..Needs::default() }, sink, cancel, |engine| {
         let solutions = SolutionRequest::or_reference(&request.solutions, &request.judge)?;
         let mut prepared = engine.open(&request.judge, request.seed)?;
-        let cases = cases(request, &prepared)?;
+        let cases = given_cases(request, &prepared)?;
 
         // With enough solutions a shard takes whole ones, so that each is built only once.
         let shard = request.options.shard.unwrap_or(Shard::WHOLE);
@@ -49,8 +55,26 @@ pub fn run(request: &RunRequest<'_>, sink: &mut dyn Sink, cancel: &Cancel) -> Re
         }
         verify::settle_time_limit(engine, &mut prepared)?;
 
-        let origin = Some(prepared.problem.case_origin).filter(|_| request.inputs.is_empty());
-        let seed = matches!(origin, Some(CaseOrigin::Families(_))).then_some(request.seed);
+        let source = cases
+            .is_none()
+            .then(|| CaseSource::new(engine, &prepared, request.generator.as_deref()))
+            .transpose()?;
+        let count = request.cases.unwrap_or(DEFAULT_CASES);
+        let ladder = source.iter().flat_map(|source| source.ladder(request.seed, count)).collect();
+        let candidates = select(
+            ladder,
+            |own: &Candidate| &own.name,
+            if source.is_some() { &request.names } else { &[] },
+        )?;
+        let cases = cases.unwrap_or_else(|| {
+            candidates.iter().map(|own| Case::new(&own.name, Input::None)).collect()
+        });
+        let origin = match source {
+            Some(_) => Some(CaseOrigin::Draws),
+            None => Some(prepared.problem.case_origin).filter(|_| request.inputs.is_empty()),
+        };
+        let seed = matches!(origin, Some(CaseOrigin::Families(_) | CaseOrigin::Draws))
+            .then_some(request.seed);
         let seed_suffix =
             seed.filter(|&seed| seed != DEFAULT_SEED).map(|seed| format!("-seed{seed}"));
         let series = Series {
@@ -58,6 +82,7 @@ pub fn run(request: &RunRequest<'_>, sink: &mut dyn Sink, cancel: &Cancel) -> Re
             prepared: &prepared,
             judge_path: &request.judge.path,
             cases: &cases,
+            unmade: source.as_ref().map(|source| (source, &candidates[..])),
             origin,
             seed,
             suffix: seed_suffix.unwrap_or_default()
@@ -79,7 +104,7 @@ pub fn replay(
 ) -> Result<Summary> {
     let needs = Needs { secrets: vec![request.transcript.clone()], ..Needs::default() };
     Engine::serve(&request.options, needs, sink, cancel, |engine| {
-        let problem = formats::transcript::read(&request.transcript)?;
+        let problem = formats::transcript::read(&request.transcript, request.tolerance)?;
         let prepared = engine.prepare("replay".to_owned(), problem, &JudgeRequest::default())?;
         let solutions = std::slice::from_ref(&request.solution);
         let series = Series {
@@ -87,6 +112,7 @@ pub fn replay(
             prepared: &prepared,
             judge_path: &request.transcript,
             cases: &prepared.problem.cases,
+            unmade: None,
             origin: Some(CaseOrigin::Single),
             seed: None,
             // The new transcript must never replace the one that is being replayed.
@@ -100,25 +126,38 @@ pub fn replay(
     })
 }
 
-fn cases(request: &RunRequest<'_>, prepared: &Prepared) -> Result<Vec<Case>> {
-    let RunRequest { inputs, names, .. } = request;
-    let mut cases = if inputs.is_empty() {
-        prepared.problem.cases.clone()
-    } else {
+/// `None` if the cases are to be generated.
+fn given_cases(request: &RunRequest<'_>, prepared: &Prepared) -> Result<Option<Vec<Case>>> {
+    let RunRequest { inputs, names, generator, .. } = request;
+    let cases = if !inputs.is_empty() {
         formats::case_files::read(inputs)?
+    } else if generator.is_some() || prepared.one_file.is_some() {
+        return Ok(None);
+    } else if request.cases.is_some() {
+        return Err(Error::input(
+            "--cases needs a --generator or a one-file judge; to judge one case, use --case",
+        ));
+    } else {
+        prepared.problem.cases.clone()
     };
-    let is_named = |case: &Case, name: &String| {
-        let rest = case.name.strip_prefix(name.trim_end_matches('/'));
-        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-    };
-    if let Some(name) = names.iter().find(|name| !cases.iter().any(|case| is_named(case, name))) {
-        let hint = suggestion(name, cases.iter().map(|case| &*case.name));
-        return Err(Error::input(format!("there is no case `{name}`; {hint}")));
-    }
-    cases.retain(|case| names.is_empty() || names.iter().any(|name| is_named(case, name)));
+    let cases = select(cases, |case| &case.name, names)?;
     if let Some(problem) = request.judge.built_in().filter(|_| !inputs.is_empty()) {
         cases.iter().try_for_each(|case| judge_of(problem.judge, case).map(drop))?;
     }
+    Ok(Some(cases))
+}
+
+/// The cases that have one of these names, or are in such a group. Without names, all of them.
+fn select<T>(mut cases: Vec<T>, name_of: fn(&T) -> &str, names: &[String]) -> Result<Vec<T>> {
+    let is_named = |case: &T, name: &String| {
+        let rest = name_of(case).strip_prefix(name.trim_end_matches('/'));
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    };
+    if let Some(name) = names.iter().find(|name| !cases.iter().any(|case| is_named(case, name))) {
+        let hint = suggestion(name, cases.iter().map(name_of));
+        return Err(Error::input(format!("there is no case `{name}`; {hint}")));
+    }
+    cases.retain(|case| names.is_empty() || names.iter().any(|name| is_named(case, name)));
     Ok(cases)
 }
 
@@ -128,6 +167,7 @@ struct Series<'a> {
     prepared: &'a Prepared,
     judge_path: &'a Path,
     cases: &'a [Case],
+    unmade: Option<(&'a CaseSource<'a>, &'a [Candidate])>,
     /// `None` if the cases are the user's files.
     origin: Option<CaseOrigin>,
     seed: Option<u64>,
@@ -155,10 +195,12 @@ impl Series<'_> {
             limits: Some(self.prepared.settings.limits),
             seed: self.seed,
             groups: Vec::new(),
+            shows_sizes: self.prepared.one_file.is_some(),
         }))?;
         let runner = CaseRunner {
             prepared: self.prepared,
             cases: self.cases,
+            unmade: self.unmade,
             settings: &self.prepared.settings,
             suffix: self.suffix.clone(),
             stop_group: &|_| (!self.keep_going).then_some(0),
@@ -260,7 +302,7 @@ impl Series<'_> {
             _ if cases == 0 && verdict == Verdict::Accepted && !incomplete => {
                 Conclusion::EmptyShard
             }
-            (Task::Run, _) if matches!(self.prepared.problem.judging, Judging::Replay) => {
+            (Task::Run, _) if matches!(self.prepared.problem.judging, Judging::Replay { .. }) => {
                 Conclusion::Replayed
             }
             (Task::Run, _) => Conclusion::Cases,

@@ -100,6 +100,7 @@ impl Verifier<'_> {
         let own = shard.select(&problem.submissions);
         let runnable = own.iter().filter(|submission| !submission.rules.is_empty()).count();
         self.engine.send(&Event::Begin(&Plan {
+            shows_sizes: false,
             task: Task::Verify,
             judge: name.clone(),
             solutions: own.iter().map(|submission| submission.name.clone()).collect(),
@@ -192,6 +193,7 @@ impl Verifier<'_> {
             .flat_map(|(number, group)| group.cases().map(move |case| (case, number)))
             .collect();
         let runner = CaseRunner {
+            unmade: None,
             prepared,
             cases: &prepared.problem.cases,
             settings,

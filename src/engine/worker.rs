@@ -73,6 +73,7 @@ impl Worker {
             trial.memory = Memory::with_whole_heap(limit);
             protocol.judge(&mut trial)?;
         }
+        trial.outcome.size = trial.outcome.size.or(assignment.case.size);
         trial.finish()
     }
 

@@ -15,7 +15,8 @@ pub fn read(
     checker: Option<&Path>,
     builder: &Builder,
 ) -> Result<Problem> {
-    let (interactor, checker) = (Recipe::new(path), checker.map(Recipe::new));
+    let (interactor, checker) =
+        (Recipe::new(path), checker.map(|path| Box::new(Recipe::new(path))));
     let includes_testlib = |line: &str| {
         line.trim_start().starts_with('#') && line.contains("include") && line.contains("testlib.h")
     };

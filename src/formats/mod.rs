@@ -3,12 +3,15 @@
 mod archive;
 pub mod built_in;
 pub mod case_files;
+pub mod companion;
 pub mod export;
 mod icpc;
 pub mod interactor;
 mod metadata;
+pub mod one_file;
 pub mod package;
 mod polygon;
+pub mod sample;
 pub mod transcript;
 
 pub use icpc::Version;

@@ -68,7 +68,7 @@ impl Reader<'_, '_> {
         let checker = first(self.problem, "assets/checker");
         let judging = Judging::Testlib {
             interactor: self.program(interactor)?,
-            checker: checker.map(|checker| self.program(checker)).transpose()?,
+            checker: checker.map(|checker| self.program(checker).map(Box::new)).transpose()?,
             second_run: self.second_run(interactor)?,
             answerer: main.map(|main| main.recipe.clone().into()),
         };

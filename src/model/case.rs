@@ -16,6 +16,10 @@ pub struct Case {
     /// What its saved files are named after, where cases of other runs may have its name.
     pub origin: Option<String>,
     pub input: Input,
+    /// The size that its generator was asked for.
+    pub size: Option<u64>,
+    /// A one-file judge has just drawn all of it, so it is known to fit.
+    pub is_drawn: bool,
     pub answer: Option<PathBuf>,
     pub judge_arguments: Vec<OsString>,
     pub solution_arguments: Vec<OsString>,

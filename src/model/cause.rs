@@ -27,6 +27,12 @@ pub enum Cause {
     TooLong(Duration),
     /// A failure in a pass other than the first.
     InPass(u32, Box<Cause>),
+    /// A failure in one of the tests that a case holds.
+    InTest {
+        number: u64,
+        of: u64,
+        cause: Box<Cause>,
+    },
     /// A failure that did not come back on the same case.
     Flaky(Box<Cause>),
 }
@@ -39,7 +45,9 @@ impl Cause {
             Self::Deadlock { kind: Deadlock::JudgeDidNotFlush(_), .. } => Verdict::JudgeError,
             Self::Deadlock { .. } => Verdict::IdleLimit,
             Self::TooLong(_) => Verdict::TimeLimit,
-            Self::InPass(_, cause) | Self::Flaky(cause) => cause.verdict(),
+            Self::InPass(_, cause) | Self::InTest { cause, .. } | Self::Flaky(cause) => {
+                cause.verdict()
+            }
         }
     }
 
@@ -51,7 +59,9 @@ impl Cause {
     pub fn ruling(&self) -> Option<&Ruling> {
         match self {
             Self::Ruled { ruling, .. } => Some(ruling),
-            Self::InPass(_, cause) | Self::Flaky(cause) => cause.ruling(),
+            Self::InPass(_, cause) | Self::InTest { cause, .. } | Self::Flaky(cause) => {
+                cause.ruling()
+            }
             _ => None,
         }
     }
@@ -60,7 +70,18 @@ impl Cause {
     pub fn failure_mut(&mut self) -> Option<&mut Failure> {
         match self {
             Self::Failed { failure, .. } => Some(failure),
-            Self::InPass(_, cause) | Self::Flaky(cause) => cause.failure_mut(),
+            Self::InPass(_, cause) | Self::InTest { cause, .. } | Self::Flaky(cause) => {
+                cause.failure_mut()
+            }
+            _ => None,
+        }
+    }
+
+    /// The number of the test that failed, and how many the case holds.
+    pub fn test(&self) -> Option<(u64, u64)> {
+        match self {
+            Self::InTest { number, of, .. } => Some((*number, *of)),
+            Self::Flaky(cause) => cause.test(),
             _ => None,
         }
     }
@@ -184,6 +205,19 @@ pub enum Fault {
     /// It rejected the solution, but wrote this feedback file.
     RejectedButWrote(&'static str),
     WroteBothScores,
+    /// An exception in a one-file judge, or a call that it misused. Unless the line is exact,
+    /// the mistake came some time after it.
+    Mistake {
+        file: String,
+        line: usize,
+        is_exact: bool,
+        code: String,
+        text: String,
+    },
+    /// A one-file judge could not read in play the case that it had drawn or checked.
+    DrawsDiffer(String),
+    /// A one-file judge ended in a way that its kit did not see.
+    GaveNoReport,
     IllegalScore {
         file: &'static str,
         text: String,

@@ -59,6 +59,8 @@ pub struct Plan {
     /// Unknown while a package's time limit is still to be derived.
     pub limits: Option<Limits>,
     pub seed: Option<u64>,
+    /// The names of the cases do not tell their sizes, so a table should.
+    pub shows_sizes: bool,
     /// The columns of `verify`'s grid.
     pub groups: Vec<String>,
 }
@@ -224,6 +226,8 @@ pub struct StressSummary {
     pub flaky: bool,
     /// The case that came closest to the budget, when none failed.
     pub closest: Option<Record>,
+    /// The least and the greatest size that was tried.
+    pub sizes: Option<(u64, u64)>,
     /// What the reference solver spends on that case.
     pub reference: Option<f64>,
 }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::cause::{Cause, Reason};
-use super::transcript::{Line, Speaker, Transcript, parse_line};
+use super::transcript::{Line, Span, Speaker, Transcript, parse_line};
 use crate::files::MIB;
 
 const MOST_LINES: usize = 10;
@@ -42,7 +42,11 @@ impl Entry<'_> {
 impl Excerpt {
     /// The dialogue up to the judge's ruling, if that stands, and otherwise its end.
     pub fn of(transcript: &Transcript, cause: &Cause) -> Self {
-        let end = transcript.end(if cause.ruling().is_some() { MIB } else { 0 });
+        let end = transcript.end(if cause.ruling().is_some() || transcript.last_test.is_some() {
+            MIB
+        } else {
+            0
+        });
         let lines = end.rsplit(|&byte| byte == b'\n').filter_map(parse_line);
         let numbered = lines.zip((1..=transcript.lines).rev());
         let mut entries: Vec<Entry<'_>> =
@@ -51,6 +55,7 @@ impl Excerpt {
         if cause.ruling().is_some() {
             drop_unread(&mut entries, transcript.unread.bytes);
         }
+        let has_start = transcript.last_test.is_some_and(|span| keep_only(&mut entries, span));
         entries.reverse();
         if let Some(ruling) = cause.ruling() {
             let said = match &ruling.reason {
@@ -58,6 +63,10 @@ impl Excerpt {
                 _ => "",
             };
             fatal = focus(&mut entries, said, transcript.unread.is_exact).or(fatal);
+        }
+        if has_start && entries.len() > MOST_LINES {
+            // A test begins with what the solution is told of it.
+            entries.drain(2..entries.len() + 2 - MOST_LINES);
         }
         let line = |&Entry { number, speaker, text }: &Entry<'_>| Line {
             number,
@@ -79,6 +88,28 @@ fn drop_unread(entries: &mut Vec<Entry<'_>>, mut bytes: u64) {
         }
         !is_unread
     });
+}
+
+/// Drops the entries before a span, and tells whether its start is among them. The last entry
+/// comes first.
+fn keep_only(entries: &mut Vec<Entry<'_>>, span: Span) -> bool {
+    let Span { judge_lines: mut lines, solution_tokens: mut tokens } = span;
+    let mut is_in_pass = true;
+    entries.retain(|entry| {
+        is_in_pass &= entry.speaker != Speaker::NextPass;
+        let (left, used) = match entry.is_query() {
+            true => (
+                &mut tokens,
+                entry.text.split(u8::is_ascii_whitespace).filter(|token| !token.is_empty()).count()
+                    as u64,
+            ),
+            false => (&mut lines, 1),
+        };
+        let is_inside = is_in_pass && *left > 0;
+        *left = left.saturating_sub(used);
+        is_inside
+    });
+    lines == 0 && tokens == 0
 }
 
 /// Finds the lines at fault in the solution's last turn, and drops those that would hide them.

@@ -11,5 +11,6 @@ pub mod limits;
 pub mod outcome;
 pub mod problem;
 pub mod recipe;
+pub mod sample;
 pub mod transcript;
 pub mod transcript_reader;

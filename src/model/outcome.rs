@@ -27,6 +27,15 @@ pub struct Outcome {
     pub judge_stderr: String,
     /// An ICPC validator's whole `judgemessage.txt`.
     pub judge_message: String,
+    /// Of a failure against a one-file judge: what it drew for the case and the failing test.
+    pub secret: Vec<SecretValue>,
+}
+
+/// The draws of one line of a judge, under the name that the line gives them.
+#[derive(Clone, Debug)]
+pub struct SecretValue {
+    pub name: String,
+    pub value: String,
 }
 
 impl Outcome {
@@ -45,6 +54,7 @@ impl Outcome {
             solution_stderr: String::new(),
             judge_stderr: String::new(),
             judge_message: String::new(),
+            secret: Vec::new(),
         }
     }
 

@@ -10,6 +10,7 @@ use super::group::Group;
 use super::label::Submission;
 use super::limits::StatedLimits;
 use super::recipe::Recipe;
+use super::sample::Sample;
 use crate::kit::serve::JudgeMaker;
 use crate::problems::Builtin;
 
@@ -66,7 +67,7 @@ pub enum Judging {
     Plain(Recipe),
     Testlib {
         interactor: Recipe,
-        checker: Option<Recipe>,
+        checker: Option<Box<Recipe>>,
         second_run: Option<SecondRun>,
         /// The solution whose run makes the answer files that are missing.
         answerer: Option<Box<Recipe>>,
@@ -77,18 +78,25 @@ pub enum Judging {
         /// Legacy validators may write a score with a rejection, which later versions forbid.
         may_score_rejections: bool,
     },
-    /// Each case's input is a transcript.
-    Replay,
+    /// A judge on one of colloq's kits.
+    OneFile(Recipe),
+    /// Each case's input is a transcript, unless the case is one of these samples.
+    Replay {
+        samples: BTreeMap<String, Sample>,
+        tolerance: f64,
+    },
 }
 
 impl Judging {
     /// Its programs, the interactor first.
     pub fn recipes(&self) -> Vec<&Recipe> {
         match self {
-            Self::BuiltIn(_) | Self::Replay => Vec::new(),
-            Self::Plain(only) | Self::Icpc { validator: only, .. } => vec![only],
+            Self::BuiltIn(_) | Self::Replay { .. } => Vec::new(),
+            Self::Plain(only) | Self::OneFile(only) | Self::Icpc { validator: only, .. } => {
+                vec![only]
+            }
             Self::Testlib { interactor, checker, .. } => {
-                [interactor].into_iter().chain(checker).collect()
+                [interactor].into_iter().chain(checker.as_deref()).collect()
             }
         }
     }
@@ -109,6 +117,8 @@ pub enum CaseOrigin {
     /// A built-in problem's families, and a seed.
     Families(&'static Builtin),
     Package,
+    /// A one-file judge draws them from a seed.
+    Draws,
     /// There is one case, which needs no name.
     Single,
 }

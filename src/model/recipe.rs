@@ -15,6 +15,10 @@ pub struct Recipe {
     /// An ICPC package's `include` folder.
     pub included: Option<PathBuf>,
     pub header_folders: Vec<PathBuf>,
+    /// Added to the language's flags.
+    pub flags: Vec<String>,
+    /// A script that the interpreter runs instead, with the source as its first argument.
+    pub host: Option<PathBuf>,
     pub constants: BTreeMap<String, String>,
     /// Whether a folder's `build` and `run` scripts are obeyed.
     pub scripts: bool,

@@ -56,6 +56,15 @@ pub struct Transcript {
     pub lines: u64,
     /// The end of the solution's output in the last pass that the judge did not read.
     pub unread: Unread,
+    /// The part that belongs to the test in which the judge stopped, if the case has tests.
+    pub last_test: Option<Span>,
+}
+
+/// The end of a dialogue, as far as the judge has read it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Span {
+    pub judge_lines: u64,
+    pub solution_tokens: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -63,6 +72,13 @@ pub struct Unread {
     pub bytes: u64,
     /// Otherwise the judge has a buffer, and may have looked at less than it read.
     pub is_exact: bool,
+}
+
+impl Unread {
+    /// The judge has told how much of its buffer it had not looked at.
+    pub fn add_buffered(&mut self, bytes: u64) {
+        *self = Self { bytes: self.bytes + bytes, is_exact: true };
+    }
 }
 
 impl Transcript {

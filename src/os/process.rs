@@ -19,6 +19,9 @@ pub struct Launch {
     /// Its peak memory is reported, which makes it start a little slower.
     pub is_measured: bool,
     pub confinement: Option<Confinement>,
+    /// This many words of `argv` start an interpreter that can be kept warm and forked, where
+    /// the system allows that.
+    pub warm_words: Option<usize>,
 }
 
 /// Past these a program is stopped, even while colloq is suspended.

@@ -24,6 +24,8 @@ pub struct Program {
     /// All that it may read, if it is sandboxed.
     pub readable: Option<Vec<PathBuf>>,
     pub flush_advice: Option<String>,
+    /// Its command starts an interpreter that can be kept warm.
+    pub is_hosted: bool,
     /// What its runtime prints when its heap is full.
     pub out_of_heap: Option<String>,
     /// Files outside its path that it was built from.
@@ -136,11 +138,13 @@ impl Program {
         if let (Some(first), Some(runtime)) = (argv.first_mut(), &self.runtime) {
             *first = runtime.into();
         }
+        let warm_words = self.is_hosted.then_some(argv.len());
         argv.extend_from_slice(arguments);
         let mut launch = Launch {
             argv,
             folder: self.folder.as_deref().unwrap_or(scratch).into(),
             stack_bytes: Some(memory.limit_mib.saturating_mul(MIB)),
+            warm_words,
             ..Launch::default()
         };
         if let Some(readable) = &self.readable {

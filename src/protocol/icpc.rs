@@ -25,7 +25,7 @@ pub struct Icpc {
 
 impl Protocol for Icpc {
     fn judge(&self, trial: &mut Trial<'_>) -> Result<()> {
-        let files = JudgeFiles::new(trial)?;
+        let files = JudgeFiles::new(&mut trial.runners.judge)?;
         // The format wants the folder's name to end in a separator.
         let paths = [files.input(trial)?, files.answer(trial)?, files.path("feedback/")];
         let [input, _, feedback] = &paths;

@@ -10,12 +10,15 @@ use crate::kit::serve::Dialect;
 use crate::kit::verdict::Verdict;
 use crate::model::case::Input;
 use crate::model::cause::{ExceptionKind, Fault, JudgeProgram, Reason, Ruling};
+use crate::model::limits::JudgeLimits;
 use crate::os::{Ceiling, Launch, Status};
 use crate::process::program::{Memory, Program};
+use crate::process::runner::Runner;
 use crate::text::{clip, last_line};
 
 const LONGEST_MESSAGE: usize = 300;
 
+#[derive(Clone)]
 pub struct Interactor {
     pub program: Program,
     /// These follow the dialect's own arguments and the case's.
@@ -23,6 +26,23 @@ pub struct Interactor {
 }
 
 impl Interactor {
+    pub fn launch(
+        &self,
+        runner: &mut Runner,
+        limits: JudgeLimits,
+        arguments: &[OsString],
+    ) -> Result<Launch> {
+        let launch = self.program.launch(
+            &runner.fresh_folder("scratch")?,
+            Memory::of(limits.memory_mib),
+            arguments,
+        )?;
+        // The session judges the time limit. The ceiling is for when it is suspended.
+        let ceiling =
+            Ceiling { cpu: limits.time + Duration::from_secs(1), memory_kib: limits.memory_kib() };
+        Ok(Launch { ceiling: Some(ceiling), ..launch })
+    }
+
     /// Plays a pass, and tells whether it is accepted. `paths` are the dialect's arguments, and
     /// `read` gives the ruling that an exit code and the stderr stand for.
     pub fn play(
@@ -36,15 +56,7 @@ impl Interactor {
         let paths_as_words = paths.iter().map(Into::into).collect();
         let arguments =
             [paths_as_words, case.judge_arguments.clone(), self.arguments.clone()].concat();
-        let scratch = trial.runners.judge.fresh_folder("scratch")?;
-        let launch = Launch {
-            // The session judges the time limit. The ceiling is for when it is suspended.
-            ceiling: Some(Ceiling {
-                cpu: limits.time + Duration::from_secs(1),
-                memory_kib: limits.memory_kib(),
-            }),
-            ..self.program.launch(&scratch, Memory::of(limits.memory_mib), &arguments)?
-        };
+        let launch = self.launch(&mut trial.runners.judge, limits, &arguments)?;
         let read_ruling = |status, stderr: &str| {
             let mut ruling = ruling_of(JudgeProgram::Interactor, dialect, status, stderr, &read);
             if let Reason::Fault { input_was_empty, .. } = &mut ruling.reason {
@@ -55,7 +67,7 @@ impl Interactor {
             }
             ruling
         };
-        trial.play(JudgeSide::Interactor(launch, &read_ruling))
+        trial.play(JudgeSide::Interactor(launch.into(), &read_ruling))
     }
 }
 
@@ -64,8 +76,8 @@ pub struct JudgeFiles(PathBuf);
 
 impl JudgeFiles {
     /// The files of the last case are written over, which is quicker than making new ones.
-    pub fn new(trial: &mut Trial<'_>) -> Result<Self> {
-        trial.runners.judge.folder_with("case", &["input", "answer", "tout", "feedback"]).map(Self)
+    pub fn new(runner: &mut Runner) -> Result<Self> {
+        runner.folder_with("case", &["input", "answer", "tout", "feedback", "report"]).map(Self)
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

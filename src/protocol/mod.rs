@@ -4,6 +4,7 @@ pub mod built_in;
 mod icpc;
 mod interactor;
 pub mod machine;
+pub mod one_file;
 pub mod person;
 mod plain;
 pub mod replay;
@@ -16,9 +17,12 @@ mod tests;
 use std::ffi::OsString;
 
 use interactor::Interactor;
+use one_file::{OneFile, Source};
 use trial::Protocol;
 
+use crate::error::Result;
 use crate::model::problem::Judging;
+use crate::model::recipe::Recipe;
 use crate::process::program::Program;
 
 /// `programs` were built from [`Judging::recipes`]. `arguments` are for the interactor.
@@ -26,9 +30,9 @@ pub fn of(
     judging: &Judging,
     programs: &[Program],
     arguments: &[OsString],
-) -> Box<dyn Protocol + Sync> {
+) -> Result<Box<dyn Protocol + Sync>> {
     let interactor = || Interactor { program: programs[0].clone(), arguments: arguments.to_vec() };
-    match *judging {
+    Ok(match *judging {
         Judging::BuiltIn(make_judge) => Box::new(built_in::BuiltIn(make_judge)),
         Judging::Plain(_) => Box::new(plain::Plain(interactor())),
         Judging::Testlib { second_run, .. } => Box::new(testlib::Testlib {
@@ -39,6 +43,14 @@ pub fn of(
         Judging::Icpc { most_passes, may_score_rejections, .. } => {
             Box::new(icpc::Icpc { validator: interactor(), most_passes, may_score_rejections })
         }
-        Judging::Replay => Box::new(replay::Replay),
-    }
+        Judging::OneFile(ref recipe) => Box::new(one_file(recipe, &programs[0], arguments)?),
+        Judging::Replay { ref samples, tolerance } => {
+            Box::new(replay::Replay { samples: samples.clone(), tolerance })
+        }
+    })
+}
+
+pub fn one_file(recipe: &Recipe, program: &Program, arguments: &[OsString]) -> Result<OneFile> {
+    let judge = Interactor { program: program.clone(), arguments: arguments.to_vec() };
+    Ok(OneFile { judge, source: Source::read(recipe)? })
 }

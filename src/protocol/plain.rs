@@ -15,7 +15,7 @@ impl Protocol for Plain {
     fn judge(&self, trial: &mut Trial<'_>) -> Result<()> {
         let paths = match trial.assignment.case.input {
             Input::None => Vec::new(),
-            _ => vec![JudgeFiles::new(trial)?.input(trial)?],
+            _ => vec![JudgeFiles::new(&mut trial.runners.judge)?.input(trial)?],
         };
         self.0.play(trial, Dialect::Plain, &paths, read_ruling).map(drop)
     }

@@ -26,7 +26,7 @@ pub struct Testlib {
 
 impl Protocol for Testlib {
     fn judge(&self, trial: &mut Trial<'_>) -> Result<()> {
-        let files = JudgeFiles::new(trial)?;
+        let files = JudgeFiles::new(&mut trial.runners.judge)?;
         let paths = [files.input(trial)?, files.copy(&Input::None, "tout")?, files.answer(trial)?];
         let [input, tout, _] = &paths;
         trial.evidence.tout = Some(tout.clone());

@@ -28,7 +28,7 @@ pub enum SolutionSide<'a> {
 }
 
 pub enum JudgeSide<'a> {
-    Interactor(Launch, ReadRuling<'a>),
+    Interactor(Box<Launch>, ReadRuling<'a>),
     InProcess(&'a mut dyn InProcess),
     Person(&'a dyn Person),
 }
@@ -58,7 +58,7 @@ pub struct Trial<'a> {
     pub outcome: Outcome,
     pub evidence: Evidence,
     pub passes: u32,
-    transcript: Transcript,
+    pub transcript: Transcript,
 }
 
 impl<'a> Trial<'a> {
@@ -85,7 +85,7 @@ impl<'a> Trial<'a> {
         let is_limited = !matches!(judge, JudgeSide::Person(_));
         let judge = match judge {
             JudgeSide::Interactor(launch, read_ruling) => {
-                Party::Interactor { runner: &mut self.runners.judge, launch, read_ruling }
+                Party::Interactor { runner: &mut self.runners.judge, launch: *launch, read_ruling }
             }
             JudgeSide::InProcess(judge) => Party::InProcess(judge),
             JudgeSide::Person(person) => Party::Person(person),
@@ -129,6 +129,7 @@ impl<'a> Trial<'a> {
             &self.assignment.settings.limits,
             &mut self.runners.solution,
         )?;
+        self.outcome.size = self.outcome.size.or(self.assignment.case.size);
         let transcript = self.outcome.exchanges.map(|_| self.transcript);
         Ok((self.outcome, Evidence { transcript, ..self.evidence }))
     }

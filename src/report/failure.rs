@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use super::console::{BOLD, DIM, dialogue_line, paint, verdict_style};
 use crate::model::event::Record;
 use crate::model::excerpt::Excerpt;
+use crate::model::outcome::Outcome;
 use crate::text::{count, escape, escape_lines};
 
 /// Its cause, the end of the dialogue, the stderr of both sides, and how to see it again.
@@ -17,8 +18,13 @@ pub fn explain(record: &Record) -> String {
     let is_news = |stderr: &&str| {
         !message.contains(stderr) && (stderr.contains('\n') || !stderr.ends_with(&message))
     };
+    let dialogue_title = match outcome.cause.test() {
+        Some((number, _)) => format!("The dialogue of test {number} (< judge, > solution):"),
+        None => "The dialogue ends (< judge, > solution):".to_owned(),
+    };
     let sections = [
-        ("The dialogue ends (< judge, > solution):", dialogue(&record.excerpt)),
+        ("The secret:", secret(outcome)),
+        (&dialogue_title, dialogue(&record.excerpt)),
         ("The solution's stderr:", outcome.solution_stderr.clone()),
         (
             "The judge's log:",
@@ -30,6 +36,12 @@ pub fn explain(record: &Record) -> String {
     }
     parts.push(whereabouts(record));
     parts.join("\n\n").trim_end().to_owned()
+}
+
+pub fn secret(outcome: &Outcome) -> String {
+    let lines: Vec<_> =
+        outcome.secret.iter().map(|own| format!("{} = {}", own.name, own.value)).collect();
+    lines.join("\n")
 }
 
 fn dialogue(excerpt: &Excerpt) -> String {

@@ -65,6 +65,8 @@ struct CaseLine<'a> {
     stderr: Option<&'a str>,
     judge_stderr: Option<&'a str>,
     repeat: Option<&'a str>,
+    test: Option<u64>,
+    secret: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -73,6 +75,13 @@ struct StressFields<'a> {
     spent: Option<Spent>,
     worst: Option<CaseLine<'a>>,
     reference: Option<f64>,
+    sizes: Option<Sizes>,
+}
+
+#[derive(Serialize)]
+struct Sizes {
+    least: u64,
+    most: u64,
 }
 
 #[derive(Serialize)]
@@ -109,6 +118,8 @@ fn case_line<'a>(record: &'a Record) -> CaseLine<'a> {
         stderr: if_any(&outcome.solution_stderr),
         judge_stderr: if_any(&outcome.judge_stderr),
         repeat: record.repeat.as_deref(),
+        test: outcome.cause.test().map(|(number, _)| number),
+        secret: Some(super::failure::secret(outcome)).filter(|secret| !secret.is_empty()),
     }
 }
 
@@ -143,6 +154,7 @@ impl<W: Write> Json<W> {
             }),
             worst: stress.closest.as_ref().map(case_line),
             reference: stress.reference,
+            sizes: stress.sizes.map(|(least, most)| Sizes { least, most }),
         });
         Line::Summary {
             verdict: code(verdict),

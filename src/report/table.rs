@@ -30,20 +30,37 @@ pub fn figures(outcome: &Outcome) -> Vec<Figure> {
     cells
 }
 
-fn aligned(outcome: &Outcome, part: fn(&Figure) -> &str) -> String {
-    figures(outcome)
-        .iter()
-        .map(|cell| format!("{:>width$}", part(cell), width = cell.width))
+fn aligned(outcome: &Outcome, shows_size: bool, part: fn(&Figure) -> &str) -> String {
+    let size = outcome.size.filter(|_| shows_size).map(|size| Figure {
+        title: "size",
+        text: size.to_string(),
+        width: 11,
+    });
+    size.iter()
+        .chain(&figures(outcome))
+        .map(|cell| format!(" {:>width$}", part(cell), width = cell.width - 1))
         .collect()
 }
 
-pub fn case_header(outcome: &Outcome, name_width: usize) -> String {
-    paint(DIM, format!("{:name_width$}  verdict{}", "case", aligned(outcome, |cell| cell.title)))
+pub fn case_header(outcome: &Outcome, name_width: usize, shows_size: bool) -> String {
+    paint(
+        DIM,
+        format!(
+            "{:name_width$}  verdict{}",
+            "case",
+            aligned(outcome, shows_size, |cell| cell.title)
+        ),
+    )
 }
 
-pub fn case_row(record: &Record, name_width: usize, with_message: bool) -> String {
+pub fn case_row(
+    record: &Record,
+    name_width: usize,
+    shows_size: bool,
+    with_message: bool,
+) -> String {
     let outcome = &record.outcome;
-    let cells = aligned(outcome, |cell| &cell.text);
+    let cells = aligned(outcome, shows_size, |cell| &cell.text);
     let remark = match outcome.score() {
         Some(score) => format!("  score {}", figure(score)),
         None if with_message => format!("  {}", clip(&escape(outcome.cause.to_string()), 80)),

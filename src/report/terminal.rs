@@ -24,7 +24,8 @@ pub struct Terminal<W> {
     is_counting: bool,
     done: u64,
     plan: Option<Plan>,
-    has_header: bool,
+    /// The last one that was printed. A judge that stops early may give fewer figures.
+    header: Option<String>,
     /// Printed below the table.
     explanations: Vec<String>,
     /// Of the solution being judged: the first, and then one of each other verdict.
@@ -41,7 +42,7 @@ impl<W: Write> Terminal<W> {
             is_counting: false,
             done: 0,
             plan: None,
-            has_header: false,
+            header: None,
             explanations: Vec::new(),
             failures: Vec::new(),
             spread: Spread::default(),
@@ -83,14 +84,16 @@ impl<W: Write> Terminal<W> {
     }
 
     fn row(&mut self, header: String, row: String) -> Result<()> {
-        if !std::mem::replace(&mut self.has_header, true) {
+        if self.header.replace(header.clone()).as_ref() != Some(&header) {
             self.say(header)?;
         }
         self.say(row)
     }
 
     fn case(&mut self, record: &Record) -> Result<()> {
-        let Some(&Plan { task, cases, name_width, .. }) = self.plan.as_ref() else { return Ok(()) };
+        let Some(&Plan { task, cases, name_width, shows_sizes, .. }) = self.plan.as_ref() else {
+            return Ok(());
+        };
         if task == Task::Stress {
             return self.say(format!("\n{}", explain(record)));
         }
@@ -105,8 +108,8 @@ impl<W: Write> Terminal<W> {
         if task == Task::Run && (is_failure || cases.is_none_or(|cases| cases <= MOST_ROWS)) {
             let width = name_width.max(4);
             self.row(
-                table::case_header(&record.outcome, width),
-                table::case_row(record, width, is_failure && !is_explained),
+                table::case_header(&record.outcome, width, shows_sizes),
+                table::case_row(record, width, shows_sizes, is_failure && !is_explained),
             )?;
         }
         Ok(())

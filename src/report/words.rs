@@ -13,7 +13,7 @@ use crate::model::event::{Conclusion, CutShort, Setback, Shrinking, Standing, Su
 use crate::model::label::{Breach, Classes};
 use crate::model::outcome::Unit;
 use crate::os::{CrashKind, Resource, Status};
-use crate::text::{count, figure, seconds};
+use crate::text::{clip, count, figure, seconds};
 
 impl Display for Cause {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -36,6 +36,7 @@ impl Display for Cause {
                 seconds(*limit)
             ),
             Self::InPass(pass, cause) => write!(f, "in pass {pass}, {cause}"),
+            Self::InTest { number, of, cause } => write!(f, "in test {number} of {of}, {cause}"),
             Self::Flaky(cause) => write!(f, "flaky: {cause}"),
         }
     }
@@ -49,6 +50,9 @@ impl Display for Ruling {
                 write!(f, "{program} accepted the solution")
             }
             Reason::Unsaid(program) => write!(f, "{program} rejected the solution"),
+            Reason::Fault { fault: fault @ Fault::Mistake { .. }, .. } => {
+                write!(f, "the judge {fault}")
+            }
             Reason::Fault { program, fault, input_was_empty } => {
                 let hint =
                     if *input_was_empty { " (its input file was empty; see --input)" } else { "" };
@@ -148,6 +152,19 @@ impl Display for Fault {
                 write!(f, "asked for pass {}, but the problem allows {allowed}", allowed + 1)
             }
             Self::RejectedButWrote(file) => write!(f, "rejected the solution, but wrote {file}"),
+            Self::Mistake { file, line: 0, text, .. } => {
+                write!(f, "has a mistake in {file}: {text}")
+            }
+            Self::Mistake { file, line, is_exact, code, text } => {
+                let (place, code) = (if *is_exact { "at" } else { "after" }, clip(code, 100));
+                write!(f, "has a mistake {place} {file}:{line}, `{code}`: {text}")
+            }
+            Self::DrawsDiffer(misfit) => {
+                write!(f, "draws differently once it hears the solution ({misfit})")
+            }
+            Self::GaveNoReport => {
+                f.write_str("ended without a verdict; it must reach its end, or call reject()")
+            }
             Self::WroteBothScores => f.write_str("wrote both score.txt and score_multiplier.txt"),
             Self::IllegalScore { file, text } => {
                 write!(f, "wrote `{text}` in {file}, which is no legal score")
@@ -369,7 +386,7 @@ impl Summary {
             }
             Conclusion::EmptyShard => "this shard has no case".to_owned(),
             Conclusion::Replayed => {
-                let verb = if passed > 0 { "follows" } else { "departs from" };
+                let verb = if passed == cases { "follows" } else { "departs from" };
                 format!("the solution {verb} the transcript; its answer was not judged")
             }
             Conclusion::Solutions { accepted, of } => {
@@ -380,7 +397,14 @@ impl Summary {
                     if *skipped > 0 { format!(", {skipped} skipped") } else { String::new() };
                 format!("{earned} of {} earned{skips}", count(earned + missed, "label"))
             }
-            Conclusion::NoFailure => format!("no failure in {}", count(cases, "case")),
+            Conclusion::NoFailure => {
+                let sizes = match self.stress.as_ref().and_then(|stress| stress.sizes) {
+                    Some((least, most)) if least == most => format!(", of size {most}"),
+                    Some((least, most)) => format!(", of sizes {least} to {most}"),
+                    None => String::new(),
+                };
+                format!("no failure in {}{sizes}", count(cases, "case"))
+            }
             Conclusion::OneFailure { number, shrinking } => {
                 format!("case {number} failed{shrinking}")
             }

@@ -106,6 +106,9 @@ impl Clock {
         }
         let judge_step = self.charge_judge(tick, step, movement, judge_works);
         let is_reply_coming = judge_works || movement.is_in_transit;
+        // The judge may be waiting for another solution, which then pays.
+        let is_waiting = |solution: &Sample| solution.activity.reads && !solution.activity.runs;
+        let is_anothers_turn = !tick.samples[JUDGE + 1..].iter().flatten().all(is_waiting);
         let mut is_in_doubt = false;
         for (account, sample) in self.accounts.iter_mut().zip(&tick.samples).skip(JUDGE + 1) {
             let Some(Sample { activity: solution, cpu, .. }) = *sample else { continue };
@@ -121,6 +124,7 @@ impl Clock {
                 {
                     Duration::ZERO
                 }
+                Activity { reads: true, .. } if is_anothers_turn => Duration::ZERO,
                 Activity { reads: true, .. } if judge_may_work && !solution.has_timer() => {
                     is_in_doubt = true;
                     Duration::ZERO

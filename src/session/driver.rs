@@ -203,9 +203,10 @@ impl Driver<'_> {
     fn tick(&mut self) -> Tick {
         let mut samples: Vec<Option<Sample>> =
             self.programs.iter_mut().map(|program| program.as_mut()?.tree.sample()).collect();
-        if self.relay.judge.is_some() && !self.told.party_ended[JUDGE] {
+        if let Some(judge) = self.relay.judge.as_ref().filter(|_| !self.told.party_ended[JUDGE]) {
             let reads = (0..self.relay.links.len()).all(|link| self.relay.has_room(link));
-            let activity = Activity { reads, writes: !reads, ..Activity::default() };
+            let activity =
+                Activity { runs: judge.has_offer(), reads, writes: !reads, ..Activity::default() };
             samples[JUDGE] = Some(Sample { processes: 1, activity, ..Sample::default() });
         }
         for (link, estimate) in self.relay.links.iter_mut().zip(&mut self.estimates) {
@@ -315,7 +316,10 @@ impl Driver<'_> {
     }
 
     fn prompt(&mut self) -> Result<()> {
-        let Some((party, person)) = self.person else { return Ok(()) };
+        let Some((party, person)) = self.person else {
+            self.relay.take_offer();
+            return Ok(());
+        };
         self.relay.recorder.finish();
         let left = self.relay.judge.as_ref().and_then(|judge| judge.budget_left());
         let link = self.relay.links.iter().position(|link| link.route.from == party);
@@ -369,7 +373,10 @@ impl Driver<'_> {
                 Role::Interactor(_) => None,
             });
         }
-        let is_judges = cause.ruling().is_some() || cause.verdict() == Verdict::JudgeError;
+        // In a deadlock, the log may show a reply that went to the wrong stream.
+        let is_judges = cause.ruling().is_some()
+            || cause.verdict() == Verdict::JudgeError
+            || matches!(cause, Cause::Deadlock { .. });
         let judge = judge[JUDGE].as_ref().filter(|_| is_judges);
         Ok(Outcome {
             exchanges,

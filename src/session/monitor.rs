@@ -38,6 +38,8 @@ pub struct Monitor {
     ruling: Option<Ruling>,
     /// The judge has been seen to wait for input, or under `--direct` to speak.
     judge_has_listened: bool,
+    /// The judge is in-process, and holds a line until the solution waits for one.
+    judge_has_offer: bool,
     /// A cause that needs no blame: a deadlock, or a dialogue that is too long.
     finding: Option<Cause>,
     /// The failure to report if the probe of a deadlock finds no missing flush.
@@ -97,6 +99,7 @@ impl Monitor {
             position: Position::default(),
             ruling: None,
             judge_has_listened: false,
+            judge_has_offer: false,
             finding: None,
             failure_unless_probed: None,
             deadline: None,
@@ -141,7 +144,11 @@ impl Monitor {
 
     /// How soon the next tick is wanted.
     pub fn interval(&self) -> Duration {
-        if self.is_holding_eof() || self.has_person() { TICK / 10 } else { TICK }
+        if self.is_holding_eof() || self.has_person() || self.judge_has_offer {
+            TICK / 10
+        } else {
+            TICK
+        }
     }
 
     /// Whether the parties need no core for now.
@@ -171,6 +178,8 @@ impl Monitor {
         self.position = tick.position;
         let judge = tick.samples[JUDGE].filter(|_| !self.parties[JUDGE].has_ended);
         self.judge_has_listened |= judge.is_some_and(|judge| judge.activity.reads);
+        self.judge_has_offer = self.parties[JUDGE].kind == PartyKind::InProcess
+            && judge.is_some_and(|judge| judge.activity.runs);
         self.serve_waiting_receivers(tick);
         if judge.is_some_and(|judge| judge.memory_kib > self.settings.judge_limits.memory_kib()) {
             return self.stop_judge(self.judge_memory_fault(), &tick.traffic);
@@ -241,7 +250,7 @@ impl Monitor {
             let wants_more = since.is_some_and(|since| now - since >= needed);
             let is_silent = is_all_read && self.clock.judge_silent >= self.hang_time();
             match self.links[link].eof {
-                Eof::Held { .. } if wants_more => {
+                Eof::Held { .. } if wants_more && !self.may_another_speak(tick, from) => {
                     self.judge_has_listened = true;
                     self.pass_eof(link);
                 }
@@ -253,6 +262,10 @@ impl Monitor {
                     self.links[link].eof = Eof::Tried(now);
                     self.actions.push(Action::PassEof(link));
                 }
+                Eof::NotYet if from == JUDGE && self.judge_has_offer && wants_more => {
+                    self.links[link].wanted_since = None;
+                    self.actions.push(Action::Prompt);
+                }
                 Eof::NotYet if self.parties[from].kind == PartyKind::Person => {
                     let is_shown = tick.traffic.iter().all(|traffic| !traffic.is_in_transit);
                     if wants_more && is_shown || now - self.last_prompt > PATIENCE {
@@ -263,6 +276,14 @@ impl Monitor {
                 _ => {}
             }
         }
+    }
+
+    /// With several solutions, a judge that waits may be waiting for another one than `party`.
+    fn may_another_speak(&self, tick: &Tick, party: usize) -> bool {
+        let is_busy = |other: usize| {
+            tick.samples[other].is_some_and(|sample| sample.activity.runs || sample.activity.sleeps)
+        };
+        self.solutions().any(|other| other != party && is_busy(other))
     }
 
     /// Passes each EOF that cannot change the blame. Two kinds are held until the judge waits for

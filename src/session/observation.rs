@@ -53,7 +53,8 @@ pub fn has_judge_read(routes: &[Route], traffic: &[Traffic]) -> bool {
 pub struct Tick {
     /// The time since the last one, less what an in-process judge or a person took.
     pub step: Duration,
-    /// `None` for a party that has ended, and for a person.
+    /// `None` for a party that has ended, and for a person. An in-process judge runs for as
+    /// long as it has a line to offer.
     pub samples: Vec<Option<Sample>>,
     /// Read after the samples.
     pub traffic: Vec<Traffic>,
@@ -100,6 +101,6 @@ pub enum Action {
     Mute,
     /// Find out who holds output that was never sent. It ends the dialogue.
     Probe,
-    /// Ask the person for a line.
+    /// Ask the person for a line, or the judge for the one that it offers.
     Prompt,
 }

@@ -61,6 +61,14 @@ pub trait InProcess {
         0
     }
 
+    /// Whether it has a line for the solution that it holds until [`Self::offer`].
+    fn has_offer(&self) -> bool {
+        false
+    }
+
+    /// Is told that the solution has read everything, and waits for more.
+    fn offer(&mut self, _replies: &mut Vec<u8>) {}
+
     fn budget_left(&self) -> Option<Budget> {
         None
     }

@@ -194,6 +194,10 @@ impl<'a> Relay<'a> {
         self.judge.as_ref().is_some_and(|judge| judge.is_behind())
     }
 
+    pub fn take_offer(&mut self) {
+        self.consult(|judge, replies| judge.offer(replies));
+    }
+
     pub fn catch_up(&mut self) {
         self.consult(|judge, replies| judge.catch_up(replies));
     }

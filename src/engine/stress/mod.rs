@@ -1,23 +1,21 @@
 //! Searching generated cases for a failure, and shrinking it.
 
 mod search;
-mod source;
+mod smaller;
 
 use std::time::Duration;
 
 use search::Search;
-use source::CaseSource;
 
 use super::context::{Engine, Needs};
 use super::request::{
     CaseChoice, DEFAULT_SEED, Rerun, Shard, SolutionRequest, StressRequest, fresh_seed,
 };
+use super::source::CaseSource;
 use super::{store, verify};
 use crate::error::{Error, Result};
 use crate::model::cancel::Cancel;
 use crate::model::event::{Event, Plan, Sink, Summary, Task};
-use crate::model::problem::CaseOrigin;
-use crate::model::recipe::Recipe;
 
 const DEFAULT_CASES: u64 = 2000;
 const DEFAULT_TIME: Duration = Duration::from_secs(20);
@@ -34,26 +32,22 @@ pub fn stress(
             "shards split the cases of one seed; give them all the same --seed",
         ));
     }
+    if let (Some(least), Some(most)) = (request.sizes.least, request.sizes.most)
+        && least > most
+    {
+        return Err(Error::input(format!(
+            "--min-size is {least}, which is above --max-size, {most}"
+        )));
+    }
     let secrets = request.judge.files().chain(request.generator.clone()).collect();
     Engine::serve(&request.options, Needs { secrets, ..Needs::default() }, sink, cancel, |engine| {
         let solutions = SolutionRequest::or_reference(request.solution.as_slice(), &request.judge)?;
         let mut prepared = engine.open(&request.judge, DEFAULT_SEED)?;
-        let source = match (&request.generator, prepared.problem.case_origin) {
-            (Some(generator), _) => {
-                CaseSource::Generator(engine.build_judge_program(&Recipe::new(generator))?.into())
-            }
-            (None, CaseOrigin::Families(problem)) => CaseSource::BuiltIn(problem),
-            (None, CaseOrigin::Single) => CaseSource::Seed,
-            (None, CaseOrigin::Package) => {
-                return Err(Error::input(
-                    "a package's interactor needs real cases; name a --generator for them",
-                ));
-            }
-        };
         let built =
             engine.build_solutions(&solutions, Some(&prepared.problem), false)?.swap_remove(0);
         let solution = &built.program?;
         verify::settle_time_limit(engine, &mut prepared)?;
+        let source = CaseSource::new(engine, &prepared, request.generator.as_deref())?;
 
         let seed = request.seed.unwrap_or_else(fresh_seed);
         let cases = request.cases.or(request.time.is_none().then_some(DEFAULT_CASES));
@@ -66,6 +60,7 @@ pub fn stress(
             limits: Some(prepared.settings.limits),
             seed: Some(seed),
             groups: Vec::new(),
+            shows_sizes: false,
         }))?;
         let search = Search {
             engine,
@@ -81,7 +76,7 @@ pub fn stress(
                 .time
                 .or((request.cases.is_none() && shard.is_none()).then_some(DEFAULT_TIME)),
             shrink_time: request.shrink_time,
-            largest: request.max_size,
+            sizes: request.sizes,
             shard: shard.unwrap_or(Shard::WHOLE),
             keep_going: request.keep_going || shard.is_some(),
             repeat: &|input| {

@@ -5,16 +5,17 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::source::{CaseSource, Draw};
+use super::smaller::{Passed, Shrinker, Step};
+use crate::draws::scale::SizeLimits;
 use crate::engine::context::Engine;
 use crate::engine::prepare::Prepared;
 use crate::engine::request::Shard;
+use crate::engine::source::{Candidate, CaseRecipe, CaseSource, Made};
 use crate::engine::worker::Worker;
 use crate::error::{ErrorKind, Result};
 use crate::kit::simulate::simulate;
 use crate::kit::verdict::Verdict;
 use crate::model::cancel::Scheduler;
-use crate::model::case::Case;
 use crate::model::cause::Cause;
 use crate::model::event::{Conclusion, CutShort, Event, Record, Shrinking, StressSummary, Summary};
 use crate::model::group::overall;
@@ -31,7 +32,7 @@ const CONFIRMATIONS: usize = 2;
 pub struct Search<'a> {
     pub engine: &'a Engine<'a>,
     pub prepared: &'a Prepared,
-    pub source: CaseSource,
+    pub source: CaseSource<'a>,
     pub solution: &'a Program,
     pub name: &'a str,
     /// Within the store. Each finding gets a new folder in it.
@@ -40,7 +41,7 @@ pub struct Search<'a> {
     pub cases: Option<u64>,
     pub time: Option<Duration>,
     pub shrink_time: Duration,
-    pub largest: Option<u64>,
+    pub sizes: SizeLimits,
     pub shard: Shard,
     pub keep_going: bool,
     /// The command that runs a saved case.
@@ -48,8 +49,8 @@ pub struct Search<'a> {
 }
 
 struct Attempt {
-    draw: Draw,
-    case: Case,
+    candidate: Candidate,
+    made: Made,
     outcome: Outcome,
     evidence: Evidence,
 }
@@ -57,6 +58,16 @@ struct Attempt {
 impl Attempt {
     fn verdict(&self) -> Verdict {
         self.outcome.cause.verdict()
+    }
+
+    fn shrinker(&self) -> Shrinker {
+        Shrinker {
+            candidate: self.candidate.clone(),
+            record: self.made.record.clone(),
+            failing_test: self.outcome.cause.test().map(|(number, _)| number as usize),
+            last_edit: None,
+            sizes_tried: BTreeSet::new(),
+        }
     }
 
     /// The share of the budget that was spent, and then the amount.
@@ -77,13 +88,17 @@ impl Search<'_> {
             let indices =
                 indices.take_while(|_| deadline.is_none_or(|deadline| Instant::now() < deadline));
             let work = |worker: &mut Worker, index, scheduler: &dyn Scheduler| {
-                let draw = self.source.draw(self.seed, index, self.largest);
-                Ok((index, self.attempt(draw, worker, scheduler)?))
+                let candidate = self.source.in_search(self.seed, index, self.sizes);
+                Ok((index, self.attempt(candidate, worker, scheduler)?))
             };
             let mut failure = None;
             self.until_cancelled(self.engine.pool.in_order(indices, work, |(index, attempt)| {
                 next = index + 1;
                 summary.cases += 1;
+                if let Some(size) = attempt.outcome.size {
+                    let (least, most) = details.sizes.unwrap_or((size, size));
+                    details.sizes = Some((least.min(size), most.max(size)));
+                }
                 self.engine.send(&Event::Tried(&attempt.outcome))?;
                 if attempt.verdict() != Verdict::Accepted {
                     failure = Some(attempt);
@@ -114,8 +129,9 @@ impl Search<'_> {
             summary.verdict.take_if(|_| summary.cases == 0 && self.engine.cancel.is_set());
             if let Some(closest) = closest {
                 details.reference = self.reference_spending(&closest);
-                details.closest =
-                    Some(self.keep(&self.folder.join("closest").join(&closest.case.name), closest));
+                details.closest = Some(
+                    self.keep(&self.folder.join("closest").join(&closest.candidate.name), closest),
+                );
             }
         }
         Ok(Summary { stress: Some(details), ..summary })
@@ -123,25 +139,41 @@ impl Search<'_> {
 
     fn attempt(
         &self,
-        draw: Draw,
+        candidate: Candidate,
         worker: &mut Worker,
         scheduler: &dyn Scheduler,
     ) -> Result<Attempt> {
+        let made = self.make(&candidate, worker, scheduler)?;
+        self.judge(candidate, made, worker, scheduler)
+    }
+
+    fn make(
+        &self,
+        candidate: &Candidate,
+        worker: &mut Worker,
+        scheduler: &dyn Scheduler,
+    ) -> Result<Made> {
         worker.pin();
-        let settings = &self.prepared.settings;
-        let case = self.source.make(&draw, worker, settings.judge_limits, scheduler)?;
-        let solution = SolutionSide::Program(self.solution);
-        let assignment = Assignment { solution, case: &case, settings, listener: None, scheduler };
-        let (mut outcome, evidence) = worker.judge(&*self.prepared.protocol, assignment)?;
-        if let Draw::Generated { size, .. } = draw {
-            outcome.size.get_or_insert(size);
-        }
-        Ok(Attempt { draw, case, outcome, evidence })
+        self.source.make(candidate, worker, self.prepared.settings.judge_limits, scheduler)
+    }
+
+    fn judge(
+        &self,
+        candidate: Candidate,
+        made: Made,
+        worker: &mut Worker,
+        scheduler: &dyn Scheduler,
+    ) -> Result<Attempt> {
+        let (solution, settings) = (SolutionSide::Program(self.solution), &self.prepared.settings);
+        let assignment =
+            Assignment { solution, case: &made.case, settings, listener: None, scheduler };
+        let (outcome, evidence) = worker.judge(&*self.prepared.protocol, assignment)?;
+        Ok(Attempt { candidate, made, outcome, evidence })
     }
 
     fn keep(&self, stem: &Path, attempt: Attempt) -> Record {
         let judged = (attempt.outcome, attempt.evidence);
-        let mut record = self.engine.store.keep(stem, self.name, &attempt.case, judged, true);
+        let mut record = self.engine.store.keep(stem, self.name, &attempt.made.case, judged, true);
         record.repeat = record.input.as_deref().map(self.repeat);
         record
     }
@@ -149,7 +181,8 @@ impl Search<'_> {
     /// Saves a failure at once, and each smaller one as it is found. Returns the one to report.
     fn shrink(&self, failure: Attempt) -> Result<(Record, Shrinking)> {
         let folder = self.engine.store.claim_folder(&self.folder);
-        let (verdict, mut draw) = (failure.verdict(), failure.draw.clone());
+        let (verdict, passed) = (failure.verdict(), Passed::default());
+        let mut shrinker = failure.shrinker();
         let found = self.keep(&folder.join("found"), failure);
         let flaky = |mut found: Record| {
             found.outcome.cause = Cause::Flaky(found.outcome.cause.into());
@@ -159,31 +192,36 @@ impl Search<'_> {
             "{verdict} on {}; checking that it repeats",
             found.case
         )))?;
-        if !self.repeats(&draw, verdict)? {
+        if !self.repeats(&shrinker.candidate, verdict)? {
             return flaky(found);
         }
         let deadline = Instant::now() + self.shrink_time;
-        let (mut best, mut steps, mut sizes_tried) = (None, 0, BTreeSet::new());
+        let (mut best, mut steps) = (None, 0);
         while Instant::now() < deadline {
             let candidates =
-                self.source.smaller(&draw, &sizes_tried)?.take_while(|_| Instant::now() < deadline);
-            let mut smaller = None;
-            let work = |worker: &mut Worker, draw, scheduler: &dyn Scheduler| {
-                self.attempt_smaller(draw, worker, scheduler)
+                shrinker.steps(&self.source, self.sizes)?.take_while(|_| Instant::now() < deadline);
+            let (mut smaller, mut sizes_tried) = (None, shrinker.sizes_tried.clone());
+            let work = |worker: &mut Worker, (candidate, edit): Step, scheduler: &dyn Scheduler| {
+                let attempt =
+                    self.attempt_smaller(candidate, &shrinker, &passed, worker, scheduler)?;
+                Ok((attempt, edit))
             };
-            self.until_cancelled(self.engine.pool.in_order(candidates, work, |attempt| {
-                if let Some(Attempt { draw: Draw::Generated { size, .. }, .. }) = attempt {
-                    sizes_tried.insert(size);
-                }
-                smaller = attempt.filter(|attempt| attempt.verdict() == verdict);
-                Ok(if smaller.is_some() {
-                    ControlFlow::Break(())
-                } else {
-                    ControlFlow::Continue(())
-                })
-            }))?;
-            let Some(smaller) = smaller else { break };
-            draw = smaller.draw.clone();
+            self.until_cancelled(self.engine.pool.in_order(
+                candidates,
+                work,
+                |(attempt, edit)| {
+                    let Some(attempt) = attempt else { return Ok(ControlFlow::Continue(())) };
+                    sizes_tried.extend(attempt.made.case.size);
+                    if attempt.verdict() != verdict {
+                        attempt.made.record.iter().for_each(|record| passed.add(record));
+                        return Ok(ControlFlow::Continue(()));
+                    }
+                    smaller = Some((attempt, edit));
+                    Ok(ControlFlow::Break(()))
+                },
+            ))?;
+            let Some((smaller, last_edit)) = smaller else { break };
+            shrinker = Shrinker { last_edit, sizes_tried, ..smaller.shrinker() };
             steps += 1;
             let size =
                 smaller.outcome.size.map(|size| format!(" to size {size}")).unwrap_or_default();
@@ -197,33 +235,52 @@ impl Search<'_> {
             true => Some(CutShort::Interrupted),
             false => (Instant::now() >= deadline).then_some(CutShort::OutOfTime),
         };
-        if best.is_some() && !self.repeats(&draw, verdict)? {
+        if best.is_some() && !self.repeats(&shrinker.candidate, verdict)? {
             return flaky(found);
         }
-        let sizes = found.outcome.size.zip(best.as_ref().and_then(|best| best.outcome.size));
+        let sizes = found
+            .outcome
+            .size
+            .zip(best.as_ref().and_then(|best| best.outcome.size))
+            .filter(|(from, to)| from != to);
         Ok((best.unwrap_or(found), Shrinking::Done { steps, sizes, cut_short }))
     }
 
-    /// A generator may refuse a size that the search never gave it.
+    /// `None` if the candidate gives no legal case, or none that is worth judging. A generator
+    /// may refuse a size that the search never gave it.
     fn attempt_smaller(
         &self,
-        draw: Draw,
+        candidate: Candidate,
+        shrinker: &Shrinker,
+        passed: &Passed,
         worker: &mut Worker,
         scheduler: &dyn Scheduler,
     ) -> Result<Option<Attempt>> {
-        match self.attempt(draw, worker, scheduler) {
-            Err(error) if error.kind == ErrorKind::Judge => Ok(None),
-            attempt => attempt.map(Some),
+        if matches!(&candidate.recipe, CaseRecipe::Edited(record) if passed.has(record)) {
+            return Ok(None);
         }
+        let made = match self.make(&candidate, worker, scheduler) {
+            Err(error) if error.kind == ErrorKind::Judge => return Ok(None),
+            made => made?,
+        };
+        if !shrinker.is_progress(&made)
+            || made.record.as_ref().is_some_and(|record| passed.has(record))
+        {
+            return Ok(None);
+        }
+        let attempt = self.judge(candidate, made, worker, scheduler)?;
+        Ok(Some(attempt).filter(|attempt| {
+            attempt.outcome.size.is_none_or(|size| Some(size) >= self.sizes.least)
+        }))
     }
 
-    fn repeats(&self, draw: &Draw, verdict: Verdict) -> Result<bool> {
+    fn repeats(&self, candidate: &Candidate, verdict: Verdict) -> Result<bool> {
         let mut is_same = true;
-        let draws = std::iter::repeat_n(draw.clone(), CONFIRMATIONS);
-        let work = |worker: &mut Worker, draw, scheduler: &dyn Scheduler| {
-            self.attempt(draw, worker, scheduler)
+        let candidates = std::iter::repeat_n(candidate.clone(), CONFIRMATIONS);
+        let work = |worker: &mut Worker, candidate, scheduler: &dyn Scheduler| {
+            self.attempt(candidate, worker, scheduler)
         };
-        self.until_cancelled(self.engine.pool.in_order(draws, work, |attempt| {
+        self.until_cancelled(self.engine.pool.in_order(candidates, work, |attempt| {
             is_same &= attempt.verdict() == verdict;
             Ok(ControlFlow::Continue(()))
         }))?;
@@ -236,7 +293,7 @@ impl Search<'_> {
         else {
             return None;
         };
-        let referee = simulate(judge_of(*make_judge, &attempt.case).ok()?, problem.solver);
+        let referee = simulate(judge_of(*make_judge, &attempt.made.case).ok()?, problem.solver);
         Some(referee.judge().cost().unwrap_or(referee.queries() as f64))
     }
 

@@ -188,7 +188,6 @@ impl Reader<'_> {
         let GroupFile { output_validator_args, args, .. } = own.under(group);
         Ok(Case {
             name,
-            origin: None,
             input: Input::Exact(input.to_owned()),
             answer: Some(input.with_extension("ans")).filter(|answer| answer.is_file()),
             judge_arguments: self
@@ -199,6 +198,7 @@ impl Reader<'_> {
                 .collect(),
             solution_arguments: args.unwrap_or_default().0.into_iter().map(Into::into).collect(),
             solution_files: Some(input.with_extension("files")).filter(|folder| folder.is_dir()),
+            ..Case::default()
         })
     }
 

@@ -8,6 +8,8 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use crate::os::unix::meter::Subject;
+
 pub fn read(path: String) -> Option<String> {
     let mut bytes = Vec::with_capacity(2048);
     // `take` spares the call that asks for a size, which these files do not have.
@@ -71,6 +73,13 @@ pub fn numbered(folder: String) -> Vec<i32> {
 
 pub fn threads(pid: i32) -> Vec<i32> {
     numbered(format!("/proc/{pid}/task"))
+}
+
+/// A program's processes, parents before their children.
+pub fn members(subject: &Subject) -> Vec<i32> {
+    let mut all = descendants(subject.supervisor);
+    all.retain(|&pid| Some(pid) != subject.fork_server);
+    all
 }
 
 pub fn descendants(ancestor: i32) -> Vec<i32> {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::procfs::{self, descendants, field, pipe_inode};
+use super::procfs::{self, field, members, pipe_inode};
 use super::waits;
 use crate::os::process::Activity;
 use crate::os::unix::meter::{Reading, Subject};
@@ -15,7 +15,7 @@ pub fn read(subject: &Subject) -> Reading {
     };
     let cpu = supervisor.reaped_cpu.saturating_sub(subject.earlier_cpu);
     let mut reading = Reading { cpu, ..Reading::default() };
-    let processes = descendants(subject.supervisor);
+    let processes = members(subject);
     // Parents come before their children.
     let mut careless_parents = Vec::new();
     for &pid in &processes {
@@ -58,7 +58,7 @@ fn cpu_clock(pid: i32) -> Option<Duration> {
 
 pub fn holds_output(subject: &Subject) -> bool {
     let output = subject.pipes.map(|pipes| pipes.output);
-    let processes = descendants(subject.supervisor);
+    let processes = members(subject);
     processes.is_empty()
         || processes.into_iter().any(|pid| {
             let descriptors = procfs::numbered(format!("/proc/{pid}/fd"));

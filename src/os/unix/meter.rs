@@ -9,8 +9,9 @@ use crate::os::process::{Activity, Sample};
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub struct Subject {
-    /// Every descendant of this process does.
+    /// Every descendant of this process does, but for the fork server.
     pub supervisor: i32,
+    pub fork_server: Option<i32>,
     /// The program's first process, once it is known.
     pub leader: Option<i32>,
     /// The CPU time of the supervisor's earlier programs.

@@ -20,6 +20,7 @@ pub struct Supervisor {
     socket: UnixStream,
     folder: PathBuf,
     cpu_so_far: Duration,
+    fork_server: Option<i32>,
     /// A program was started and not seen to end.
     is_busy: bool,
 }
@@ -48,7 +49,14 @@ impl Supervisor {
             .spawn()
             .cannot("start a supervisor process")?;
         let folder = folder.keep();
-        Ok(Self { process, socket, folder, cpu_so_far: Duration::ZERO, is_busy: false })
+        Ok(Self {
+            process,
+            socket,
+            folder,
+            cpu_so_far: Duration::ZERO,
+            fork_server: None,
+            is_busy: false,
+        })
     }
 
     /// A private folder that lasts as long as the supervisor.
@@ -81,6 +89,7 @@ impl Supervisor {
         let subject = Subject {
             supervisor: self.pid(),
             leader: None,
+            fork_server: self.fork_server,
             earlier_cpu: self.cpu_so_far,
             pipes: Some(Pipes { input: inode(stdio[0]), output: inode(stdio[1]) }),
         };
@@ -125,10 +134,13 @@ impl ProcessTree<'_> {
     /// Takes the supervisor's next notice. Fails if the program could not be started.
     pub fn update(&mut self) -> Result<()> {
         match messages::receive(&self.supervisor.socket).map(|(notice, _)| notice) {
-            Ok(Notice::Started(leader)) => self.subject.leader = Some(leader),
+            Ok(Notice::Started { leader, fork_server }) => {
+                (self.subject.leader, self.subject.fork_server) = (Some(leader), fork_server);
+                self.supervisor.fork_server = fork_server;
+            }
             Ok(Notice::Ended { exit, reaped_cpu }) => {
                 self.supervisor.is_busy = false;
-                self.supervisor.cpu_so_far += reaped_cpu;
+                self.supervisor.cpu_so_far = reaped_cpu;
                 self.end(exit);
             }
             Ok(Notice::NotStarted(cause)) => {

@@ -31,10 +31,13 @@ pub enum Request {
 
 #[derive(Serialize, Deserialize)]
 pub enum Notice {
-    Started(i32),
+    Started {
+        leader: i32,
+        fork_server: Option<i32>,
+    },
     NotStarted(String),
-    /// Sent once no process of the program is left. The kernel has added `reaped_cpu` to the
-    /// time of the supervisor's children.
+    /// Sent once no process of the program is left. `reaped_cpu` is the time of all the
+    /// children that the supervisor has ever waited for.
     Ended {
         exit: Exit,
         reaped_cpu: Duration,
@@ -49,19 +52,26 @@ pub fn identity(socket: BorrowedFd<'_>) -> io::Result<String> {
 }
 
 pub fn send(
-    mut socket: &UnixStream,
+    socket: &UnixStream,
     message: &impl Serialize,
     descriptors: &[BorrowedFd<'_>],
 ) -> io::Result<()> {
     let body = serde_json::to_vec(message)?;
-    let frame = [&(body.len() as u32).to_ne_bytes(), &body[..]].concat();
+    send_bytes(socket, &[&(body.len() as u32).to_ne_bytes(), &body[..]].concat(), descriptors)
+}
+
+pub fn send_bytes(
+    mut socket: &UnixStream,
+    frame: &[u8],
+    descriptors: &[BorrowedFd<'_>],
+) -> io::Result<()> {
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
     let mut attached = SendAncillaryBuffer::new(&mut space);
     if !descriptors.is_empty() {
         attached.push(SendAncillaryMessage::ScmRights(descriptors));
     }
     let sent = rustix::io::retry_on_intr(|| {
-        rustix::net::sendmsg(socket, &[IoSlice::new(&frame)], &mut attached, SendFlags::empty())
+        rustix::net::sendmsg(socket, &[IoSlice::new(frame)], &mut attached, SendFlags::empty())
     })?;
     socket.write_all(&frame[sent..])
 }

@@ -7,6 +7,7 @@
 //! - When colloq ends, by `SIGKILL` too, it kills the program and removes its own folder.
 
 mod client;
+mod fork_server;
 mod messages;
 mod server;
 mod spawn;

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGKILL, SIGTERM};
 
+use super::fork_server::ForkServer;
 use super::messages::{self, Notice, Request, SOCKET_VARIABLE};
 use super::spawn::spawn;
 use crate::os::native::{self, Tripwire};
@@ -50,6 +51,12 @@ extern "C" fn supervise_if_asked() {
         // The only way out is an error, most often that colloq has closed the socket.
         let _ = server.serve();
         server.end_program();
+        // Wait for the fork server too, so that nothing outlives colloq.
+        if let Some(pid) =
+            server.fork_server.take().and_then(|warm| rustix::process::Pid::from_raw(warm.pid))
+        {
+            let _ = rustix::process::waitpid(Some(pid), rustix::process::WaitOptions::empty());
+        }
         let _ = server.folder.map(|folder| files::remove(folder.as_ref()));
     }
     std::process::exit(0);
@@ -77,7 +84,10 @@ struct Server {
     is_terminated: Arc<AtomicBool>,
     folder: Option<OsString>,
     tripwire: Option<Tripwire>,
+    fork_server: Option<ForkServer>,
+    /// Of the children that were waited for before the current program began, and since.
     earlier_cpu: Duration,
+    reaped_cpu: Duration,
     program: Option<Running>,
 }
 
@@ -90,6 +100,18 @@ struct Running {
     ceiling: Option<Ceiling>,
     meter: Meter,
     metered: Instant,
+}
+
+impl Running {
+    /// Accounts for one of its processes that has ended.
+    fn add(&mut self, pid: i32, ended: Exit) {
+        self.exit.cpu += ended.cpu;
+        self.exit.memory_kib = self.exit.memory_kib.max(ended.memory_kib);
+        if pid == self.leader {
+            self.has_leader_ended = true;
+            (self.exit.status, self.exit.wall) = (ended.status, self.started.elapsed());
+        }
+    }
 }
 
 impl Server {
@@ -110,18 +132,18 @@ impl Server {
             is_terminated,
             folder: None,
             tripwire,
+            fork_server: None,
             earlier_cpu,
+            reaped_cpu: earlier_cpu,
             program: None,
         })
     }
 
     fn serve(&mut self) -> io::Result<()> {
         while !self.is_terminated.load(Ordering::Relaxed) {
-            let events =
-                [&self.socket, &self.signals].map(|own| Some(Event::readable(own.as_fd())));
-            let ready = wait(&events, self.program.as_ref().map(|_| CEILING_INTERVAL));
-            if ready[1] {
-                self.collect();
+            let ready = wait(&self.events(), self.program.as_ref().map(|_| CEILING_INTERVAL));
+            if ready[1] || ready[2] {
+                self.collect(ready[2]);
             }
             let mut is_over = self.program.as_ref().is_some_and(|program| program.has_leader_ended)
                 || self.is_over_ceiling();
@@ -139,24 +161,49 @@ impl Server {
         Ok(())
     }
 
+    /// That colloq has asked for something, that a signal has come, and that the fork server
+    /// has news.
+    fn events(&self) -> [Option<Event<'_>>; 3] {
+        let sockets = [
+            Some(&self.socket),
+            Some(&self.signals),
+            self.fork_server.as_ref().map(|server| &server.socket),
+        ];
+        sockets.map(|socket| socket.map(|socket| Event::readable(socket.as_fd())))
+    }
+
+    /// `None` if the program has to start cold, which also shows what is wrong with it.
+    fn fork(&mut self, launch: &Launch, stdio: &[OwnedFd]) -> Option<i32> {
+        let words = launch.warm_words?;
+        let warm = self.fork_server.take().filter(|server| server.serves(launch, words));
+        let mut server = warm.map_or_else(|| ForkServer::start(launch, words), Ok).ok()?;
+        let leader = server.fork(launch, stdio).ok()?;
+        self.fork_server = Some(server);
+        Some(leader)
+    }
+
     fn start(&mut self, launch: &Launch, descriptors: Vec<OwnedFd>) -> io::Result<()> {
         let started = Instant::now();
-        let notice = match spawn(launch, descriptors) {
-            Ok(leader) => {
-                self.tripwire.iter().for_each(|tripwire| tripwire.aim_at_group(leader));
-                self.program = Some(Running {
-                    leader,
-                    started,
-                    has_leader_ended: false,
-                    exit: Exit::default(),
-                    ceiling: launch.ceiling,
-                    meter: Meter::default(),
-                    metered: started,
-                });
-                Notice::Started(leader)
-            }
-            Err(error) => Notice::NotStarted(error.to_string()),
-        };
+        let notice =
+            match self.fork(launch, &descriptors).map_or_else(|| spawn(launch, descriptors), Ok) {
+                Ok(leader) => {
+                    self.tripwire.iter().for_each(|tripwire| tripwire.aim_at_group(leader));
+                    self.program = Some(Running {
+                        leader,
+                        started,
+                        has_leader_ended: false,
+                        exit: Exit::default(),
+                        ceiling: launch.ceiling,
+                        meter: Meter::default(),
+                        metered: started,
+                    });
+                    Notice::Started {
+                        leader,
+                        fork_server: self.fork_server.as_ref().map(|server| server.pid),
+                    }
+                }
+                Err(error) => Notice::NotStarted(error.to_string()),
+            };
         messages::send(&self.socket, &notice, &[])
     }
 
@@ -167,6 +214,7 @@ impl Server {
         program.ceiling.is_some_and(|ceiling| {
             let sample = program.meter.add(native::read(&Subject {
                 supervisor: std::process::id() as i32,
+                fork_server: self.fork_server.as_ref().map(|server| server.pid),
                 leader: Some(program.leader),
                 earlier_cpu: self.earlier_cpu,
                 pipes: None,
@@ -175,22 +223,41 @@ impl Server {
         })
     }
 
-    /// Accounts for every child that has ended, and tells whether any is left.
-    fn collect(&mut self) -> bool {
+    /// Accounts for every process that has ended, and tells whether any child is left.
+    fn collect(&mut self, has_server_spoken: bool) -> bool {
         let _ = self.signals.read(&mut [0; 256]);
-        loop {
-            let ((pid, child), program) = match (reap(), &mut self.program) {
-                (Ok(Some(child)), Some(program)) => (child, program),
-                (result, _) => return result.is_ok(),
-            };
-            program.exit.cpu += child.cpu;
-            program.exit.memory_kib = program.exit.memory_kib.max(child.memory_kib);
-            if pid == program.leader {
-                program.has_leader_ended = true;
-                (program.exit.status, program.exit.wall) =
-                    (child.status, program.started.elapsed());
+        if let Some(server) = self.fork_server.as_mut().filter(|_| has_server_spoken) {
+            match (server.ending(), &mut self.program) {
+                (Ok([status, micros, peak]), Some(program)) => {
+                    program.add(
+                        program.leader,
+                        exit(status as i32, Duration::from_micros(micros as u64), peak as u64),
+                    );
+                }
+                // Its child is ours now, and is waited for like any other.
+                _ => self.fork_server = None,
             }
         }
+        loop {
+            let (pid, child) = match reap() {
+                Ok(Some(ended)) => ended,
+                result => return result.is_ok(),
+            };
+            self.reaped_cpu += child.cpu;
+            if self.fork_server.take_if(|server| server.pid == pid).is_none() {
+                self.program.iter_mut().for_each(|program| program.add(pid, child));
+            }
+        }
+    }
+
+    /// The program's processes, if it has any left.
+    fn leftovers(&mut self, has_server_spoken: bool) -> Option<Vec<i32>> {
+        let has_child = self.collect(has_server_spoken);
+        let mut all = has_child.then(|| native::descendants(std::process::id() as i32))?;
+        let Some(server) = &self.fork_server else { return Some(all) };
+        all.retain(|&pid| pid != server.pid);
+        let is_leader_left = self.program.as_ref().is_some_and(|program| !program.has_leader_ended);
+        (is_leader_left || !all.is_empty()).then_some(all)
     }
 
     /// Kills whatever is left of the program.
@@ -198,13 +265,13 @@ impl Server {
         /// A process that changed its user, or that no `/proc` shows, must not hang us.
         const PATIENCE: Duration = Duration::from_secs(5);
         let began = Instant::now();
-        let mut is_any_left = self.collect();
+        let mut leftovers = self.leftovers(false);
         let Running { leader, has_leader_ended, .. } = *self.program.as_ref()?;
-        while is_any_left && began.elapsed() < PATIENCE {
-            let descendants = native::descendants(std::process::id() as i32);
-            [-leader].into_iter().chain(descendants).for_each(|pid| signals::send(pid, SIGKILL));
-            wait(&[Some(Event::readable(self.signals.as_fd()))], Some(Duration::from_millis(10)));
-            is_any_left = self.collect();
+        while let Some(pids) = leftovers.filter(|_| began.elapsed() < PATIENCE) {
+            [-leader].into_iter().chain(pids).for_each(|pid| signals::send(pid, SIGKILL));
+            let [_, signals, server] = self.events();
+            leftovers =
+                self.leftovers(wait(&[signals, server], Some(Duration::from_millis(10)))[1]);
         }
         if !cfg!(target_os = "linux") {
             // Orphans are not our children here, but most stay in the group.
@@ -214,11 +281,10 @@ impl Server {
         if !has_leader_ended && exit.status == Status::Crashed(signals::crash(SIGKILL)) {
             exit.status = Status::Stopped;
         }
-        let reaped_cpu = exit.cpu;
-        self.earlier_cpu += reaped_cpu;
+        self.earlier_cpu = self.reaped_cpu;
         (exit.cpu, exit.memory_kib) =
             (exit.cpu.max(meter.cpu), exit.memory_kib.max(meter.memory_kib));
-        Some(Notice::Ended { exit, reaped_cpu })
+        Some(Notice::Ended { exit, reaped_cpu: self.reaped_cpu })
     }
 }
 
@@ -236,15 +302,20 @@ fn reap() -> io::Result<Option<(i32, Exit)>> {
     let time = |time: libc::timeval| {
         Duration::from_secs(time.tv_sec as u64) + Duration::from_micros(time.tv_usec as u64)
     };
-    let exit = Exit {
+    let cpu = time(usage.ru_utime) + time(usage.ru_stime);
+    Ok((pid > 0).then(|| (pid, exit(status, cpu, usage.ru_maxrss as u64))))
+}
+
+/// From what `wait4` gives.
+fn exit(status: i32, cpu: Duration, peak: u64) -> Exit {
+    Exit {
         status: match libc::WIFEXITED(status) {
             true => Status::Code(libc::WEXITSTATUS(status)),
             false => Status::Crashed(signals::crash(libc::WTERMSIG(status))),
         },
-        cpu: time(usage.ru_utime) + time(usage.ru_stime),
+        cpu,
         wall: Duration::ZERO,
         // macOS counts in bytes.
-        memory_kib: usage.ru_maxrss as u64 / if cfg!(target_os = "macos") { 1024 } else { 1 },
-    };
-    Ok((pid > 0).then_some((pid, exit)))
+        memory_kib: peak / if cfg!(target_os = "macos") { 1024 } else { 1 },
+    }
 }

@@ -1,48 +1,36 @@
-//! A saved dialogue as a judge.
+//! An `.interaction` file as a judge.
 
-use std::path::Path;
-
-use super::trial::{JudgeSide, Protocol, Trial};
-use crate::error::{Error, Result};
-use crate::kit::tokens::{is_separator, quote};
+use super::likeness::{Said, are_alike, as_typed, with_single_spaces};
+use crate::error::Error;
+use crate::kit::tokens::quote;
 use crate::kit::verdict::Verdict;
 use crate::model::cause::{Reason, Ruling};
 use crate::model::transcript::{Line, Speaker};
 use crate::model::transcript_reader::TranscriptReader;
 use crate::session::InProcess;
 
-pub struct Replay;
-
-impl Protocol for Replay {
-    fn judge(&self, trial: &mut Trial<'_>) -> Result<()> {
-        let path = trial.assignment.case.input.path().unwrap_or(Path::new(""));
-        let mut script = Script::new(TranscriptReader::open(path)?);
-        while trial.play(JudgeSide::InProcess(&mut script))? && script.has_next_pass {}
-        script.error.map_or(Ok(()), Err)
-    }
-}
-
 /// Says the judge's lines, for as long as the solution says its own. Spacing and blank lines
 /// are not compared.
-struct Script {
+pub struct Script {
     lines: TranscriptReader,
     /// The solution's next line and its number, or `None` at the end of a pass.
     expected: Option<(u64, Vec<u8>)>,
-    /// The solution's unfinished line, with single spaces.
-    said: Vec<u8>,
+    said: Said,
+    tolerance: f64,
     last_number: u64,
-    has_next_pass: bool,
+    pub has_next_pass: bool,
     /// The file could not be read.
-    error: Option<Error>,
+    pub error: Option<Error>,
     ruling: Option<Ruling>,
 }
 
 impl Script {
-    fn new(lines: TranscriptReader) -> Self {
+    pub fn new(lines: TranscriptReader, tolerance: f64) -> Self {
         Self {
             lines,
             expected: None,
-            said: Vec::new(),
+            said: Said::default(),
+            tolerance,
             last_number: 0,
             has_next_pass: false,
             error: None,
@@ -52,7 +40,7 @@ impl Script {
 
     /// Says all that the judge says before the solution's next line.
     fn advance(&mut self, replies: &mut Vec<u8>) {
-        self.said.clear();
+        self.said = Said::default();
         self.expected = None;
         for line in &mut self.lines {
             let Line { number, speaker, text } = match line {
@@ -61,13 +49,9 @@ impl Script {
             };
             self.last_number = number;
             match speaker {
-                Speaker::Judge => replies.extend(text.iter().chain(b"\n")),
+                Speaker::Judge => replies.extend(as_typed(&text).iter().chain(b"\n")),
                 Speaker::Solution if !text.trim_ascii().is_empty() => {
-                    let tokens: Vec<&[u8]> = text
-                        .split(|&byte| is_separator(byte))
-                        .filter(|token| !token.is_empty())
-                        .collect();
-                    return self.expected = Some((number, tokens.join(&b' ')));
+                    return self.expected = Some((number, with_single_spaces(&text)));
                 }
                 Speaker::NextPass => return self.has_next_pass = true,
                 Speaker::Solution | Speaker::Aside => {}
@@ -75,15 +59,13 @@ impl Script {
         }
     }
 
-    fn expected_text(&self) -> &[u8] {
-        self.expected.as_ref().map_or(&[], |(_, text)| text)
-    }
-
-    fn end_line(&mut self, replies: &mut Vec<u8>) {
-        match self.said.trim_ascii_end() {
-            [] => {}
-            said if said == self.expected_text() => self.advance(replies),
-            said => self.depart(Some(quote(said))),
+    fn hear(&mut self, line: Option<Vec<u8>>, replies: &mut Vec<u8>) {
+        match (line, &self.expected) {
+            (None, _) => {}
+            (Some(said), Some((_, text))) if are_alike(text, &said, self.tolerance) => {
+                self.advance(replies)
+            }
+            (Some(said), _) => self.depart(Some(quote(&said))),
         }
     }
 
@@ -102,22 +84,14 @@ impl InProcess for Script {
     }
 
     fn feed(&mut self, bytes: &[u8], replies: &mut Vec<u8>) {
-        for &byte in bytes {
-            if !is_separator(byte) {
-                self.said.push(byte);
-            } else if self.said.last().is_some_and(|&last| last != b' ') {
-                self.said.push(b' ');
-            }
-        }
-        let is_whole = self.said.strip_suffix(b" ") == Some(self.expected_text());
-        if bytes.ends_with(b"\n") || is_whole || self.said.len() > self.expected_text().len() + 4096
-        {
-            self.end_line(replies);
-        }
+        let expected = self.expected.as_ref().map_or(&[][..], |(_, text)| text);
+        let line = self.said.add(bytes, expected, self.tolerance);
+        self.hear(line, replies);
     }
 
     fn finish(&mut self, replies: &mut Vec<u8>) {
-        self.end_line(replies);
+        let line = self.said.take();
+        self.hear(line, replies);
         if self.ruling.is_none() && self.expected.is_some() {
             self.depart(None);
         }

@@ -1,0 +1,13 @@
+// In each test, count the ones among n bits. The reply to `? i` is bit i.
+#include "colloq.h"
+using namespace colloq;
+
+int main() {
+    tests(1000, [](long long t) {
+        long long n = size(1, 20'000 / t);
+        auto bits = integers(n, 0, 1);
+        say(n);
+        while (query("?", n)) say(bits[read_int(1, n) - 1]);
+        answer(std::count(bits.begin(), bits.end(), 1));
+    });
+}

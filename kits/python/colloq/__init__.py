@@ -1,0 +1,1 @@
+"""Judge solutions of interactive programming problems."""

@@ -1,0 +1,753 @@
+"""The calls of a one-file judge: draw a secret, talk to the solution, and rule.
+
+It needs Python 3.9 and only the standard library, because it is exported with its judge.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from binascii import crc32
+from operator import index
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator, Sequence
+    from fractions import Fraction
+    from types import CodeType
+    from typing import NoReturn, TypeVar, Union
+
+    T = TypeVar("T")
+    Price = Union[int, float, Fraction]
+
+__all__ = [
+    "answer",
+    "assume",
+    "choice",
+    "integer",
+    "integers",
+    "permutation",
+    "query",
+    "read",
+    "read_int",
+    "read_ints",
+    "read_real",
+    "real",
+    "refusal",
+    "reject",
+    "restart",
+    "say",
+    "score",
+    "size",
+    "spend",
+    "tests",
+    "tree",
+    "word",
+]
+
+
+def size(lo: int, hi: int) -> int:
+    """Draws an integer that says how large the case is."""
+    (value,) = _draw_integers("size", 1, lo, hi)
+    _run.size = value if _run.size is None else max(_run.size, value)
+    return value
+
+
+def integer(lo: int, hi: int) -> int:
+    """Draws an integer from lo to hi."""
+    return _draw_integers("integer", 1, lo, hi)[0]
+
+
+def integers(n: int, lo: int, hi: int) -> list[int]:
+    """Draws n integers from lo to hi."""
+    return _draw_integers("integers", n, lo, hi)
+
+
+def real(lo: float, hi: float) -> float:
+    """Draws a number from lo to hi."""
+    lo, hi = float(lo), float(hi)
+    _require(-1e18 <= lo <= hi <= 1e18, f"real({lo}, {hi}) has no value to draw")
+    (token,) = _draw("real", f"{lo!r} {hi!r}", 1)
+    value = _as_real(token)
+    if value is None or not lo <= value <= hi:
+        _misfit(f"`{_quote(token)}` is no number from {_text(lo)} to {_text(hi)}")
+    return value
+
+
+def permutation(n: int) -> list[int]:
+    """Draws an order of 1 to n."""
+    values = _draw_integers("permutation", n, 1, n)
+    if len(set(values)) != n:
+        _misfit(f"a value is repeated in what should be a permutation of 1 to {n}")
+    return values
+
+
+def tree(n: int) -> list[tuple[int, int]]:
+    """Draws the n - 1 edges of a tree on 1 to n."""
+    _require(index(n) >= 1, f"tree({n}) has no vertex")
+    ends = _draw_integers("tree", 2 * n - 2, 1, n)
+    edges, leader = list(zip(ends[::2], ends[1::2])), list(range(n + 1))
+    for edge in edges:
+        u, v = edge
+        while leader[u] != u:
+            leader[u] = leader[leader[u]]
+            u = leader[u]
+        while leader[v] != v:
+            leader[v] = leader[leader[v]]
+            v = leader[v]
+        if u == v:
+            _misfit(f"the edge {_text(edge)} closes a cycle in what should be a tree")
+        leader[u] = v
+    return edges
+
+
+def word(n: int, alphabet: str = "abcdefghijklmnopqrstuvwxyz") -> str:
+    """Draws a string of n of these letters."""
+    _require(alphabet.split() == [alphabet], "an alphabet needs letters, and no spaces")
+    _require(index(n) >= 0, f"word({n}) has a negative length")
+    if _run.mode == "draw":
+        places = _draw("word", f"{n} 0 {len(alphabet) - 1}", n)
+        return _label("".join(alphabet[int(place)] for place in places))
+    text = "".join(_draw("word", "", min(n, 1)))
+    if len(text) != n or not set(text) <= set(alphabet):
+        _misfit(f"`{_quote(text)}` is no word of {n} of the letters {_quote(alphabet)}")
+    return text
+
+
+def choice(items: Iterable[T]) -> T:
+    """Draws one of the items."""
+    listed = list(items)
+    _require(bool(listed), "choice() has no item to draw")
+    labels = _labels(listed)
+    if _run.mode == "draw":
+        place = int(_draw("choice", f"1 0 {len(listed) - 1}", 1)[0])
+        _label(labels[place])
+        return listed[place]
+    text = " ".join(_draw("choice", "", None))
+    if text not in labels:
+        _misfit(f"`{_quote(text)}` is none of {_quote(', '.join(labels))}")
+    return listed[labels.index(text)]
+
+
+def assume(condition: object) -> None:
+    """Discards a case that the statement rules out."""
+    _require(not _run.has_read, "assume() must come before the first read")
+    if condition:
+        return
+    if _run.mode != "draw":
+        _misfit(f"the assume() in line {_caller()} of the judge rules this case out")
+    if _run.test and _ask("discard") == ["again"]:
+        raise _DrawAgain
+    _finish("discard", "")
+
+
+def tests(most: int, body: Callable[[int], object]) -> None:
+    """Draws t, says it, and calls body(t) t times, each with a fresh budget."""
+    _require(not _run.test, "tests() cannot be nested")
+    (t,) = _draw_integers("tests", 1, 1, most)
+    say(t)
+    number = 1
+    while number <= t:
+        _run.begin_test(number, t)
+        try:
+            body(t)
+        except _DrawAgain:
+            continue
+        except _AtFirstRead:
+            pass
+        number += 1
+    _run.begin_test(0, 0)
+    # The draws are over, since what follows may depend on how the tests went.
+    _run.begin_read()
+
+
+def say(*values: object) -> None:
+    """Sends one line, with lists flattened."""
+    if _run.mode == "play":
+        _run.send((" ".join(filter(None, map(_text, values))) + "\n").encode())
+
+
+def read() -> str:
+    """Reads a token."""
+    return _token("another token").decode(errors="replace")
+
+
+def read_int(lo: int | None = None, hi: int | None = None) -> int:
+    """Reads an integer from lo to hi."""
+    token = _token("an integer")
+    value = _as_int(token)
+    if value is not None and (
+        (lo is None or lo <= value) and (hi is None or value <= hi)
+    ):
+        return value
+    bounds = f" from {lo} to {hi}"
+    if lo is None or hi is None:
+        bounds = f" up to {hi}" if lo is None else f" of at least {lo}"
+    wanted = "an integer" + ("" if lo is None and hi is None else bounds)
+    _unexpected(token, wanted, value is None or not -(2**63) <= value < 2**63)
+
+
+def read_ints(n: int, lo: int | None = None, hi: int | None = None) -> list[int]:
+    """Reads n integers from lo to hi."""
+    _run.begin_read()
+    return [read_int(lo, hi) for _ in range(n)]
+
+
+def read_real(lo: float = float("-inf"), hi: float = float("inf")) -> float:
+    """Reads a decimal number from lo to hi."""
+    token = _token("a number")
+    value = _as_real(token.decode(errors="replace"))
+    if value is None:
+        _unexpected(token, "a number", True)
+    if not lo <= value <= hi:
+        _unexpected(token, f"a number from {_text(lo)} to {_text(hi)}", False)
+    return value
+
+
+def query(*marks: str, limit: int | None = None, end: str | None = "!") -> str:
+    """Reads the start of a query and counts it, or else the end mark, which gives "".
+
+    Without marks, any other token counts, and is left to be read.
+    """
+    if marks != _run.marks:
+        mistake = "a mark must be a string; give a limit as in limit=10"
+        _require(all(isinstance(mark, str) for mark in marks), mistake)
+    _run.marks, _run.limit = marks, limit
+    token = _token("a query or the answer")
+    text = token.decode(errors="replace")
+    if text == end:
+        _run.has_answered = True
+        return ""
+    if not marks:
+        # A query over the limit stays read, so that the dialogue is shown up to it.
+        _run.position -= limit is None or _run.queries < limit
+    elif text not in marks:
+        known = marks if end is None else (*marks, end)
+        _unexpected(token, " or ".join(f"`{mark}`" for mark in known), True)
+    _run.queries += 1
+    if limit is not None and _run.queries > limit:
+        hint = ", counted past an answer (only tests() starts a new count)"
+        hint *= _run.has_answered
+        _finish("QLE", f"query {_run.queries} is over the limit of {limit}{hint}")
+    return text
+
+
+def spend(cost: Price, limit: Price) -> None:
+    """Charges a price against a budget. Integers and fractions add up exactly."""
+    _run.cost, _run.budget = _run.cost + cost, limit
+    if _run.cost > limit:
+        total, most = f"{float(_run.cost):.9g}", f"{float(limit):.9g}"
+        _finish("QLE", f"the cost comes to {total}, over the budget of {most}")
+
+
+def answer(*expected: object) -> None:
+    """Reads a token for each expected one, and rejects at the first that differs.
+
+    A float may be off by 1e-6, absolutely or relatively.
+    """
+    _run.begin_read()
+    wanted = list(_flatten(expected))
+    for place, value in enumerate(wanted, 1):
+        token = _token(f"`{_quote(_text(value))}`")
+        if isinstance(value, float):
+            got = _as_real(token.decode(errors="replace"))
+            is_readable = got is not None
+            is_right = got is not None and abs(got - value) <= 1e-6 * max(1, abs(value))
+        else:
+            is_readable = not isinstance(value, int) or _as_int(token) is not None
+            is_right = token == _text(value).encode()
+        if not is_right:
+            what = "the answer" if len(wanted) == 1 else f"token {place} of the answer"
+            found = f"{what} is `{_quote(token)}`; expected {_quote(_text(value))}"
+            _finish("WA" if is_readable else "PE", found)
+
+
+def reject(reason: object) -> NoReturn:
+    """Ends the case with a wrong answer."""
+    is_early = _run.mode == "play" and not _run.has_ever_read
+    _require(not is_early, "reject() comes before any read; assume() discards a case")
+    _run.begin_read()
+    _finish("WA", str(reason))
+
+
+def score(x: Price) -> None:
+    """Sets the score that the case gets if it is accepted."""
+    _require(abs(float(x)) < float("inf"), f"score({x}) is no finite number")
+    _run.score = float(x)
+
+
+def refusal(line: object) -> None:
+    """Sets the line, such as -1, that goes out before any rejection."""
+    _run.refusal = _text(line)
+
+
+def restart() -> None:
+    """The solution must end. A fresh process takes the next say()."""
+    _run.begin_read()
+    _expect_end()
+    _run.next_pass()
+
+
+# Everything below is private.
+
+_LONGEST_TOKEN = 1 << 20
+_PASS_MARK = "\n#pass "
+
+
+class _AtFirstRead(BaseException):
+    """Ends a test whose draws are complete, when there is no solution to read from."""
+
+
+class _DrawAgain(BaseException):
+    """Ends a test that an assume() rules out."""
+
+
+class _Mistake(Exception):
+    """The judge has misused a call."""
+
+
+class _Run:
+    """All that one run of the judge knows.
+
+    `draw` asks colloq for the draws, `check` takes them from a case file, and `play` also
+    talks to the solution. Each pass of a run-twice problem is a new run, which goes through
+    the earlier passes again on the tokens that they recorded.
+    """
+
+    def __init__(self) -> None:
+        self.mode = self.dialect = self.source = self.folder = ""
+        self.input = self.output = self.bait = -1
+        self.case = ""
+        self.lines: list[list[str]] = []
+        self.line = 0
+        self.drawn: list[str] = []
+        self.passes: list[str] = []
+        self.is_replaying = self.has_read = self.has_ever_read = False
+        self.has_ended = self.has_answered = False
+        self.marks: tuple[str, ...] = ()
+        self.checksum = 0
+        self.chunks: list[bytes] = []
+        self.partial = b""
+        self.tokens: list[bytes] = []
+        self.position = self.earlier_tokens = self.said = 0
+        self.test = self.tests = self.tokens_before_test = self.said_before_test = 0
+        self.queries = 0
+        self.limit: int | None = None
+        self.cost: Price = 0
+        self.budget: Price | None = None
+        self.closest: tuple[tuple[float, ...], dict[str, object]] = ((), {})
+        self.size: int | None = None
+        self.score: float | None = None
+        self.refusal: str | None = None
+
+    def begin_test(self, number: int, of: int) -> None:
+        self.note_spending()
+        self.queries, self.limit, self.cost, self.budget = 0, None, 0, None
+        self.test, self.tests = number, of
+        self.has_read = self.has_answered = False
+        self.tokens_before_test = self.earlier_tokens + self.position
+        self.said_before_test = self.said
+        if self.mode == "draw" and number:
+            self.write(b"test\n")
+
+    def note_spending(self) -> None:
+        pairs = (self.queries, self.limit), (self.cost, self.budget)
+        share = max(float(spent / most) if most else 0.0 for spent, most in pairs)
+        is_over = any(most is not None and spent > most for spent, most in pairs)
+        rank = (is_over, share, self.cost, self.queries, self.limit is not None)
+        if tuple(map(float, rank)) > self.closest[0]:
+            figures: dict[str, object] = {"queries": self.queries, "limit": self.limit}
+            if self.budget is not None:
+                figures.update(cost=float(self.cost), budget=float(self.budget))
+            self.closest = tuple(map(float, rank)), figures
+
+    def begin_read(self) -> None:
+        if self.mode != "play":
+            if self.test:
+                raise _AtFirstRead
+            _end()
+        self.has_read = self.has_ever_read = True
+
+    def write(self, data: bytes) -> None:
+        try:
+            while data:
+                data = data[os.write(self.output, data) :]
+        except OSError:
+            # A solution that has stopped listening is still judged on what it said.
+            pass
+
+    def send(self, line: bytes) -> None:
+        self.checksum = crc32(line, self.checksum)
+        if not self.is_replaying:
+            self.said += line.count(b"\n")
+            self.write(line)
+
+    def refill(self) -> bool:
+        """Reads until there is a whole token, or the input has ended."""
+        while not self.has_ended:
+            data = os.read(self.input, 1 << 16)
+            self.has_ended = not data
+            chunk = self.partial + data
+            cut = max(map(chunk.rfind, (b"\n", b" ", b"\t", b"\r"))) + 1
+            cut = cut if data else len(chunk)
+            self.partial = chunk[cut:]
+            if len(self.partial) > _LONGEST_TOKEN:
+                _finish("PE", f"a token has over {_LONGEST_TOKEN} bytes")
+            self.chunks.append(chunk[:cut])
+            self.earlier_tokens += len(self.tokens)
+            self.tokens, self.position = chunk[:cut].split(), 0
+            if self.tokens:
+                return True
+        return False
+
+    def unread(self) -> int:
+        """How many of the bytes that were read come after the last token that was used."""
+        left = len(self.tokens) - self.position
+        rest = self.chunks[-1].split(None, self.position)[-1] if left else b""
+        return len(rest) + len(self.partial)
+
+    def begin_pass(self) -> None:
+        self.is_replaying = self.has_ended = bool(self.passes)
+        self.tokens = (
+            self.passes[0].encode("latin-1").split()[1:] if self.passes else []
+        )
+        self.position = self.earlier_tokens = self.tokens_before_test = 0
+        self.checksum = 0
+
+    def next_pass(self) -> None:
+        if not self.is_replaying:
+            tokens = b" ".join(b"".join(self.chunks).split())
+            log = f"{_PASS_MARK}{self.checksum} ".encode() + tokens
+            with open(os.path.join(self.folder, "nextpass.in"), "wb") as file:
+                file.write(self.case.encode("latin-1") + log)
+            _finish("next", "")
+        if self.passes.pop(0).split()[0] != str(self.checksum):
+            raise _Mistake(
+                "the judge does not repeat itself; draw a seed for its moves"
+            )
+        self.begin_pass()
+
+
+_run = _Run()
+
+
+def _require(condition: bool, mistake: str) -> None:
+    if not condition:
+        raise _Mistake(mistake)
+
+
+def _caller() -> int:
+    """The line of the judge that is being run."""
+    frame = sys._getframe()
+    while frame.f_back and frame.f_code.co_filename != _run.source:
+        frame = frame.f_back
+    return frame.f_lineno
+
+
+def _flatten(values: Iterable[object]) -> Iterator[object]:
+    for value in values:
+        if isinstance(value, str):
+            yield from value.split()
+        elif hasattr(value, "__iter__"):
+            yield from _flatten(value)
+        else:
+            yield value
+
+
+def _text(value: object) -> str:
+    if type(value) is int or type(value) is str:
+        return str(value)
+    if isinstance(value, bool):
+        return str(int(value))
+    if isinstance(value, float):
+        # The fewest decimals that give the same number, and no exponent.
+        texts = (f"{value:.{decimals}f}" for decimals in range(1, 340))
+        return next((text for text in texts if float(text) == value), str(value))
+    if hasattr(value, "__iter__") and not isinstance(value, str):
+        return " ".join(filter(None, map(_text, value)))
+    return str(value)
+
+
+def _quote(text: str | bytes) -> str:
+    shown = text[:60] if isinstance(text, str) else text[:60].decode(errors="replace")
+    return shown + "..." * (len(text) > 60)
+
+
+def _as_int(token: bytes) -> int | None:
+    """As testlib reads one: with no plus sign and no leading zero."""
+    digits = token[1:] if token[0] == ord("-") else token
+    is_plain = digits.isdigit() and (digits[0] != ord("0") or token == b"0")
+    return int(token) if is_plain and len(token) <= 4000 else None
+
+
+def _as_real(token: str) -> float | None:
+    try:
+        value = float(token)
+    except ValueError:
+        return None
+    is_plain = set(token) <= set("0123456789+-.eE") and abs(value) < float("inf")
+    return value if is_plain else None
+
+
+def _token(wanted: str) -> bytes:
+    run = _run
+    if not run.has_read:
+        run.begin_read()
+    if run.position == len(run.tokens) and not run.refill():
+        place = f" after query {run.queries}" if run.queries else ""
+        _finish("WA", f"the output ended{place}; expected {wanted}")
+    run.position += 1
+    return run.tokens[run.position - 1]
+
+
+def _unexpected(token: bytes, wanted: str, is_malformed: bool) -> NoReturn:
+    found = f"the solution sent `{_quote(token)}`; expected {wanted}"
+    _finish("PE" if is_malformed else "WA", found)
+
+
+def _expect_end() -> None:
+    if not _run.is_replaying:
+        # A solution may read to the end of its input before it ends.
+        os.close(_run.output)
+        _run.refusal = None
+    if _run.position < len(_run.tokens) or _run.refill():
+        _unexpected(_token(""), "the end of the output", True)
+
+
+def _ask(request: str) -> list[str]:
+    _run.write(request.encode() + b"\n")
+    reply = [os.read(_run.input, 1 << 16)]
+    while reply[-1] and not reply[-1].endswith(b"\n"):
+        reply.append(os.read(_run.input, 1 << 16))
+    return b"".join(reply).decode().split()
+
+
+def _label(text: str) -> str:
+    """Tells colloq how the last draw is written in a case file."""
+    _run.write(f"= {text}\n".encode())
+    return text
+
+
+def _labels(items: Sequence[object]) -> list[str]:
+    """Each item as a plain value if all have one of their own, and otherwise as its number."""
+
+    def is_plain(item: object) -> bool:
+        if isinstance(item, (list, tuple)):
+            return all(map(is_plain, item))
+        return isinstance(item, (int, float, str))
+
+    labels = [" ".join(_text(item).split()) if is_plain(item) else "" for item in items]
+    owners = dict(zip(labels, items))
+    if all(label and owners[label] == item for label, item in zip(labels, items)):
+        return labels
+    return [str(number) for number in range(1, len(items) + 1)]
+
+
+def _draw(kind: str, request: str, count: int | None) -> list[str]:
+    """The tokens of the next draw. A case file has a line for each, of `count` tokens."""
+    late = f"{kind}() comes after the first read; draw a seed for moves in play"
+    _require(not _run.has_read, late)
+    if _run.mode == "draw":
+        return _ask(f"{kind} {request}")
+    tokens: list[str] = []
+    # People write a tree with an edge on each line.
+    while count != 0 and (not tokens or kind == "tree" and len(tokens) < (count or 0)):
+        if _run.line == len(_run.lines):
+            _misfit(
+                f"the file ends before the {kind}() in line {_caller()} of the judge"
+            )
+        tokens += _run.lines[_run.line]
+        _run.line += 1
+    if count is not None and len(tokens) != count:
+        call = f"the {kind}() in line {_caller()} of the judge"
+        _misfit(f"{call} needs {count} value{'s' * (count != 1)}, not {len(tokens)}")
+    if _run.mode == "check":
+        _run.drawn.append(" ".join(tokens))
+        if kind != "tests" and _run.dialect == "colloq":
+            _run.write(f"{_run.test} {_caller()} {_run.drawn[-1][:400]}\n".encode())
+    return tokens
+
+
+def _draw_integers(kind: str, n: int, lo: int, hi: int) -> list[int]:
+    n, lo, hi = index(n), index(lo), index(hi)
+    _require(0 <= n <= 10**7, f"{kind}() cannot draw {n} values")
+    _require(lo <= hi or n == 0, f"{kind}() has no value from {lo} to {hi} to draw")
+    _require(max(-lo, hi) < 2**126, f"{kind}() cannot draw over 37 digits")
+    tokens = _draw(kind, f"{n} {lo} {hi}", n)
+    values = []
+    for token in tokens:
+        value = _as_int(token.encode())
+        if value is None or not lo <= value <= hi:
+            _misfit(f"`{_quote(token)}` is no integer from {lo} to {hi}")
+        values.append(value)
+    return values
+
+
+def _misfit(cause: str) -> NoReturn:
+    _finish("misfit", f"line {max(_run.line, 1)}: {cause}")
+
+
+def _end() -> NoReturn:
+    """The judge has come to its end, or without a solution to its first read."""
+    while _run.line < len(_run.lines):
+        _run.line += 1
+        if _run.lines[_run.line - 1]:
+            _misfit(f"`{_quote(_run.lines[_run.line - 1][0])}` follows the last draw")
+    if _run.mode == "play":
+        if not _run.has_ever_read:
+            _finish("JE", "it came to its end without reading from the solution")
+        _run.has_read = True
+        _expect_end()
+    _finish("AC", "the answer is right")
+
+
+def _finish(result: str, message: str, line: int = 0) -> NoReturn:
+    """Reports the result as the dialect wants, and ends the process."""
+    if result != "JE" and _run.bait >= 0 and not os.read(_run.bait, 1):
+        result, message = "JE", "it reads its standard input; use read() and read_int()"
+    is_rejection = result in ("WA", "PE", "QLE")
+    if is_rejection and _run.is_replaying:
+        result, message = "JE", "the judge does not repeat itself; draw a seed for it"
+    elif is_rejection and _run.refusal is not None and not _run.has_ended:
+        say(_run.refusal)
+    line = line or _caller()
+    if _run.dialect == "colloq":
+        _report(result, message, line)
+        status = 0
+    else:
+        if result == "JE":
+            message = f"line {line} of the judge: {message}"
+        elif is_rejection and _run.test:
+            message = f"in test {_run.test} of {_run.tests}, {message}"
+        status = _report_in_dialect(result, message)
+    sys.stderr.flush()
+    os._exit(status)
+
+
+def _report(result: str, message: str, line: int) -> None:
+    run = _run
+    run.note_spending()
+    fields = dict(run.closest[1], result=result, line=line, size=run.size)
+    fields.update(score=run.score, test=run.test, tests=run.tests, unread=run.unread())
+    fields["said"] = run.said - run.said_before_test
+    fields["heard"] = run.earlier_tokens + run.position - run.tokens_before_test
+    known = (f"{name} {value}\n" for name, value in fields.items() if value is not None)
+    with open(os.path.join(run.folder, "report"), "r+b") as file:
+        file.write(f"{''.join(known)}message {message}".encode(errors="replace"))
+
+
+def _report_in_dialect(result: str, message: str) -> int:
+    statuses = {
+        "plain": (0, 1, 1, 2),
+        "testlib": (0, 1, 2, 3),
+        "icpc": (42, 43, 43, 2),
+        "validator": (42, 43, 43, 43),
+    }[_run.dialect]
+    place = {"AC": 0, "next": 0, "WA": 1, "QLE": 1, "PE": 2}.get(result, 3)
+    points = _run.score if result == "AC" else None
+    files = {}
+    if _run.dialect == "validator" and place == 0:
+        if (
+            _run.case.encode("latin-1")
+            != "".join(f"{x}\n" for x in _run.drawn).encode()
+        ):
+            place, message = (
+                1,
+                "the case is legal, but its spacing is not that of `gen`",
+            )
+    elif _run.dialect == "testlib":
+        prefix = ("ok", "wrong answer", "wrong output format", "FAIL")[place]
+        message = f"{prefix if points is None else f'points {_text(points)}'} {message}"
+        files = {path: message for path in sys.argv[2:3]}
+    elif _run.dialect == "icpc" and _run.folder:
+        files = {os.path.join(_run.folder, "judgemessage.txt"): message}
+        if points is not None:
+            files[os.path.join(_run.folder, "score.txt")] = _text(points)
+    elif points is not None:
+        message += f"\nScore = {_text(points)}"
+    print(message, file=sys.stderr)
+    for path, text in files.items():
+        with open(path, "w", encoding="utf-8", errors="replace") as file:
+            print(text, file=file)
+    return 7 if _run.dialect == "testlib" and points is not None else statuses[place]
+
+
+def _load(data: bytes) -> None:
+    _run.case = data.decode("latin-1")
+    draws, *passes = _run.case.split(_PASS_MARK)
+    text = draws.encode("latin-1").decode("utf-8-sig", errors="replace")
+    lines = text.removesuffix("\n")
+    _run.lines = [line.split() for line in lines.split("\n")]
+    _run.passes = passes
+    _run.begin_pass()
+
+
+def _start(dialect: str) -> None:
+    """Takes the arguments, and keeps the dialogue's pipes from print() and input()."""
+    _run.dialect, _run.input, _run.output = dialect, os.dup(0), os.dup(1)
+    # If this byte has gone at the end, the judge has tried to read the solution from stdin.
+    _run.bait, writer = os.pipe()
+    os.write(writer, b"\n")
+    os.close(writer)
+    os.dup2(_run.bait, 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    try:
+        sys.setrecursionlimit(10**6)
+    except MemoryError:
+        # PyPy reserves the room at once, which a contest system may not allow.
+        sys.setrecursionlimit(10**4)
+    if dialect == "colloq":
+        *sys.argv, _run.mode, path, _run.folder = sys.argv
+    elif dialect == "validator":
+        _run.mode = "check"
+        with open(_run.input, "rb") as file:
+            return _load(file.read())
+    elif len(sys.argv) <= {"plain": 1, "testlib": 2, "icpc": 3}[dialect]:
+        _finish("misfit", f"expected the {dialect} arguments, the first a case file")
+    else:
+        _run.mode, path = "play", sys.argv[1]
+        _run.folder = sys.argv[3] if dialect == "icpc" else ""
+    if _run.mode != "draw":
+        with open(path, "rb") as file:
+            _load(file.read())
+
+
+def _main(dialect: str, code: CodeType) -> NoReturn:
+    """Runs a judge's code to a verdict."""
+    _run.source = code.co_filename
+    try:
+        _start(dialect)
+        module = type(sys)("__main__")
+        module.__file__ = _run.source
+        sys.modules["__main__"] = module
+        if "threading" in code.co_names:
+            import threading
+
+            threading.excepthook = lambda crash: _blame(crash.exc_value or _Mistake())
+        try:
+            exec(code, module.__dict__)  # noqa: S102
+        except SystemExit as end:
+            if end.code not in (None, 0):
+                mistake = _Mistake(f"exit({end.code!r}) is no verdict; use reject()")
+                raise mistake.with_traceback(end.__traceback__) from None
+        # A judge that recurses deeply may do its work in a thread with a large stack.
+        threads = sys.modules.get("threading")
+        for thread in threads.enumerate() if threads else ():
+            if not thread.daemon and threads and thread is not threads.main_thread():
+                thread.join()
+        _end()
+    except BaseException as error:  # noqa: BLE001
+        _blame(error)
+
+
+def _blame(error: BaseException) -> NoReturn:
+    """Ends with JE, at the judge's own line."""
+    import traceback
+
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if frame.filename == _run.source]
+    name = "" if isinstance(error, _Mistake) else f"{type(error).__name__}: "
+    if name and not isinstance(error, KeyboardInterrupt):
+        sys.stderr.write("".join(traceback.format_list(own[-8:])))
+    _finish("JE", f"{name}{error}", (own[-1].lineno or 0) if own else 0)

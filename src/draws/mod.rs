@@ -1,0 +1,12 @@
+//! The draws of one-file judges: making them, and shrinking them. Both kits ask for each value,
+//! so this is the only place that knows how.
+
+pub mod drawer;
+pub mod generate;
+pub mod record;
+pub mod scale;
+pub mod shrink;
+mod tree;
+
+#[cfg(test)]
+mod tests;

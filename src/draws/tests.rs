@@ -1,0 +1,189 @@
+//! Judges that are closures, so that thousands of runs need no process.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::drawer::{Drawer, Origin};
+use super::generate::Plan;
+use super::record::Record;
+use super::scale::{Scale, SizeLimits};
+use super::shrink::edits;
+use crate::kit::rng::Rng;
+
+/// Makes its draws, and tells whether the planted bug shows.
+type Judge = fn(&mut Drawer) -> bool;
+
+fn ask(drawer: &mut Drawer, request: String) -> Vec<i128> {
+    let reply = drawer.serve(&request).unwrap().unwrap_or_default();
+    reply.split_whitespace().map(|value| value.parse().unwrap()).collect()
+}
+
+fn size(drawer: &mut Drawer, lo: i128, hi: i128) -> i128 {
+    ask(drawer, format!("size 1 {lo} {hi}"))[0]
+}
+
+fn plan(seed: u64, index: u64) -> Plan {
+    let mut rng = Rng::stream(seed, index);
+    let scale = Scale::in_search(index, &mut rng);
+    Plan {
+        seed: rng.bits(),
+        scale,
+        limits: SizeLimits::default(),
+        style: None,
+        has_most_tests: false,
+    }
+}
+
+fn failure(judge: Judge, origin: Origin) -> Option<Drawer> {
+    let mut drawer = Drawer::new(origin);
+    judge(&mut drawer).then_some(drawer)
+}
+
+/// The smallest failing case that is found, and how many different cases shrinking tried.
+fn shrunk(judge: Judge, seed: u64) -> (String, usize) {
+    // From the seventh case on, so that there is much to shrink.
+    let mut best =
+        (7..2000).find_map(|index| failure(judge, Origin::Fresh(plan(seed, index)))).unwrap();
+    let (mut resume, mut tried) = (None, BTreeSet::new());
+    loop {
+        let record: Arc<Record> = best.record.clone().into();
+        let simpler = edits(Arc::clone(&record), None, resume).find_map(|(edit, edited)| {
+            let mut drawer = Drawer::new(Origin::Edited(edited));
+            let fails = judge(&mut drawer);
+            (drawer.record.is_simpler_than(&record) && tried.insert(drawer.case_file()) && fails)
+                .then_some((edit, drawer))
+        });
+        let Some((edit, drawer)) = simpler else { return (best.case_file(), tried.len()) };
+        (resume, best) = (Some(edit), drawer);
+    }
+}
+
+#[test]
+fn planted_bugs_shrink_to_their_least_case() {
+    let overflow: Judge = |drawer| {
+        let n = size(drawer, 1, 2000);
+        ask(drawer, format!("integers {n} 1 1000000000")).iter().sum::<i128>() >= 1 << 31
+    };
+    let missed_reset: Judge = |drawer| {
+        let t = ask(drawer, "tests 1 1 1000".to_owned())[0];
+        let test = |_| {
+            ask(drawer, "test".to_owned());
+            let n = size(drawer, 1, 1000);
+            ask(drawer, format!("integers {n} 0 9")).len()
+        };
+        (0..t).map(test).collect::<Vec<_>>().windows(2).any(|pair| pair[0] > pair[1])
+    };
+    let descent_after_ascent: Judge = |drawer| {
+        let n = size(drawer, 1, 300);
+        ask(drawer, format!("permutation {n} 1 {n}"))
+            .windows(3)
+            .any(|run| run[0] < run[2] && run[2] < run[1])
+    };
+    let long_array: Judge = |drawer| {
+        let n = size(drawer, 1, 1000);
+        ask(drawer, format!("integers {n} 5 1000000")).len() > 300
+    };
+    let duplicate: Judge = |drawer| {
+        let n = size(drawer, 1, 100);
+        ask(drawer, format!("integers {n} -50 1000000"))
+            .windows(2)
+            .any(|pair| pair[0] == pair[1] && pair[0] > 70)
+    };
+    let deep_tree: Judge = |drawer| {
+        let n = size(drawer, 1, 200);
+        let ends = ask(drawer, format!("tree {} 1 {n}", 2 * n - 2));
+        let mut depths = vec![0; n as usize];
+        let ends: Vec<u128> = ends.iter().map(|end| *end as u128 - 1).collect();
+        super::tree::rooted(&ends)
+            .into_iter()
+            .for_each(|(parent, child)| depths[child] = depths[parent] + 1);
+        assert!(depths[1..].iter().all(|&depth| depth > 0), "{ends:?} is no tree");
+        depths.contains(&3)
+    };
+    let loop_of_draws: Judge = |drawer| {
+        let n = size(drawer, 1, 100);
+        let pairs: Vec<_> =
+            (0..n).map(|_| [0, 1].map(|_| ask(drawer, "integer 1 0 20".to_owned())[0])).collect();
+        pairs.iter().any(|pair| pair[0] > 10 && pair[1] > 5)
+    };
+    let position: Judge = |drawer| {
+        let n = size(drawer, 1, 500);
+        let values = ask(drawer, format!("integers {n} 0 99"));
+        values[ask(drawer, format!("integer 1 1 {n}"))[0] as usize - 1] >= 42
+    };
+    let huge: Judge = |drawer| size(drawer, 1, 10_i128.pow(18)) > 1 << 53;
+    let table = [
+        (overflow, "3\n147483648 1000000000 1000000000\n".to_owned(), 400),
+        (missed_reset, "2\n2\n0 0\n1\n0\n".to_owned(), 60),
+        (descent_after_ascent, "3\n1 3 2\n".to_owned(), 80),
+        (long_array, format!("301\n{}\n", ["5"; 301].join(" ")), 60),
+        (duplicate, "2\n71 71\n".to_owned(), 150),
+        (deep_tree, "4\n1 2 2 3 3 4\n".to_owned(), 100),
+        (loop_of_draws, "1\n11\n6\n".to_owned(), 100),
+        (position, "1\n42\n1\n".to_owned(), 100),
+        (huge, format!("{}\n", (1_u64 << 53) + 1), 200),
+    ];
+    for (judge, least, most_runs) in table {
+        for seed in 0..10 {
+            let (case, runs) = shrunk(judge, seed);
+            assert_eq!(case, least, "seed {seed}");
+            assert!(runs <= most_runs, "{runs} runs for {least:?} with seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn fresh_values_keep_to_their_bounds_and_reach_them() {
+    let (mut seen, far) = (BTreeSet::new(), 10_i128.pow(30));
+    for index in 0..400 {
+        let mut drawer = Drawer::new(Origin::Fresh(plan(1, index)));
+        let n = size(&mut drawer, 0, 50);
+        let values = ask(&mut drawer, format!("integers {n} -{far} {far}"));
+        let mut order = ask(&mut drawer, format!("permutation {n} 1 {n}"));
+        let real: f64 =
+            drawer.serve("real -0.1 0.30000000000000004").unwrap().unwrap().parse().unwrap();
+        assert!(values.iter().all(|value| value.abs() <= far) && (-0.1..=0.3).contains(&real));
+        let shapes = [
+            ("least size", n == 0),
+            ("greatest size", n == 50),
+            ("both bounds", values.contains(&far) && values.contains(&-far)),
+            ("zero", values.contains(&0)),
+            ("equal", n > 9 && values.iter().all(|value| *value == values[0])),
+            ("reversed", n > 9 && order.is_sorted_by(|a, b| a > b)),
+            ("least real", real == -0.1),
+        ];
+        seen.extend(shapes.iter().filter(|(_, holds)| *holds).map(|(name, _)| *name));
+        order.sort_unstable();
+        assert_eq!(order, (1..=n).collect::<Vec<_>>());
+    }
+    assert_eq!(seen.len(), 7, "{seen:?}");
+}
+
+#[test]
+fn a_search_reaches_the_greatest_size_early_and_keeps_mixing() {
+    for most in [1, 1000, 10_u64.pow(18)] {
+        let size = |index| {
+            let mut rng = Rng::stream(3, index);
+            Scale::in_search(index, &mut rng).size(1..=most, &mut rng)
+        };
+        assert!((0..10).any(|index| size(index) == most));
+        let magnitudes: BTreeSet<u32> = (1000..2000).map(|index| size(index).ilog10()).collect();
+        assert_eq!(magnitudes, (0..=most.ilog10()).collect());
+    }
+}
+
+#[test]
+fn a_bad_request_is_an_error() {
+    for request in [
+        "",
+        "size 1 2 1",
+        "size 2 1 5",
+        "tree 3 1 2",
+        "real 1 nan",
+        "= x",
+        "discard",
+        "word 99999999999 0 1",
+    ] {
+        assert!(Drawer::new(Origin::Fresh(plan(1, 1))).serve(request).is_err(), "{request}");
+    }
+}

@@ -1,0 +1,181 @@
+//! A problem as a complete ICPC package.
+
+pub mod built_in;
+pub mod one_file;
+
+use std::io::Write;
+use std::path::Path;
+use std::time::Duration;
+
+use zip::write::SimpleFileOptions;
+
+use super::icpc::Version;
+use crate::error::{Context, Error, Result};
+use crate::files::{self, Fingerprint};
+
+/// Each file's path within the package, and its contents.
+pub type Contents = Vec<(String, Vec<u8>)>;
+
+/// Fails if something is there already.
+pub fn check_free(path: &Path) -> Result<()> {
+    if path.is_file() || std::fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_some()) {
+        return Err(Error::in_file(
+            path,
+            "this exists already; remove it, or name another place with -o",
+        ));
+    }
+    Ok(())
+}
+
+/// Writes a new folder, or a zip if the path ends in `.zip`.
+pub fn write(contents: &Contents, path: &Path) -> Result<()> {
+    check_free(path)?;
+    let is_script = |name: &str| name.ends_with("/build");
+    if files::has_extension(path, "zip") {
+        return files::publish(path, |file| {
+            let mut zip = zip::ZipWriter::new(file);
+            for (name, text) in contents {
+                zip.start_file(
+                    name,
+                    SimpleFileOptions::default().unix_permissions(if is_script(name) {
+                        0o755
+                    } else {
+                        0o644
+                    }),
+                )?;
+                zip.write_all(text)?;
+            }
+            Ok(zip.finish().map(drop)?)
+        });
+    }
+    std::fs::create_dir_all(path).writing(path)?;
+    // The metadata comes last, so a folder that was left unfinished is no package.
+    for (name, text) in contents {
+        files::write(&path.join(name), text)?;
+        if is_script(name) {
+            files::make_executable(&path.join(name))?;
+        }
+    }
+    Ok(())
+}
+
+/// What a package says about its problem.
+struct Outline<'a> {
+    version: Version,
+    /// The same text gives the same UUID.
+    identity: &'a str,
+    title: &'a str,
+    origin: Option<&'a str>,
+    time_limit: Duration,
+    memory_limit_mib: u64,
+    is_scored: bool,
+    passes: u32,
+}
+
+impl Outline<'_> {
+    fn statement_path(&self) -> &'static str {
+        if self.version == Version::Legacy {
+            "problem_statement/problem.en.tex"
+        } else {
+            "statement/problem.en.tex"
+        }
+    }
+
+    fn validator_folder(&self) -> &'static str {
+        match self.version {
+            Version::Legacy => "output_validators/interactor",
+            // problemtools finds a `build` script only one level down.
+            Version::Draft2023 => "output_validator/interactor",
+            Version::Final2025 => "output_validator",
+        }
+    }
+
+    /// Adds the files that follow from the outline, `problem.yaml` last.
+    fn complete(&self, contents: &mut Contents) {
+        if self.version == Version::Final2025 {
+            // Otherwise contestants would download the secret as the sample's input.
+            contents.extend(
+                ["in", "ans"].map(|kind| (format!("data/sample/1.{kind}.download"), Vec::new())),
+            );
+        }
+        if self.version == Version::Legacy {
+            // That version has no field for it.
+            contents
+                .push((".timelimit".into(), format!("{}\n", self.time_limit.as_secs_f64()).into()));
+        }
+        let scoring: &[(&str, &str)] = match self.version {
+            _ if !self.is_scored => &[],
+            // A group inherits what it does not set.
+            Version::Legacy => &[
+                ("data/testdata.yaml", "on_reject: continue\ngrader_flags: ignore_sample\n"),
+                ("data/sample/testdata.yaml", "grader_flags: sum\n"),
+                ("data/secret/testdata.yaml", "grader_flags: sum\n"),
+            ],
+            _ => {
+                &[("data/secret/test_group.yaml", "max_score: unbounded\nscore_aggregation: sum\n")]
+            }
+        };
+        contents.extend(scoring.iter().map(|&(path, text)| (path.into(), text.into())));
+        contents.push(("problem.yaml".into(), self.metadata().into()));
+    }
+
+    fn metadata(&self) -> String {
+        let hash = Fingerprint::default().add("colloq").add(self.identity).hex();
+        let uuid = format!(
+            "{}-{}-8{}-8{}-{}",
+            &hash[..8],
+            &hash[8..12],
+            &hash[13..16],
+            &hash[17..20],
+            &hash[20..]
+        );
+        // A JSON string is a YAML string.
+        let quoted = |text: &str| serde_json::Value::from(text).to_string();
+        let source =
+            self.origin.map(|origin| format!("source: {}\n", quoted(origin))).unwrap_or_default();
+        let common = format!(
+            "name: {}\nuuid: {uuid}\n{source}limits:\n  memory: {}\n",
+            quoted(self.title),
+            self.memory_limit_mib
+        );
+        let name = match self.version {
+            Version::Legacy if self.is_scored => {
+                return format!("type: scoring\nvalidation: custom interactive score\n{common}");
+            }
+            Version::Legacy => return format!("validation: custom interactive\n{common}"),
+            Version::Draft2023 => "2023-07-draft",
+            Version::Final2025 => "2025-09",
+        };
+        let kind = match (self.is_scored, self.passes > 1) {
+            (false, false) => "interactive",
+            (false, true) => "[interactive, multi-pass]",
+            (true, false) => "[scoring, interactive]",
+            (true, true) => "[scoring, interactive, multi-pass]",
+        };
+        let seconds = self.time_limit.as_secs_f64();
+        let mut text = format!(
+            "problem_format_version: {name}\ntype: {kind}\n{common}  time_limit: {seconds:?}\n"
+        );
+        if seconds.fract() != 0.0 {
+            text += &format!("  time_resolution: {seconds:?}\n");
+        }
+        if self.passes > 1 {
+            text += &format!("  validation_passes: {}\n", self.passes);
+        }
+        text
+    }
+}
+
+/// Plain text as LaTeX.
+fn escape(text: &str) -> String {
+    let escaped = |c: char| match c {
+        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{c}"),
+        '<' => "\\textless{}".into(),
+        '>' => "\\textgreater{}".into(),
+        '^' => "\\textasciicircum{}".into(),
+        '~' => "\\textasciitilde{}".into(),
+        '\\' => "\\textbackslash{}".into(),
+        _ => c.into(),
+    };
+    text.chars().map(escaped).collect()
+}

@@ -1,0 +1,101 @@
+//! The run in which a judge draws a case. It is a session like any other, with the judge's
+//! program in the solution's place, so the same limits keep it from hanging.
+
+use crate::draws::drawer::Drawer;
+use crate::error::{Error, Result};
+use crate::kit::verdict::Verdict;
+use crate::model::cancel::Scheduler;
+use crate::model::cause::{Failure, Fault, JudgeProgram, Overrun, Reason, Ruling};
+use crate::model::limits::{JudgeLimits, Limits, Settings};
+use crate::model::transcript::Transcript;
+use crate::os::Launch;
+use crate::process::program::Program;
+use crate::process::runner::Runner;
+use crate::session::{InProcess, Party, Route, Session};
+
+pub enum Drawn {
+    Whole(Drawer),
+    /// By the `assume` in this line.
+    RuledOut {
+        line: usize,
+    },
+    /// The judge failed after these draws.
+    Broken(Drawer, Ruling),
+}
+
+/// Fails with the judge's fault if it passes a limit or dies.
+pub fn converse(
+    drawer: Drawer,
+    launch: Launch,
+    program: &Program,
+    runner: &mut Runner,
+    limits: JudgeLimits,
+    scheduler: &dyn Scheduler,
+) -> Result<Drawer> {
+    let mut server = DrawServer { drawer, request: Vec::new(), ruling: None };
+    let own = Limits {
+        time: limits.time,
+        wall: Some(limits.time),
+        memory_mib: limits.memory_mib,
+        ..Limits::default()
+    };
+    let session = Session {
+        parties: vec![Party::InProcess(&mut server), Party::Solution { runner, launch, program }],
+        routes: &Route::DIALOGUE,
+        settings: Settings { limits: own, ..Settings::default() },
+        transcript: &mut Transcript::default(),
+        listener: None,
+        scheduler,
+    };
+    let mut outcome = session.run()?;
+    let fault = match outcome.cause.failure_mut().copied() {
+        Some(Failure::MemoryMib(mib)) => Fault::Overran(Overrun::MemoryMib(mib)),
+        Some(Failure::Ended { status, .. }) => Fault::Died(status),
+        Some(Failure::Time(_) | Failure::Wall(..)) => Fault::Overran(Overrun::Time(limits.time)),
+        _ if outcome.cause.is_accepted() => return Ok(server.drawer),
+        _ => Fault::Failed(
+            server
+                .ruling
+                .map_or_else(|| "it draws too much".to_owned(), |ruling| ruling.to_string()),
+        ),
+    };
+    let ruling = Ruling::fault(JudgeProgram::Interactor, fault);
+    Err(Error::judge(
+        format!("while it drew a case, {ruling}\n{}", outcome.solution_stderr).trim_end(),
+    ))
+}
+
+struct DrawServer {
+    drawer: Drawer,
+    request: Vec<u8>,
+    ruling: Option<Ruling>,
+}
+
+impl InProcess for DrawServer {
+    fn open(&mut self, _replies: &mut Vec<u8>) {}
+
+    fn feed(&mut self, bytes: &[u8], replies: &mut Vec<u8>) {
+        self.request.extend_from_slice(bytes);
+        let Some(request) = self.request.strip_suffix(b"\n") else { return };
+        match self.drawer.serve(&String::from_utf8_lossy(request)) {
+            Ok(reply) => replies.extend(reply.iter().flat_map(|reply| reply.bytes().chain(*b"\n"))),
+            Err(cause) => {
+                self.ruling =
+                    Some(Ruling::new(Verdict::JudgeError, Reason::Said(format!("it {cause}"))))
+            }
+        }
+        self.request.clear();
+    }
+
+    fn finish(&mut self, _replies: &mut Vec<u8>) {
+        self.ruling.get_or_insert(Ruling::new(Verdict::Accepted, Reason::Unjudged));
+    }
+
+    fn is_silent(&self) -> bool {
+        self.ruling.is_some()
+    }
+
+    fn ruling(&self) -> Option<&Ruling> {
+        self.ruling.as_ref()
+    }
+}

@@ -1,0 +1,238 @@
+//! A one-file judge: a program on one of colloq's kits, which draws its own cases.
+//!
+//! The kit is called with `MODE CASE FOLDER`. In the mode `draw` it asks for a case, in `check`
+//! it reads one and lists its draws, and in `play` it judges. It leaves a [`Report`] in the folder.
+
+mod drawing;
+mod report;
+mod source;
+
+use std::path::{Path, PathBuf};
+
+pub use drawing::Drawn;
+use report::{Ending, Report};
+pub use source::Source;
+
+use super::interactor::{Interactor, JudgeFiles, rename, ruling_of};
+use super::trial::{JudgeSide, Protocol, Trial};
+use crate::draws::drawer::{Drawer, Origin};
+use crate::error::{Error, Result};
+use crate::kit::serve::Dialect;
+use crate::model::cancel::Scheduler;
+use crate::model::case::{Case, Input};
+use crate::model::cause::{Cause, Fault, JudgeProgram, Ruling};
+use crate::model::limits::JudgeLimits;
+use crate::os::{Launch, Status};
+use crate::process::runner::Runner;
+use crate::text;
+
+/// Each pass goes through the earlier ones again, so very many would take too long.
+const MOST_PASSES: u32 = 100;
+
+#[derive(Clone)]
+pub struct OneFile {
+    pub judge: Interactor,
+    pub source: Source,
+}
+
+/// The judge's runner, its files there, and its limits.
+struct Workspace<'a> {
+    runner: &'a mut Runner,
+    files: &'a JudgeFiles,
+    limits: JudgeLimits,
+    scheduler: &'a dyn Scheduler,
+}
+
+impl Protocol for OneFile {
+    fn judge(&self, trial: &mut Trial<'_>) -> Result<()> {
+        let (case, files) = (trial.assignment.case, JudgeFiles::new(&mut trial.runners.judge)?);
+        let text = Input::text(plain_text(&case.input.bytes()?));
+        let input = files.copy(&text, "input")?;
+        if !case.is_drawn && !self.check(trial, &files)? {
+            return Ok(());
+        }
+        let report = self.play(trial, &files, &input)?;
+        report.add_figures_to(&mut trial.outcome);
+        if trial.outcome.cause.is_accepted() {
+            return Ok(());
+        }
+        match report.ending {
+            Some(Ending::Mistake) if trial.outcome.cause.ruling().is_some() => {
+                trial.outcome.cause = self.mistake(&report, &mut workspace(trial, &files)).into();
+            }
+            Some(Ending::Misfit) if trial.outcome.cause.ruling().is_some() => {
+                trial.outcome.cause = fault(Fault::DrawsDiffer(report.message.clone())).into();
+            }
+            _ => {}
+        }
+        if report.ending.is_some() {
+            trial.transcript.unread.add_buffered(report.unread);
+        }
+        if let Some((number, of)) = report.test {
+            trial.outcome.cause =
+                Cause::InTest { number, of, cause: trial.outcome.cause.clone().into() };
+            trial.transcript.last_test = Some(report.span);
+        }
+        // Later passes have added to the copy.
+        files.copy(&text, "input")?;
+        let (_, listing) = self.list_draws(&mut workspace(trial, &files))?;
+        trial.outcome.secret =
+            self.source.secret(&listing, report.test.map_or(0, |(number, _)| number));
+        Ok(())
+    }
+}
+
+fn workspace<'a>(trial: &'a mut Trial<'_>, files: &'a JudgeFiles) -> Workspace<'a> {
+    let (limits, scheduler) = (trial.assignment.settings.judge_limits, trial.assignment.scheduler);
+    Workspace { runner: &mut trial.runners.judge, files, limits, scheduler }
+}
+
+fn fault(fault: Fault) -> Ruling {
+    Ruling::fault(JudgeProgram::Interactor, fault)
+}
+
+impl OneFile {
+    /// Runs the judge up to its first read, with values from `origin`.
+    pub fn draw(
+        &self,
+        origin: Origin,
+        runner: &mut Runner,
+        limits: JudgeLimits,
+        scheduler: &dyn Scheduler,
+    ) -> Result<Drawn> {
+        let files = &JudgeFiles::new(runner)?;
+        let mut workspace = Workspace { runner, files, limits, scheduler };
+        let launch = self.launch("draw", &mut workspace)?;
+        let drawer = drawing::converse(
+            Drawer::new(origin),
+            launch,
+            &self.judge.program,
+            workspace.runner,
+            limits,
+            scheduler,
+        )?;
+        let report = Report::read(&files.path("report"));
+        Ok(match report.ending {
+            Some(Ending::Discarded) => Drawn::RuledOut { line: report.line },
+            Some(Ending::Accepted) => Drawn::Whole(drawer),
+            Some(Ending::Mistake) => Drawn::Broken(drawer, self.mistake(&report, &mut workspace)),
+            _ => Drawn::Broken(drawer, fault(Fault::GaveNoReport)),
+        })
+    }
+
+    fn launch(&self, mode: &str, workspace: &mut Workspace<'_>) -> Result<Launch> {
+        let files = workspace.files;
+        // Emptying the file would cost a flush to disk.
+        files.copy(&Input::text("\n"), "report")?;
+        let own = [mode.into(), files.path("input").into(), files.path("").into()];
+        let mut launch = self.judge.launch(
+            workspace.runner,
+            workspace.limits,
+            &[&self.judge.arguments[..], &own].concat(),
+        )?;
+        // Otherwise the order of a set would differ between the run that draws and the one that plays.
+        launch.environment.push(("PYTHONHASHSEED".into(), "0".into()));
+        Ok(launch)
+    }
+
+    /// Has the judge read the case with no solution. Also returns its list of the draws.
+    fn list_draws(
+        &self,
+        workspace: &mut Workspace<'_>,
+    ) -> Result<(Result<Report, Ruling>, String)> {
+        let launch = self.launch("check", workspace)?;
+        let finished = workspace.runner.run_to_completion(
+            launch,
+            b"",
+            workspace.limits,
+            workspace.scheduler,
+        )?;
+        let listing =
+            String::from_utf8_lossy(&finished.output("the judge's draws", 1024)?).into_owned();
+        let report = Report::read(&workspace.files.path("report"));
+        let result = match (report.ending, finished.status) {
+            (_, Err(overrun)) => Err(fault(Fault::Overran(overrun))),
+            (None, Ok(status)) => Err(unreported(status, &finished.stderr)),
+            (Some(Ending::Mistake), _) => Err(self.mistake(&report, workspace)),
+            _ => Ok(report),
+        };
+        Ok((result, listing))
+    }
+
+    /// Fails if the case does not fit the draws. Tells whether the judge got through them.
+    fn check(&self, trial: &mut Trial<'_>, files: &JudgeFiles) -> Result<bool> {
+        let (result, listing) = self.list_draws(&mut workspace(trial, files))?;
+        match result {
+            Ok(Report { ending: Some(Ending::Misfit), message, .. }) => {
+                Err(misfit(trial.assignment.case, &message))
+            }
+            Ok(_) => Ok(true),
+            Err(ruling) => {
+                Report::read(&files.path("report")).add_figures_to(&mut trial.outcome);
+                let last_test =
+                    listing.lines().last().and_then(|line| line.split(' ').next()?.parse().ok());
+                trial.outcome.secret = self.source.secret(&listing, last_test.unwrap_or(0));
+                trial.outcome.cause = ruling.into();
+                Ok(false)
+            }
+        }
+    }
+
+    /// Plays every pass, and returns the report of the last.
+    fn play(&self, trial: &mut Trial<'_>, files: &JudgeFiles, input: &Path) -> Result<Report> {
+        let report_path: PathBuf = files.path("report");
+        let read_ruling = |status, stderr: &str| {
+            Report::read(&report_path).ruling().unwrap_or_else(|| unreported(status, stderr))
+        };
+        loop {
+            let launch = self.launch("play", &mut workspace(trial, files))?;
+            let is_accepted = trial.play(JudgeSide::Interactor(launch.into(), &read_ruling))?;
+            let report = Report::read(&report_path);
+            if !is_accepted || report.ending != Some(Ending::NextPass) {
+                return Ok(report);
+            } else if trial.passes == MOST_PASSES {
+                trial.outcome.cause =
+                    fault(Fault::AsksForTooManyPasses { allowed: MOST_PASSES }).into();
+                return Ok(report);
+            }
+            rename(&files.path("nextpass.in"), input)?;
+        }
+    }
+
+    fn mistake(&self, report: &Report, workspace: &mut Workspace<'_>) -> Ruling {
+        let exact = self.source.line_of(
+            &report.frames,
+            &self.judge.program,
+            workspace.runner,
+            workspace.scheduler,
+        );
+        let line = exact.unwrap_or(report.line);
+        fault(Fault::Mistake {
+            file: self.source.name.clone(),
+            line,
+            is_exact: exact.is_some() || self.source.is_python,
+            code: self.source.line(line).to_owned(),
+            text: report.message.clone(),
+        })
+    }
+}
+
+/// The judge has ended without the kit's having had its say.
+fn unreported(status: Status, stderr: &str) -> Ruling {
+    ruling_of(JudgeProgram::Interactor, Dialect::Plain, status, stderr, |_, _| {
+        fault(Fault::GaveNoReport)
+    })
+}
+
+fn misfit(case: &Case, message: &str) -> Error {
+    let name = case.input.path().map_or_else(|| case.name.clone(), text::name);
+    Error::input(format!("{name}, {message}"))
+}
+
+/// A case file without what editors and web pages add to it. The kits know only spaces and LF.
+fn plain_text(bytes: &[u8]) -> String {
+    let text = String::from_utf8_lossy(&crate::kit::case::decode(bytes))
+        .replace("\r\n", "\n")
+        .replace('\r', "\n");
+    text::plain_spaces(&text)
+}
