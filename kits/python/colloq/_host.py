@@ -21,8 +21,11 @@ def serve() -> None:
     wait status, microseconds and peak memory. All numbers have eight bytes.
     """
     import array
+    import gc
     import socket
 
+    # A collection in a child would write to, and so copy, every page of objects.
+    getattr(gc, "freeze", gc.collect)()
     supervisor = socket.socket(fileno=os.dup(0))
     while True:
         length, streams, _, _ = socket.recv_fds(supervisor, 8, 3)

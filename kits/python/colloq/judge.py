@@ -632,8 +632,8 @@ def _report(result: str, message: str, line: int) -> None:
     fields["said"] = run.said - run.said_before_test
     fields["heard"] = run.earlier_tokens + run.position - run.tokens_before_test
     known = (f"{name} {value}\n" for name, value in fields.items() if value is not None)
-    with open(os.path.join(run.folder, "report"), "r+b") as file:
-        file.write(f"{''.join(known)}message {message}".encode(errors="replace"))
+    run.output = os.open(run.folder + "/report", os.O_WRONLY)
+    run.write(f"{''.join(known)}message {message}".encode(errors="replace"))
 
 
 def _report_in_dialect(result: str, message: str) -> int:
@@ -672,10 +672,13 @@ def _report_in_dialect(result: str, message: str) -> int:
     return 7 if _run.dialect == "testlib" and points is not None else statuses[place]
 
 
-def _load(data: bytes) -> None:
+def _load(descriptor: int) -> None:
+    # In a fresh fork, each page of the interpreter that is touched costs a fault. So the
+    # usual paths keep to system calls, and leave open() and the codecs alone.
+    data = b"".join(iter(lambda: os.read(descriptor, 1 << 16), b""))
     _run.case = data.decode("latin-1")
     draws, *passes = _run.case.split(_PASS_MARK)
-    text = draws.encode("latin-1").decode("utf-8-sig", errors="replace")
+    text = draws.encode("latin-1").decode(errors="replace").removeprefix("\ufeff")
     lines = text.removesuffix("\n")
     _run.lines = [line.split() for line in lines.split("\n")]
     _run.passes = passes
@@ -701,16 +704,14 @@ def _start(dialect: str) -> None:
         *sys.argv, _run.mode, path, _run.folder = sys.argv
     elif dialect == "validator":
         _run.mode = "check"
-        with open(_run.input, "rb") as file:
-            return _load(file.read())
+        return _load(_run.input)
     elif len(sys.argv) <= {"plain": 1, "testlib": 2, "icpc": 3}[dialect]:
         _finish("misfit", f"expected the {dialect} arguments, the first a case file")
     else:
         _run.mode, path = "play", sys.argv[1]
         _run.folder = sys.argv[3] if dialect == "icpc" else ""
     if _run.mode != "draw":
-        with open(path, "rb") as file:
-            _load(file.read())
+        _load(os.open(path, os.O_RDONLY))
 
 
 def _main(dialect: str, code: CodeType) -> NoReturn:
