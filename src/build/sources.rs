@@ -96,7 +96,7 @@ impl Sources {
 
     /// Every line of every file.
     pub fn lines(&self) -> impl Iterator<Item = &[u8]> {
-        self.files.values().flat_map(|file| file.bytes.split(|&byte| byte == b'\n'))
+        self.files.values().flat_map(|file| file.bytes.split(|byte| b"\r\n".contains(byte)))
     }
 
     pub fn language<'c>(&self, recipe: &Recipe, config: &'c Config) -> Result<&'c Language> {

@@ -9,6 +9,7 @@ use crate::files::{self, Fingerprint};
 use crate::model::limits::StatedLimits;
 use crate::model::problem::{CaseOrigin, Judging, Problem};
 use crate::model::recipe::Recipe;
+use crate::protocol::one_file::Source;
 
 pub const PYTHON_KIT: &str = include_str!("../../kits/python/colloq/judge.py");
 pub const CPP_KIT: &str = include_str!("../../kits/cpp/colloq.h");
@@ -87,7 +88,7 @@ pub fn opening_comments(source: &str) -> impl Iterator<Item = (usize, &str)> {
 /// From the comments `time limit: 2 s` and `memory limit: 256 MiB`.
 fn stated_limits(path: &Path) -> Result<StatedLimits> {
     let mut limits = StatedLimits::default();
-    for (number, comment) in opening_comments(&files::read_text(path, 64)?) {
+    for (number, comment) in opening_comments(&Source::read(&Recipe::new(path))?.text) {
         let comment = comment.to_lowercase();
         let Some((name, value)) = comment.split_once(':') else { continue };
         let amount = |units: &[(&str, f64)],

@@ -147,6 +147,16 @@ fn a_case_file_is_read_as_people_save_it_or_refused_with_its_line() {
 }
 
 #[test]
+fn a_judge_is_known_however_it_was_saved() {
+    needs!("python3");
+    let place = summing();
+    for bytes in as_saved(&format!("# time limit: 3 s\n{}", place.read("j.py"))) {
+        place.write("j.py", bytes);
+        place.run("run j.py -i 1.in -- echo ! 7").exits(0).says("(3 s,");
+    }
+}
+
+#[test]
 fn an_overflow_shrinks_to_a_handful_of_numbers() {
     needs!("python3", "gcc");
     let place = summing();
