@@ -39,6 +39,11 @@ pub fn name(name: impl AsRef<OsStr>) -> String {
     chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
 }
 
+/// With LF for each CRLF and each lone CR.
+pub fn plain_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
 /// A text that was copied from a page or a document, with ordinary spaces and minus signs, and
 /// without the characters that have no width.
 pub fn plain_spaces(text: &str) -> String {

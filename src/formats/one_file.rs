@@ -23,7 +23,7 @@ const KIT_FILES: [(&str, &str); 4] = [
 
 fn is_python_import(line: &str) -> bool {
     let words: Vec<&str> =
-        line.split([' ', '\t', ',', ';', '(', '\r']).filter(|word| !word.is_empty()).collect();
+        line.split([' ', '\t', ',', ';', '(']).filter(|word| !word.is_empty()).collect();
     match words[..] {
         ["from", "colloq.judge", ..] | ["from", "colloq", "import", "judge", ..] => true,
         ["import", ref names @ ..] => names.contains(&"colloq.judge"),

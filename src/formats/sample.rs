@@ -18,7 +18,7 @@ enum Heading {
 
 /// The samples in a text, or none if it has no known form.
 pub fn parse(text: &str) -> Vec<Sample> {
-    let text = text::plain_spaces(&text.replace("\r\n", "\n").replace('\r', "\n"));
+    let text = text::plain_spaces(&text::plain_line_ends(text));
     let is_content =
         |(_, line): &Numbered<'_>| !line.trim().is_empty() && !line.trim().starts_with("```");
     let lines: Vec<Numbered<'_>> = (1..).zip(text.lines()).filter(is_content).collect();

@@ -129,8 +129,6 @@ impl Outline<'_> {
             &hash[17..20],
             &hash[20..]
         );
-        // A JSON string is a YAML string.
-        let quoted = |text: &str| serde_json::Value::from(text).to_string();
         let source =
             self.origin.map(|origin| format!("source: {}\n", quoted(origin))).unwrap_or_default();
         let common = format!(
@@ -164,6 +162,11 @@ impl Outline<'_> {
         }
         text
     }
+}
+
+/// A JSON string, which is also one in YAML, Python and C++.
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
 }
 
 /// Plain text as LaTeX.

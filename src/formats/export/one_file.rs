@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Contents, Outline, escape};
+use super::{Contents, Outline, escape, quoted};
 use crate::files;
 use crate::formats::Version;
 use crate::formats::one_file::{CPP_KIT, PYTHON_KIT, is_cpp_include, opening_comments};
@@ -11,8 +11,6 @@ use crate::protocol::one_file::Source;
 
 /// The judge and its kit as one file. `dialect` is also `validator`, for an input validator.
 pub fn program(source: &Source, dialect: &str) -> String {
-    // A JSON string is also one in Python and in C++.
-    let quoted = |text: &str| serde_json::Value::from(text).to_string();
     let name = quoted(&files::name_of(Path::new(&source.name)));
     if !source.is_python {
         let own: String = source

@@ -17,6 +17,7 @@ use super::interactor::{Interactor, JudgeFiles, rename, ruling_of};
 use super::trial::{JudgeSide, Protocol, Trial};
 use crate::draws::drawer::{Drawer, Origin};
 use crate::error::{Error, Result};
+use crate::kit::case::decode;
 use crate::kit::serve::Dialect;
 use crate::model::cancel::Scheduler;
 use crate::model::case::{Case, Input};
@@ -231,8 +232,5 @@ fn misfit(case: &Case, message: &str) -> Error {
 
 /// A case file without what editors and web pages add to it. The kits know only spaces and LF.
 fn plain_text(bytes: &[u8]) -> String {
-    let text = String::from_utf8_lossy(&crate::kit::case::decode(bytes))
-        .replace("\r\n", "\n")
-        .replace('\r', "\n");
-    text::plain_spaces(&text)
+    text::plain_spaces(&text::plain_line_ends(&String::from_utf8_lossy(&decode(bytes))))
 }

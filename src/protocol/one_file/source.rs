@@ -27,7 +27,7 @@ pub struct Source {
 
 impl Source {
     pub fn read(recipe: &Recipe) -> Result<Self> {
-        let text = files::read_text(&recipe.path, 64)?.replace("\r\n", "\n").replace('\r', "\n");
+        let text = text::plain_line_ends(&files::read_text(&recipe.path, 64)?);
         Ok(Self { name: text::name(&recipe.path), text, is_python: recipe.host.is_some() })
     }
 
