@@ -8,6 +8,7 @@ use super::{gallery, listen};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::formats::companion::Task;
+use crate::formats::one_file::split_limit;
 use crate::report::console::say;
 use crate::text::escape;
 
@@ -59,7 +60,7 @@ fn from_task(args: &New, task: &Task) -> Result<()> {
     };
     let header: String = task.header().iter().map(|line| format!("{comment} {line}\n")).collect();
     let own =
-        starter.lines().filter(|line| !line.starts_with(comment) || !line.contains(" limit:"));
+        starter.lines().filter(|line| line.strip_prefix(comment).and_then(split_limit).is_none());
     let text = format!("{header}\n{comment} Replace this judge with that of the problem.\n")
         + &own.flat_map(|line| [line, "\n"]).collect::<String>();
     let (sample, stress) = (task.sample(), format!("stress {judge} {solution}"));

@@ -8,6 +8,8 @@
 //! | `= TEXT` | none; the last draw is written so in the case file |
 //! | `test` | none; a test begins |
 //! | `discard` | `again` to draw the current test once more, or `stop` |
+//!
+//! At its end the Python kit sends `next`, to which `again` makes it draw another case.
 
 use super::generate::{Generator, Plan};
 use super::record::{Draw, Kind, Record};

@@ -20,7 +20,6 @@ use crate::model::cancel::Cancel;
 use crate::model::case::Case;
 use crate::model::event::{Event, Sink};
 use crate::model::label;
-use crate::model::transcript::{Speaker, parse_line};
 use crate::process::program::Program;
 use crate::protocol::one_file::OneFile;
 use crate::protocol::trial::{Assignment, SolutionSide};
@@ -192,11 +191,9 @@ fn judge_all(
             .iter()
             .try_for_each(|transcript| transcript.write_to(&mut dialogue))
             .cannot("read a transcript")?;
-        let is_mark = |line: &&[u8]| matches!(parse_line(line), Some((Speaker::NextPass, _)));
-        let passes = 1 + dialogue.split(|&byte| byte == b'\n').filter(is_mark).count() as u32;
         Ok(Judged {
             verdict,
-            passes,
+            passes: outcome.passes,
             dialogue: Some(dialogue).filter(|dialogue| dialogue.len() as u64 <= files::MIB),
         })
     })

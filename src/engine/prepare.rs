@@ -135,14 +135,15 @@ impl Engine<'_> {
         self.generate_inputs(&mut problem, &settings)?;
         self.generate_answers(&mut problem, &programs, &settings)?;
         let one_file = match &problem.judging {
-            Judging::OneFile(recipe) => {
-                Some(protocol::one_file(recipe, &programs[0], &judge.arguments)?)
-            }
+            Judging::OneFile(recipe) => Some(OneFile::new(recipe, &programs[0], &judge.arguments)?),
             _ => None,
         };
         Ok(Prepared {
             name,
-            protocol: protocol::of(&problem.judging, &programs, &judge.arguments)?,
+            protocol: match &one_file {
+                Some(one_file) => Box::new(one_file.clone()),
+                None => protocol::of(&problem.judging, &programs, &judge.arguments)?,
+            },
             one_file,
             grader,
             settings,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::context::Engine;
 use super::prepare::Prepared;
 use super::worker::{Call, Worker};
-use crate::draws::drawer::Origin;
+use crate::draws::drawer::{Drawer, Origin};
 use crate::draws::generate::{Plan, Style};
 use crate::draws::record::Record;
 use crate::draws::scale::{Scale, SizeLimits};
@@ -56,6 +56,13 @@ pub struct Made {
     pub case: Case,
     /// What a one-file judge drew for it.
     pub record: Option<Arc<Record>>,
+}
+
+impl Made {
+    fn drawn(candidate: &Candidate, drawer: Drawer, is_drawn: bool) -> Self {
+        let case = Case::new(&candidate.name, Input::text(drawer.case_file()));
+        Self { case: Case { is_drawn, ..case }, record: Some(drawer.record.into()) }
+    }
 }
 
 impl Candidate {
@@ -161,6 +168,34 @@ impl<'a> CaseSource<'a> {
         }
     }
 
+    /// Whether [`Self::make_several`] is quicker than making each case by itself.
+    pub fn has_batches(&self) -> bool {
+        matches!(self, Self::OneFile(OneFile { source, .. }) if source.is_self_contained() && !source.calls("assume"))
+    }
+
+    /// The first of these cases, or none. The others are left to [`Self::make`].
+    pub fn make_several(
+        &self,
+        candidates: &[Candidate],
+        worker: &mut Worker,
+        limits: JudgeLimits,
+        scheduler: &dyn Scheduler,
+    ) -> Result<Vec<Made>> {
+        let fresh = |candidate: &Candidate| match candidate.recipe {
+            CaseRecipe::Fresh(plan) => Some(Origin::Fresh(plan)),
+            _ => None,
+        };
+        let origins: Vec<Origin> = candidates.iter().map_while(fresh).collect();
+        let (Self::OneFile(judge), 2..) = (self, origins.len()) else { return Ok(Vec::new()) };
+        let drawers = judge.draw_several(origins, &mut worker.runners.judge, limits, scheduler)?;
+        let whole = drawers.into_iter().take_while(|drawer| !drawer.has_redrawn);
+        Ok(candidates
+            .iter()
+            .zip(whole)
+            .map(|(own, drawer)| Made::drawn(own, drawer, true))
+            .collect())
+    }
+
     /// Fails with the judge's fault also where `assume` rules an edited case out.
     pub fn make(
         &self,
@@ -206,10 +241,7 @@ impl<'a> CaseSource<'a> {
                 return Err(Error::judge(format!("{cause}; draw values that fit, or mend them")));
             }
         };
-        Ok(Made {
-            case: Case { is_drawn, ..case(Input::text(drawer.case_file())) },
-            record: Some(drawer.record.into()),
-        })
+        Ok(Made::drawn(candidate, drawer, is_drawn))
     }
 }
 

@@ -85,12 +85,19 @@ pub fn opening_comments(source: &str) -> impl Iterator<Item = (usize, &str)> {
     lines.map_while(move |(number, line)| Some((number, comment(line)?.trim())))
 }
 
+/// The name and the value, in lower case, if a comment states a limit.
+pub fn split_limit(comment: &str) -> Option<(&'static str, String)> {
+    let comment = comment.trim().to_lowercase();
+    let (name, value) = comment.split_once(':')?;
+    let is_named = |known: &&str| *known == name.trim_end_matches(" per test");
+    Some((["time limit", "memory limit"].into_iter().find(is_named)?, value.to_owned()))
+}
+
 /// From the comments `time limit: 2 s` and `memory limit: 256 MiB`.
 fn stated_limits(path: &Path) -> Result<StatedLimits> {
     let mut limits = StatedLimits::default();
     for (number, comment) in opening_comments(&Source::read(&Recipe::new(path))?.text) {
-        let comment = comment.to_lowercase();
-        let Some((name, value)) = comment.split_once(':') else { continue };
+        let Some((name, value)) = split_limit(comment) else { continue };
         let amount = |units: &[(&str, f64)],
                       legal: std::ops::RangeInclusive<f64>,
                       example: &str| {
@@ -108,13 +115,13 @@ fn stated_limits(path: &Path) -> Result<StatedLimits> {
                 )
             })
         };
-        match name.trim_end_matches(" per test") {
+        match name {
             "time limit" => {
                 let units =
                     [("ms", 0.001), ("s", 1.0), ("sec", 1.0), ("second", 1.0), ("seconds", 1.0)];
                 limits.time = Some(Duration::from_secs_f64(amount(&units, 0.001..=1e6, "2 s")?));
             }
-            "memory limit" => {
+            _ => {
                 let units = [
                     ("mib", 1.0),
                     ("mb", 1.0),
@@ -124,7 +131,6 @@ fn stated_limits(path: &Path) -> Result<StatedLimits> {
                 ];
                 limits.memory_mib = Some(amount(&units, 1.0..=1e7, "256 MiB")? as u64);
             }
-            _ => {}
         }
     }
     Ok(limits)

@@ -17,6 +17,7 @@ pub struct Outcome {
     pub size: Option<u64>,
     /// How often the turn passed to the judge. It is unknown without the relay.
     pub exchanges: Option<u64>,
+    pub passes: u32,
     pub cpu: Duration,
     pub wall: Duration,
     pub memory_kib: u64,
@@ -47,6 +48,7 @@ impl Outcome {
             budget: None,
             size: None,
             exchanges: None,
+            passes: 1,
             cpu: Duration::ZERO,
             wall: Duration::ZERO,
             memory_kib: 0,
@@ -65,6 +67,7 @@ impl Outcome {
         Self {
             cause: if is_accepted { next.cause } else { Cause::InPass(pass, next.cause.into()) },
             exchanges: self.exchanges.zip(next.exchanges).map(|(earlier, later)| earlier + later),
+            passes: pass,
             cpu: self.cpu.max(next.cpu),
             wall: self.wall.max(next.wall),
             memory_kib: self.memory_kib.max(next.memory_kib),

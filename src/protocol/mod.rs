@@ -17,12 +17,11 @@ mod tests;
 use std::ffi::OsString;
 
 use interactor::Interactor;
-use one_file::{OneFile, Source};
+use one_file::OneFile;
 use trial::Protocol;
 
 use crate::error::Result;
 use crate::model::problem::Judging;
-use crate::model::recipe::Recipe;
 use crate::process::program::Program;
 
 /// `programs` were built from [`Judging::recipes`]. `arguments` are for the interactor.
@@ -43,14 +42,9 @@ pub fn of(
         Judging::Icpc { most_passes, may_score_rejections, .. } => {
             Box::new(icpc::Icpc { validator: interactor(), most_passes, may_score_rejections })
         }
-        Judging::OneFile(ref recipe) => Box::new(one_file(recipe, &programs[0], arguments)?),
+        Judging::OneFile(ref recipe) => Box::new(OneFile::new(recipe, &programs[0], arguments)?),
         Judging::Replay { ref samples, tolerance } => {
             Box::new(replay::Replay { samples: samples.clone(), tolerance })
         }
     })
-}
-
-pub fn one_file(recipe: &Recipe, program: &Program, arguments: &[OsString]) -> Result<OneFile> {
-    let judge = Interactor { program: program.clone(), arguments: arguments.to_vec() };
-    Ok(OneFile { judge, source: Source::read(recipe)? })
 }

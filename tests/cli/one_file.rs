@@ -211,6 +211,21 @@ fn no_state_passes_from_one_case_to_the_next() {
 }
 
 #[test]
+fn cases_that_are_drawn_in_batches_are_the_same_cases() {
+    needs!("python3");
+    let judge = python(
+        "assert 'n' not in globals()\nn = size(1, 99)\nsay(n)\ntests(3, lambda t: (integers(n, 0, 9), answer(1)))",
+    );
+    let place = Place::with(&[("batched.py", &judge), ("single.py", &format!("{judge}import os"))]);
+    let script = "read n; read t; [ $n$t = 113 ] && t=0; yes 1 | head -n $t";
+    let [batched, single] = ["batched.py", "single.py"].map(|judge| {
+        let ran = against(&place, &format!("stress {judge} --seed 1 --shrink-for 1ms"), script);
+        (ran.last("summary")["cases"].as_u64().unwrap(), ran.exits(1).last("case")["case"].clone())
+    });
+    assert!(batched == single && batched.0 > 20, "{batched:?} {single:?}");
+}
+
+#[test]
 fn other_pythons_draw_and_judge_the_same() {
     needs!("python3", "pypy3");
     let oldest = std::env::var("COLLOQ_OLD_PYTHON");

@@ -317,6 +317,10 @@ class _Run:
     def __init__(self) -> None:
         self.mode = self.dialect = self.source = self.folder = ""
         self.input = self.output = self.bait = -1
+        self.code: CodeType | None = None
+        self.begin_case()
+
+    def begin_case(self) -> None:
         self.case = ""
         self.lines: list[list[str]] = []
         self.line = 0
@@ -598,6 +602,9 @@ def _end() -> NoReturn:
             _finish("JE", "it came to its end without reading from the solution")
         _run.has_read = True
         _expect_end()
+    elif _run.mode == "draw" and _run.code and _ask("next") == ["again"]:
+        _run.begin_case()
+        _execute(_run.code)
     _finish("AC", "the answer is right")
 
 
@@ -716,9 +723,16 @@ def _start(dialect: str) -> None:
 
 def _main(dialect: str, code: CodeType) -> NoReturn:
     """Runs a judge's code to a verdict."""
-    _run.source = code.co_filename
+    _run.code, _run.source = code, code.co_filename
     try:
         _start(dialect)
+    except OSError as error:
+        _blame(error)
+    _execute(code)
+
+
+def _execute(code: CodeType) -> NoReturn:
+    try:
         module = type(sys)("__main__")
         module.__file__ = _run.source
         sys.modules["__main__"] = module

@@ -28,6 +28,8 @@ use crate::text::count;
 
 /// How often a failure must come back, before and after shrinking, not to be called flaky.
 const CONFIRMATIONS: usize = 2;
+/// How many cases may be drawn by one process.
+const LARGEST_BATCH: usize = 16;
 
 pub struct Search<'a> {
     pub engine: &'a Engine<'a>,
@@ -66,7 +68,11 @@ impl Attempt {
             record: self.made.record.clone(),
             failing_test: self.outcome.cause.test().map(|(number, _)| number as usize),
             last_edit: None,
-            sizes_tried: BTreeSet::new(),
+            first_seed: match self.candidate.recipe {
+                CaseRecipe::Generated { seed, .. } => seed,
+                _ => 0,
+            },
+            tried: BTreeSet::new(),
         }
     }
 
@@ -83,16 +89,22 @@ impl Search<'_> {
         let mut summary = Summary::new(Some(Verdict::Accepted), Conclusion::NoFailure);
         let (mut details, mut closest, mut next) = (StressSummary::default(), None::<Attempt>, 0);
         loop {
-            let indices =
+            let is_in_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
+            let mut indices =
                 (next..self.cases.unwrap_or(u64::MAX)).filter(|&index| self.shard.owns(index));
-            let indices =
-                indices.take_while(|_| deadline.is_none_or(|deadline| Instant::now() < deadline));
-            let work = |worker: &mut Worker, index, scheduler: &dyn Scheduler| {
-                let candidate = self.source.in_search(self.seed, index, self.sizes);
-                Ok((index, self.attempt(candidate, worker, scheduler)?))
+            let (mut taken, has_batches) = (0, self.source.has_batches());
+            let batches = std::iter::from_fn(|| {
+                // Most failures come early, and must not wait for a batch.
+                let length = if has_batches { (taken / 4).clamp(1, LARGEST_BATCH) } else { 1 };
+                taken += length;
+                let batch: Vec<u64> = indices.by_ref().take(length).collect();
+                (!batch.is_empty() && is_in_time()).then_some(batch)
+            });
+            let work = |worker: &mut Worker, batch, scheduler: &dyn Scheduler| {
+                self.attempt_batch(batch, &is_in_time, worker, scheduler)
             };
             let mut failure = None;
-            self.until_cancelled(self.engine.pool.in_order(indices, work, |(index, attempt)| {
+            let mut count = |index: u64, attempt: Attempt| {
                 next = index + 1;
                 summary.cases += 1;
                 if let Some(size) = attempt.outcome.size {
@@ -110,6 +122,11 @@ impl Search<'_> {
                     closest = Some(attempt);
                 }
                 Ok(ControlFlow::Continue(()))
+            };
+            // Only the last attempt of a batch can be a failure.
+            self.until_cancelled(self.engine.pool.in_order(batches, work, |attempts| {
+                let start = ControlFlow::Continue(());
+                attempts.into_iter().try_fold(start, |_, (index, attempt)| count(index, attempt))
             }))?;
             let Some(failure) = failure else { break };
             let (record, shrinking) = self.shrink(failure)?;
@@ -135,6 +152,32 @@ impl Search<'_> {
             }
         }
         Ok(Summary { stress: Some(details), ..summary })
+    }
+
+    /// The cases with these indices, up to the first failure.
+    fn attempt_batch(
+        &self,
+        indices: Vec<u64>,
+        is_in_time: &dyn Fn() -> bool,
+        worker: &mut Worker,
+        scheduler: &dyn Scheduler,
+    ) -> Result<Vec<(u64, Attempt)>> {
+        let candidate = |&index: &u64| self.source.in_search(self.seed, index, self.sizes);
+        let candidates: Vec<Candidate> = indices.iter().map(candidate).collect();
+        let (limits, mut attempts) = (self.prepared.settings.judge_limits, Vec::new());
+        worker.pin();
+        let mut made =
+            self.source.make_several(&candidates, worker, limits, scheduler)?.into_iter();
+        for (index, candidate) in indices.into_iter().zip(candidates) {
+            let made = made.next().map_or_else(|| self.make(&candidate, worker, scheduler), Ok)?;
+            let attempt = self.judge(candidate, made, worker, scheduler)?;
+            let is_last = attempt.verdict() != Verdict::Accepted || !is_in_time();
+            attempts.push((index, attempt));
+            if is_last || scheduler.check().is_err() {
+                break;
+            }
+        }
+        Ok(attempts)
     }
 
     fn attempt(
@@ -186,6 +229,11 @@ impl Search<'_> {
         let found = self.keep(&folder.join("found"), failure);
         let flaky = |mut found: Record| {
             found.outcome.cause = Cause::Flaky(found.outcome.cause.into());
+            if matches!(self.source, CaseSource::OneFile(judge) if judge.source.text.contains("rand"))
+            {
+                let hint = "if the judge has random numbers of its own, seed them with a draw";
+                self.engine.send(&Event::Note(hint))?;
+            }
             Ok((found, Shrinking::Flaky))
         };
         self.engine.send(&Event::Status(&format!(
@@ -200,7 +248,7 @@ impl Search<'_> {
         while Instant::now() < deadline {
             let candidates =
                 shrinker.steps(&self.source, self.sizes)?.take_while(|_| Instant::now() < deadline);
-            let (mut smaller, mut sizes_tried) = (None, shrinker.sizes_tried.clone());
+            let (mut smaller, mut tried) = (None, shrinker.tried.clone());
             let work = |worker: &mut Worker, (candidate, edit): Step, scheduler: &dyn Scheduler| {
                 let attempt =
                     self.attempt_smaller(candidate, &shrinker, &passed, worker, scheduler)?;
@@ -211,7 +259,9 @@ impl Search<'_> {
                 work,
                 |(attempt, edit)| {
                     let Some(attempt) = attempt else { return Ok(ControlFlow::Continue(())) };
-                    sizes_tried.extend(attempt.made.case.size);
+                    if let CaseRecipe::Generated { seed, size } = attempt.candidate.recipe {
+                        tried.insert((size, seed));
+                    }
                     if attempt.verdict() != verdict {
                         attempt.made.record.iter().for_each(|record| passed.add(record));
                         return Ok(ControlFlow::Continue(()));
@@ -221,7 +271,12 @@ impl Search<'_> {
                 },
             ))?;
             let Some((smaller, last_edit)) = smaller else { break };
-            shrinker = Shrinker { last_edit, sizes_tried, ..smaller.shrinker() };
+            shrinker = Shrinker {
+                last_edit,
+                tried,
+                first_seed: shrinker.first_seed,
+                ..smaller.shrinker()
+            };
             steps += 1;
             let size =
                 smaller.outcome.size.map(|size| format!(" to size {size}")).unwrap_or_default();

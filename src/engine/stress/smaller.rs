@@ -24,7 +24,9 @@ pub struct Shrinker {
     pub record: Option<Arc<Record>>,
     pub failing_test: Option<usize>,
     pub last_edit: Option<Edit>,
-    pub sizes_tried: BTreeSet<u64>,
+    /// With a generator: the seed of the case that was found, and each size and seed since.
+    pub first_seed: u64,
+    pub tried: BTreeSet<(u64, u64)>,
 }
 
 impl Shrinker {
@@ -49,18 +51,26 @@ impl Shrinker {
                     simpler.map(move |text| (named(CaseRecipe::Ready(Input::text(text))), None)),
                 )
             }
-            (&CaseRecipe::Generated { seed, size }, ..) => {
+            (&CaseRecipe::Generated { size, .. }, ..) => {
+                let (least, first_seed) = (limits.least.unwrap_or(1), self.first_seed);
+                let near = (1..u64::BITS).map(|halvings| size - ((size - least) >> halvings));
                 // Every small size, and then ever shorter steps down from this one.
-                let least = limits.least.unwrap_or(1);
-                let steps = (1..u64::BITS).map(|halvings| size - ((size - least) >> halvings));
-                let is_new = |smaller: &u64| *smaller < size && !self.sizes_tried.contains(smaller);
                 let sizes: BTreeSet<u64> =
-                    (least..least + 64).chain(steps).filter(is_new).collect();
-                let seeds = move |size| {
-                    (0..SEEDS_PER_SIZE)
-                        .map(move |offset| (Candidate::generated(seed + offset, size), None))
-                };
-                Box::new(sizes.into_iter().flat_map(seeds))
+                    (least..least + 64).chain(near).filter(|&own| own < size).collect();
+                // One seed is enough for a bug that needs only a size, so it goes first.
+                let first = sizes.iter().map(|&size| (size, first_seed));
+                // A large case is most often large by need, so few sizes get further seeds.
+                let is_sampled =
+                    |own: u64| own - least < 8 || (own - least) % 8 == 7 || size - own < 3;
+                let sampled = sizes.iter().filter(|&&own| size - least <= 64 || is_sampled(own));
+                let further = sampled.flat_map(|&size| {
+                    (1..SEEDS_PER_SIZE).map(move |offset| (size, first_seed + offset))
+                });
+                let new: Vec<_> =
+                    first.chain(further).filter(|pair| !self.tried.contains(pair)).collect();
+                Box::new(
+                    new.into_iter().map(|(size, seed)| (Candidate::generated(seed, size), None)),
+                )
             }
             _ => Box::new(std::iter::empty()),
         })

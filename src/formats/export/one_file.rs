@@ -5,7 +5,9 @@ use std::path::Path;
 use super::{Contents, Outline, escape, quoted};
 use crate::files;
 use crate::formats::Version;
-use crate::formats::one_file::{CPP_KIT, PYTHON_KIT, is_cpp_include, opening_comments};
+use crate::formats::one_file::{
+    CPP_KIT, PYTHON_KIT, is_cpp_include, opening_comments, split_limit,
+};
 use crate::model::limits::Limits;
 use crate::protocol::one_file::Source;
 
@@ -58,9 +60,8 @@ impl Package<'_> {
             is_scored: source.calls("score"),
             passes: self.passes,
         };
-        let comments = opening_comments(&source.text).filter(|(_, comment)| {
-            !comment.to_lowercase().contains(" limit:") && !comment.contains(" limit per test:")
-        });
+        let comments =
+            opening_comments(&source.text).filter(|(_, comment)| split_limit(comment).is_none());
         let statement: String = comments.map(|(_, comment)| escape(comment) + "\n").collect();
         let extension = if source.is_python { "py" } else { "cpp" };
         let (sample, dialogue) = self.sample;

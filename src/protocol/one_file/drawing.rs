@@ -23,16 +23,17 @@ pub enum Drawn {
     Broken(Drawer, Ruling),
 }
 
-/// Fails with the judge's fault if it passes a limit or dies.
+/// Returns the drawers that the judge has used, of which all but the last are whole. Fails with
+/// the judge's fault if it passes a limit or dies.
 pub fn converse(
-    drawer: Drawer,
+    drawers: Vec<Drawer>,
     launch: Launch,
     program: &Program,
     runner: &mut Runner,
     limits: JudgeLimits,
     scheduler: &dyn Scheduler,
-) -> Result<Drawer> {
-    let mut server = DrawServer { drawer, request: Vec::new(), ruling: None };
+) -> Result<Vec<Drawer>> {
+    let mut server = DrawServer { drawers, current: 0, request: Vec::new(), ruling: None };
     let own = Limits {
         time: limits.time,
         wall: Some(limits.time),
@@ -52,7 +53,10 @@ pub fn converse(
         Some(Failure::MemoryMib(mib)) => Fault::Overran(Overrun::MemoryMib(mib)),
         Some(Failure::Ended { status, .. }) => Fault::Died(status),
         Some(Failure::Time(_) | Failure::Wall(..)) => Fault::Overran(Overrun::Time(limits.time)),
-        _ if outcome.cause.is_accepted() => return Ok(server.drawer),
+        _ if outcome.cause.is_accepted() => {
+            server.drawers.truncate(server.current + 1);
+            return Ok(server.drawers);
+        }
         _ => Fault::Failed(
             server
                 .ruling
@@ -66,7 +70,8 @@ pub fn converse(
 }
 
 struct DrawServer {
-    drawer: Drawer,
+    drawers: Vec<Drawer>,
+    current: usize,
     request: Vec<u8>,
     ruling: Option<Ruling>,
 }
@@ -77,7 +82,15 @@ impl InProcess for DrawServer {
     fn feed(&mut self, bytes: &[u8], replies: &mut Vec<u8>) {
         self.request.extend_from_slice(bytes);
         let Some(request) = self.request.strip_suffix(b"\n") else { return };
-        match self.drawer.serve(&String::from_utf8_lossy(request)) {
+        let reply = match request {
+            b"next" if self.current + 1 == self.drawers.len() => Ok(Some("stop".to_owned())),
+            b"next" => {
+                self.current += 1;
+                Ok(Some("again".to_owned()))
+            }
+            _ => self.drawers[self.current].serve(&String::from_utf8_lossy(request)),
+        };
+        match reply {
             Ok(reply) => replies.extend(reply.iter().flat_map(|reply| reply.bytes().chain(*b"\n"))),
             Err(cause) => {
                 self.ruling =

@@ -7,7 +7,9 @@ mod drawing;
 mod report;
 mod source;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 pub use drawing::Drawn;
 use report::{Ending, Report};
@@ -23,7 +25,9 @@ use crate::model::cancel::Scheduler;
 use crate::model::case::{Case, Input};
 use crate::model::cause::{Cause, Fault, JudgeProgram, Ruling};
 use crate::model::limits::JudgeLimits;
+use crate::model::recipe::Recipe;
 use crate::os::{Launch, Status};
+use crate::process::program::Program;
 use crate::process::runner::Runner;
 use crate::text;
 
@@ -93,6 +97,11 @@ fn fault(fault: Fault) -> Ruling {
 }
 
 impl OneFile {
+    pub fn new(recipe: &Recipe, program: &Program, arguments: &[OsString]) -> Result<Self> {
+        let judge = Interactor { program: program.clone(), arguments: arguments.to_vec() };
+        Ok(Self { judge, source: Source::read(recipe)? })
+    }
+
     /// Runs the judge up to its first read, with values from `origin`.
     pub fn draw(
         &self,
@@ -103,15 +112,7 @@ impl OneFile {
     ) -> Result<Drawn> {
         let files = &JudgeFiles::new(runner)?;
         let mut workspace = Workspace { runner, files, limits, scheduler };
-        let launch = self.launch("draw", &mut workspace)?;
-        let drawer = drawing::converse(
-            Drawer::new(origin),
-            launch,
-            &self.judge.program,
-            workspace.runner,
-            limits,
-            scheduler,
-        )?;
+        let drawer = self.converse(vec![Drawer::new(origin)], &mut workspace)?.swap_remove(0);
         let report = Report::read(&files.path("report"));
         Ok(match report.ending {
             Some(Ending::Discarded) => Drawn::RuledOut { line: report.line },
@@ -119,6 +120,32 @@ impl OneFile {
             Some(Ending::Mistake) => Drawn::Broken(drawer, self.mistake(&report, &mut workspace)),
             _ => Drawn::Broken(drawer, fault(Fault::GaveNoReport)),
         })
+    }
+
+    /// Draws several cases in one process, since a fork takes longer than a tiny case. Returns
+    /// the first ones, as far as all went well; [`Self::draw`] finds out what else happened.
+    pub fn draw_several(
+        &self,
+        origins: Vec<Origin>,
+        runner: &mut Runner,
+        limits: JudgeLimits,
+        scheduler: &dyn Scheduler,
+    ) -> Result<Vec<Drawer>> {
+        let limits = JudgeLimits { time: limits.time.min(Duration::from_secs(2)), ..limits };
+        let files = &JudgeFiles::new(runner)?;
+        let mut workspace = Workspace { runner, files, limits, scheduler };
+        let drawers = origins.into_iter().map(Drawer::new).collect();
+        let mut drawers = self.converse(drawers, &mut workspace).unwrap_or_default();
+        if Report::read(&files.path("report")).ending != Some(Ending::Accepted) {
+            drawers.pop();
+        }
+        Ok(drawers)
+    }
+
+    fn converse(&self, drawers: Vec<Drawer>, workspace: &mut Workspace<'_>) -> Result<Vec<Drawer>> {
+        let launch = self.launch("draw", workspace)?;
+        let Workspace { runner, limits, scheduler, .. } = workspace;
+        drawing::converse(drawers, launch, &self.judge.program, runner, *limits, *scheduler)
     }
 
     fn launch(&self, mode: &str, workspace: &mut Workspace<'_>) -> Result<Launch> {

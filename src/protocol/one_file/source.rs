@@ -49,6 +49,15 @@ impl Source {
             .any(|code| calls(code, function))
     }
 
+    /// Whether fresh globals give it a fresh start, because it reaches no module and no file.
+    pub fn is_self_contained(&self) -> bool {
+        let code = self.text.replace("from colloq.judge import", "").replace("__name__", "");
+        self.is_python
+            && !["import", "open", "__"]
+                .iter()
+                .any(|word| code.replace("__main__", "").contains(word))
+    }
+
     /// The draws outside any test and those of one test, from a listing of `TEST LINE VALUES`.
     pub fn secret(&self, listing: &str, test: u64) -> Vec<SecretValue> {
         let (mut secret, mut last_line) = (Vec::<SecretValue>::new(), None);
