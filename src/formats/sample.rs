@@ -65,16 +65,22 @@ fn heading(text: &str) -> Option<Heading> {
     ];
     let letters: String = text.to_lowercase().chars().filter(|c| c.is_alphabetic()).collect();
     match &*FILLERS.iter().fold(letters.clone(), |rest, filler| rest.replace(filler, "")) {
-        "input" | "stdin" | "read" | "输入" | "入力" | "входные" | "ввод" => {
-            Some(Heading::Side(Speaker::Judge))
+        "input" | "stdin" | "read" | "judgesprogram" | "interactorreplies" | "输入" | "入力"
+        | "входные" | "ввод" => Some(Heading::Side(Speaker::Judge)),
+        "output" | "outputforinput" | "stdout" | "write" | "yourprogram" | "contestantprints"
+        | "输出" | "出力" | "выходные" | "вывод" => {
+            Some(Heading::Side(Speaker::Solution))
         }
-        "output" | "outputforinput" | "stdout" | "write" | "输出" | "出力" | "выходные"
-        | "вывод" => Some(Heading::Side(Speaker::Solution)),
         "note"
         | "notes"
         | "explanation"
         | "explanationfor"
         | "explanationforoutput"
+        | "explanationof"
+        | "explanationforthe"
+        | "scoring"
+        | "constraints"
+        | "subtasks"
         | "hint"
         | "说明提示"
         | "说明"
@@ -90,7 +96,18 @@ fn block_heading(text: &str) -> Option<Heading> {
     let is_button = lower.trim() == "copy";
     let is_command =
         ["read", "write", "copy", "hint"].iter().any(|word| lower.trim().starts_with(word));
-    heading(text).filter(|_| is_button || !is_command)
+    let is_limit = ["time limit", "memory limit"].iter().any(|name| lower.starts_with(name));
+    heading(text).filter(|_| is_button || !is_command).or(is_limit.then_some(Heading::Note))
+}
+
+/// Whether a line is a sentence of the statement or the foot of a page, and so no message.
+fn is_prose(text: &str) -> bool {
+    let is_word = |word: &&str| word.chars().filter(|c| c.is_alphabetic()).count() > 1;
+    let words: Vec<&str> = text.split_whitespace().collect();
+    let is_sentence = words.len() > 5
+        && words.iter().copied().filter(is_word).count() > 2
+        && text.trim_end().ends_with(['.', ':']);
+    is_sentence && text.trim_start().starts_with(char::is_uppercase) || text.contains('\u{a9}')
 }
 
 /// Input and Output blocks. Their blank lines say nothing reliable about the turns.
@@ -108,6 +125,7 @@ fn blocks(lines: &[Numbered<'_>]) -> Vec<Sample> {
                 side = Some(speaker);
             }
             (Some(Heading::Note), _) => side = None,
+            (None, _) if is_prose(text) => side = None,
             (None, Some(sample)) if side.is_some() => sample.lines.push(line(number, side, text)),
             _ => {}
         }
@@ -218,7 +236,11 @@ fn kattis(lines: &[Numbered<'_>]) -> Vec<Sample> {
     };
     let boxes = lines.split(|(_, text)| is_title(text)).skip(1);
     let sample = |lines: &[Numbered<'_>]| {
-        let is_indented = |text: &str| text.starts_with([' ', '\t']);
+        let lines = &lines[..lines.iter().take_while(|(_, text)| !is_prose(text)).count()];
+        // A copy from a PDF indents the judge's lines a little too.
+        let indent = |text: &str| text.len() - text.trim_start_matches([' ', '\t']).len();
+        let least = lines.iter().map(|(_, text)| indent(text)).min().unwrap_or(0);
+        let is_indented = |text: &str| indent(text) > least;
         let indented = lines.iter().filter(|(_, text)| is_indented(text)).count();
         let has_layout = 0 < indented && indented < lines.len();
         let said = |&(number, text): &Numbered<'_>| match line(number, None, text) {
@@ -245,7 +267,9 @@ fn dmoj(lines: &[Numbered<'_>]) -> Vec<Sample> {
                 is_in_sample = heading != Heading::Note;
                 samples.push(Vec::new());
             }
-            (None, None, Some(sample)) if is_in_sample => {
+            (None, None, Some(sample))
+                if is_in_sample && !is_prose(text) && !text.contains("denotes your output") =>
+            {
                 sample.push(line(number, Some(Speaker::Judge), text))
             }
             _ => {}
@@ -313,6 +337,20 @@ mod tests {
                 "Input\nAn integer.\nOutput\nAsk.\nExample\nInput\n10\n7\nOutput\n? 1\n! 7",
                 in_blocks,
             ),
+            (
+                "Read  Sample Interaction 1  Write\n  10\n       ? 1\n  7\n       ! 7\n\nProblem A \u{a9} Someone   2",
+                in_turns,
+            ),
+            (
+                "## Sample Interaction\n`>>>` denotes your output.\nThe hidden number is 7 in this case.\n```\n10\n>>> ? 1\n7\n>>> ! 7\n```\n## Explanation for the Sample\nSo.",
+                in_turns,
+            ),
+            (
+                "| Your Program | Judge's Program |\n| | 10 |\n| ? 1 | |\n| | 7 |\n| ! 7 | |",
+                in_turns,
+            ),
+            ("Input\n10\n7\nOutput\n? 1\n! 7\nTime limit: 2 seconds", in_blocks),
+            ("Input\n10\n7\nOutput\n? 1\n! 7\nThe reply to the query is 7.\nSo", in_blocks),
             ("10\n> ? 1\n< 7", ""),
             ("Input\n10\n7\n", ""),
         ];
