@@ -53,6 +53,11 @@ impl Error {
         if self.kind == ErrorKind::Compile { Self::judge(self.message) } else { self }
     }
 
+    /// The same error, with one more line.
+    pub(crate) fn with_hint(self, hint: &str) -> Self {
+        Self::new(self.kind, format!("{}\n{hint}", self.message))
+    }
+
     /// The verdict that it amounts to, if it is a program's fault.
     pub(crate) fn verdict(&self) -> Option<Verdict> {
         match self.kind {

@@ -21,6 +21,7 @@ pub fn parse(bytes: &[u8]) {
         b's' => drop(crate::formats::sample::parse(&text)),
         b'p' => package(input),
         b'b' => crate::build::parse_all(&text),
+        b'e' => crate::diagnosis::parse_all(&text),
         _ => {}
     }
 }

@@ -36,6 +36,7 @@
 
 mod build;
 mod cli;
+mod diagnosis;
 mod draws;
 mod engine;
 mod error;

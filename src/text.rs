@@ -4,6 +4,16 @@ use std::ffi::OsStr;
 use std::fmt::Write;
 use std::time::Duration;
 
+/// A regular expression that is compiled when it is first used.
+pub type Pattern = std::sync::LazyLock<regex::Regex>;
+
+macro_rules! pattern {
+    ($text:expr) => {
+        std::sync::LazyLock::new(|| regex::Regex::new($text).expect("the pattern is valid"))
+    };
+}
+pub(crate) use pattern;
+
 /// One line with every control character, and every byte that is not UTF-8, spelled out.
 pub fn escape(bytes: impl AsRef<[u8]>) -> String {
     let mut shown = String::new();
@@ -26,7 +36,11 @@ pub fn escape(bytes: impl AsRef<[u8]>) -> String {
 
 /// As [`escape`], but line breaks stay. Trailing white space is dropped.
 pub fn escape_lines(bytes: impl AsRef<[u8]>) -> String {
-    let lines = bytes.as_ref().trim_ascii_end().split(|&byte| byte == b'\n');
+    let bytes = bytes.as_ref().trim_ascii_end();
+    if bytes.iter().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
+        return String::from_utf8_lossy(bytes).into_owned();
+    }
+    let lines = bytes.split(|&byte| byte == b'\n');
     lines
         .map(|line| escape(line.strip_suffix(b"\r").unwrap_or(line)))
         .collect::<Vec<_>>()

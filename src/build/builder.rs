@@ -1,16 +1,17 @@
 //! Building one program, or finding it in the cache.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::fs;
-use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::cache::Cache;
+use super::cargo::Project;
+use super::checks;
 use super::compiler::Compilation;
 use super::config::{Config, Language};
-use super::headers::{self, SearchPath};
-use super::java;
+use super::headers::SearchPath;
+use super::job::Job;
+use super::precompiled::Precompiler;
 use super::sources::Sources;
 use super::toolchain::Toolchain;
 use crate::error::{Context, Error, ErrorKind, Result};
@@ -19,23 +20,25 @@ use crate::model::cancel::Cancel;
 use crate::model::recipe::Recipe;
 use crate::process::program::{Companions, Program};
 use crate::process::sandbox::Sandbox;
-use crate::process::template::{Template, Values};
 
 /// By language, and by whether they are for the sandbox.
 type Toolchains = BTreeMap<(String, bool), Result<Arc<Toolchain>>>;
 
 pub struct Builder {
     config: Config,
-    pub cache: Cache,
+    precompiler: Precompiler,
+    pub cache: Arc<Cache>,
     toolchains: Mutex<Toolchains>,
     cancel: Cancel,
 }
 
 impl Builder {
     pub fn new(cancel: &Cancel) -> Result<Self> {
+        let (config, cache) = (Config::load()?, Arc::new(Cache::open(cancel)?));
         Ok(Self {
-            config: Config::load()?,
-            cache: Cache::open(cancel)?,
+            config,
+            precompiler: Precompiler::new(&cache, cancel),
+            cache,
             toolchains: Mutex::default(),
             cancel: cancel.clone(),
         })
@@ -63,13 +66,31 @@ impl Builder {
             return Err(Error::in_file(&recipe.path, "a program must be a file or a folder"));
         }
         if self.is_executable(recipe) {
+            if recipe.is_debug {
+                return Err(Error::in_file(
+                    &recipe.path,
+                    "--debug needs the source, not an executable",
+                ));
+            }
             return Program::executable(vec![path.into()], sandbox);
+        }
+        let project = Project::of(recipe, &path).filter(|_| self.config.leaves_projects_to_cargo());
+        // Cargo fetches what a project depends on, which the sandbox forbids.
+        if let Some(project) = project.as_ref().filter(|own| own.is_named && sandbox.is_none()) {
+            return self.build_project(project, recipe);
         }
         let sources = Sources::read(recipe, sandbox.is_some())?;
         if recipe.scripts && (sources.has("build") || sources.has("run")) {
-            self.build_by_script(recipe, &sources)
-        } else {
-            self.compile(recipe, &path, sources, sandbox)
+            return self.build_by_script(recipe, &sources);
+        }
+        match (self.compile(recipe, sources, sandbox), project) {
+            (Err(error), Some(project)) if error.kind == ErrorKind::Compile => match sandbox {
+                None => self.build_project(&project, recipe),
+                Some(_) => Err(error.with_hint(
+                    "under --sandbox, a Cargo project is built without its dependencies",
+                )),
+            },
+            (built, _) => built,
         }
     }
 
@@ -101,95 +122,33 @@ impl Builder {
     fn compile(
         &self,
         recipe: &Recipe,
-        path: &Path,
         mut sources: Sources,
         sandbox: Option<&Sandbox>,
     ) -> Result<Program> {
         let language = sources.language(recipe, &self.config)?;
-        sources.adapt_to(language, recipe)?;
-        let toolchain = self.toolchain(language, sandbox.is_some())?;
-        let tools = sandbox.map(|sandbox| sandbox.readable(&toolchain.prefixes())).transpose()?;
-        let own_folder = files::folder_of_program(path);
-        let source_folder = |folder: &Path| {
-            if sources.in_place { own_folder.to_owned() } else { folder.join("src") }
-        };
-        let names = sources.in_language(language, recipe);
-        let named = [own_folder.to_owned()].into_iter().chain(recipe.header_folders.clone());
-        let search = SearchPath::new(
-            named.chain(headers::shared_folder()).filter(|_| tools.is_none()).collect(),
-        );
-        let values = |folder: &Path| -> Values {
-            let paths: Vec<OsString> =
-                names.iter().map(|name| source_folder(folder).join(name).into()).collect();
-            vec![
-                ("compiler", vec![toolchain.compiler.clone().into()]),
-                (
-                    "flags",
-                    language
-                        .flags
-                        .iter()
-                        .flat_map(Template::words)
-                        .chain(&recipe.flags)
-                        .map(Into::into)
-                        .collect(),
-                ),
-                ("includes", search.flags()),
-                ("source", paths.iter().take(1).cloned().collect()),
-                ("sources", paths),
-                ("output", vec![folder.join("program").into()]),
-                ("deps", vec![folder.join("program.d").into()]),
-                ("dir", vec![folder.into()]),
-            ]
-        };
-        let build = language.build.clone().unwrap_or_default();
-
-        let mut key = Fingerprint::default();
-        key.add(format!(
-            "{:?} {} {}",
-            build.expand(&values(Path::new(""))),
-            toolchain.version,
-            tools.is_some()
-        ));
-        sources.add_to(&mut key);
-        search.add_to(&mut key);
-        let entry = self.cache.entry(&key, |folder| {
-            if !sources.in_place {
-                sources.write_to(&source_folder(folder))?;
-            }
-            let argv = build.expand(&values(folder));
-            if !argv.is_empty() {
-                let (argv, tools) = (argv.clone(), tools.as_deref());
-                Compilation { argv, folder, tools, search: &search, recipe }.run(&self.cancel)?;
-            }
-            Ok(search.dependencies(folder, &argv))
-        })?;
-
-        let run = language.run.clone().unwrap_or_else(|| Template::of("{output}"));
-        let mut values = values(&entry.folder);
-        if run.mentions("class") {
-            let preferred =
-                recipe.entry.clone().or_else(|| names.first().map(|name| files::stem_of(name)));
-            let class = java::main_class(&entry.folder, &preferred.unwrap_or_default());
-            let no_main = || {
-                Error::new(
-                    ErrorKind::Compile,
-                    format!("{} has no `main` method", recipe.path.display()),
-                )
-            };
-            values.push(("class", vec![class.ok_or_else(no_main)?.into()]));
+        sources.adapt_to(&language, recipe)?;
+        let toolchain = self.toolchain(&language, sandbox.is_some())?;
+        let job = Job::new(recipe, &language, &toolchain, sources, sandbox)?;
+        let run = |job: &Job<'_>| job.run(&self.cache, &self.precompiler, &self.cancel);
+        if !recipe.is_debug {
+            return run(&job);
         }
-        for (_, source) in values.iter_mut().filter(|(name, _)| *name == "source") {
-            source.splice(..0, recipe.host.clone().map(Into::into));
+        match checks::deepen(&job, &self.cache)?.as_ref().map(run) {
+            Some(Err(error)) if error.kind == ErrorKind::Compile => run(&job),
+            Some(built) => built,
+            None => run(&job),
         }
-        let mut program = Program::from_template(run, values, toolchain.runtime.clone());
-        program.companions =
-            sources.has_companions().then(|| Companions::Copied(source_folder(&entry.folder)));
-        program.readable = tools.map(|tools| [tools, vec![entry.folder]].concat());
-        program.is_hosted = recipe.host.is_some();
-        program.flush_advice.clone_from(&language.flush);
-        program.out_of_heap.clone_from(&language.out_of_heap);
-        program.dependencies = entry.dependencies;
-        Ok(program)
+    }
+
+    fn build_project(&self, project: &Project, recipe: &Recipe) -> Result<Program> {
+        let language = self.config.named("cargo").unwrap_or_default();
+        let toolchain = self.toolchain(&language, false)?;
+        project.build(recipe, &language, &toolchain, &self.cache, &self.cancel)
+    }
+
+    /// Whether a header is still being precompiled. Dropping the builder waits for it.
+    pub fn is_busy(&self) -> bool {
+        self.precompiler.is_busy()
     }
 
     fn toolchain(&self, language: &Language, sandboxed: bool) -> Result<Arc<Toolchain>> {

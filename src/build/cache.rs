@@ -8,13 +8,13 @@ use std::ffi::OsString;
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 use std::time::{Duration, SystemTime};
 
 use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
 
 use super::headers;
+use super::prune::{self, Lease};
 use crate::error::{Context, Result};
 use crate::files::{self, Fingerprint};
 use crate::model::cancel::{Cancel, Scheduler};
@@ -22,14 +22,12 @@ use crate::os;
 use crate::os::files::Stamp;
 use crate::process::runner::Runner;
 
-const KEPT_UNUSED: Duration = Duration::from_secs(30 * 24 * 3600);
-
 pub struct Cache {
     root: PathBuf,
+    lease: Lease,
     /// Holds the cache for this process alone, where the user's cannot be written.
     _stand_in: Option<Runner>,
     cancel: Cancel,
-    pruned: OnceLock<()>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -88,6 +86,7 @@ impl Dependency {
     }
 }
 
+#[derive(Clone)]
 pub struct Entry {
     pub folder: PathBuf,
     pub dependencies: Vec<PathBuf>,
@@ -112,7 +111,7 @@ impl Cache {
                 (runner.fresh_folder("builds")?, Some(runner))
             }
         };
-        Ok(Self { root, _stand_in: stand_in, cancel: cancel.clone(), pruned: OnceLock::new() })
+        Ok(Self { lease: Lease::take(&root)?, root, _stand_in: stand_in, cancel: cancel.clone() })
     }
 
     pub fn root(&self) -> &Path {
@@ -131,7 +130,6 @@ impl Cache {
         if let Some(entry) = self.find(&manifest_path) {
             return Ok(entry);
         }
-        self.pruned.get_or_init(|| self.prune());
         let _lock = self.lock(&key)?;
         if let Some(entry) = self.find(&manifest_path) {
             return Ok(entry);
@@ -156,7 +154,15 @@ impl Cache {
             };
             files::publish(&manifest_path, |file| file.write_all(&serde_json::to_vec(&manifest)?))?;
         }
+        self.count(draft.path());
+        // It is newer than every lease now, also where the file system's clock is coarse.
+        touch(draft.path());
         Ok(Entry { folder: draft.keep(), dependencies })
+    }
+
+    /// The entry for `key`, if it is ready.
+    pub fn existing(&self, key: &Fingerprint) -> Option<Entry> {
+        self.find(&self.root.join(format!("{}.json", key.hex())))
     }
 
     fn find(&self, manifest_path: &Path) -> Option<Entry> {
@@ -168,9 +174,7 @@ impl Cache {
                 .iter()
                 .all(|(name, known)| fingerprint_of_variable(name) == *known);
         (unchanged && folder.is_dir() && size_of_files(&folder) == manifest.bytes).then(|| {
-            for path in [manifest_path, &folder] {
-                let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
-            }
+            [manifest_path, &folder].into_iter().for_each(touch);
             Entry {
                 folder,
                 dependencies: manifest
@@ -193,21 +197,29 @@ impl Cache {
         Ok(file)
     }
 
-    fn prune(&self) {
-        let is_ours = |name: &[u8]| name.len() > 32 && name[..32].iter().all(u8::is_ascii_hexdigit);
-        for entry in fs::read_dir(&self.root).into_iter().flatten().flatten() {
-            let age = entry
-                .metadata()
-                .and_then(|meta| meta.modified())
-                .ok()
-                .and_then(|time| time.elapsed().ok());
-            if age.is_some_and(|age| age > KEPT_UNUSED)
-                && is_ours(entry.file_name().as_encoded_bytes())
-            {
-                let _ = files::remove(&entry.path());
-            }
-        }
+    /// A folder that a tool keeps up to date by itself, and a lock that keeps others out of it.
+    pub fn workspace(&self, key: &Fingerprint) -> Result<(PathBuf, File)> {
+        let (lock, folder) =
+            (self.lock(&key.hex())?, self.root.join(format!("{}-work", key.hex())));
+        fs::create_dir_all(&folder).writing(&folder)?;
+        touch(&folder);
+        Ok((folder, lock))
     }
+
+    /// Counts a folder that has been filled towards the cache's size.
+    pub fn count(&self, folder: &Path) {
+        self.lease.add(prune::size_on_disk(folder));
+    }
+
+    /// Leaves a mark for `key`, and tells whether there was one.
+    pub fn mark(&self, key: &Fingerprint) -> bool {
+        let path = self.root.join(format!("{}.mark", key.hex()));
+        File::create_new(&path).is_err() && path.exists()
+    }
+}
+
+fn touch(path: &Path) {
+    let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
 }
 
 fn fingerprint_of_variable(name: &str) -> String {

@@ -13,8 +13,15 @@ use crate::model::recipe::Recipe;
 use crate::os::{self, Launch, Resource, Status};
 use crate::process::runner::Runner;
 use crate::process::sandbox;
+use crate::text::{Pattern, pattern};
 
 const BUILD_LIMITS: JudgeLimits = JudgeLimits { time: Duration::from_secs(180), memory_mib: 4096 };
+
+static LACKS_HEADER: Pattern =
+    pattern!(r"fatal error: (.+: No such file or directory|'.+' file not found)");
+static LACKS_SANITIZERS: Pattern = pattern!(
+    r"(cannot find|not found).*(asan|ubsan|clang_rt)|error:.*(unrecognized|unsupported|not supported).*sanitize"
+);
 
 pub struct Compilation<'a> {
     pub argv: Vec<OsString>,
@@ -27,10 +34,12 @@ pub struct Compilation<'a> {
 }
 
 impl Compilation<'_> {
-    pub fn run(self, cancel: &Cancel) -> Result<()> {
+    /// Returns what it printed.
+    pub fn run(self, cancel: &Cancel) -> Result<Vec<u8>> {
         let Self { argv, folder, tools, search, recipe } = self;
         // Each source would overwrite a file of dependencies, so GCC prints them instead.
         let prints_dependencies = argv.windows(2).any(|pair| pair == ["-MF", "-"]);
+        let prints_json = argv.iter().any(|word| word == "--message-format");
         let mut runner = Runner::default();
         let scratch = runner.fresh_folder("scratch")?;
         let mut environment = vec![("TMPDIR".into(), scratch.clone().into())];
@@ -42,14 +51,18 @@ impl Compilation<'_> {
             sandbox::confine_build(&mut launch, tools, &scratch, folder);
         }
         let finished = runner.run_to_completion(launch, b"", BUILD_LIMITS, cancel)?;
-        if prints_dependencies {
-            files::write(&folder.join(DEPFILE), finished.output("the compiler's output", 16)?)?;
-        }
-        let Some(failure) = finished.failure() else { return Ok(()) };
+        let Some(failure) = finished.failure() else {
+            let printed = finished.output("the compiler's output", 1024)?;
+            if prints_dependencies {
+                files::write(&folder.join(DEPFILE), &printed)?;
+            }
+            return Ok(printed);
+        };
 
         let name = recipe.path.display();
         let own_folder = files::folder_of_program(&recipe.path);
-        let printed = if prints_dependencies { String::new() } else { finished.stdout_text() };
+        let is_for_machines = prints_dependencies || prints_json;
+        let printed = if is_for_machines { String::new() } else { finished.stdout_text() };
         let words = format!("{printed}\n{}", finished.stderr);
         let words = words
             .trim()
@@ -63,6 +76,10 @@ impl Compilation<'_> {
             Err(Error::input(format!(
                 "{name} needs testlib.h: get it from {source} and put it beside that file{shared}"
             )))
+        } else if recipe.is_debug && LACKS_SANITIZERS.is_match(&words) {
+            let hint = "Debian has Clang's in libclang-rt-dev";
+            let message = format!("the compiler for {name} has no sanitizers ({hint})\n{words}");
+            Err(Error::new(ErrorKind::NoToolchain, message))
         } else if finished.status == Ok(Status::Code(127)) && !recipe.scripts {
             // A wrapper script has not found the real compiler.
             Err(Error::new(
@@ -79,9 +96,13 @@ impl Compilation<'_> {
                 "cannot build {name} within `{limit}`: the compiler {failure}\n{words}"
             )))
         } else {
+            let hint = match LACKS_HEADER.is_match(&words) {
+                true => format!("\n{}", search.describe(recipe)),
+                false => String::new(),
+            };
             Err(Error::new(
                 ErrorKind::Compile,
-                format!("{name} does not compile: the compiler {failure}\n{words}"),
+                format!("{name} does not compile: the compiler {failure}\n{words}{hint}"),
             ))
         }
     }

@@ -8,9 +8,13 @@ use serde::Deserialize;
 
 use crate::error::{Error, Result};
 use crate::files;
+use crate::os::Interruption;
 use crate::process::template::Template;
 
 const FILE_NAME: &str = "colloq.toml";
+/// The built-in languages of version 1. A file of that version may define any other name.
+const FIRST_LANGUAGES: [&str; 9] =
+    ["c", "cpp", "rust", "go", "java", "kotlin", "python", "javascript", "bash"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -24,11 +28,24 @@ struct ConfigFile {
 pub struct Language {
     #[serde(skip)]
     pub name: String,
+    /// A user's file has set how it is built or run.
+    #[serde(skip)]
+    pub is_custom: bool,
+    #[serde(skip)]
+    has_own_build: bool,
+    /// It is that language, with these flags after its own.
+    variant_of: Option<String>,
     extensions: Option<Vec<String>>,
     /// The compiler or the interpreter.
     pub compiler: Option<String>,
+    /// The compiler to use if that one is not installed.
+    pub fallback: Option<String>,
     pub flags: Option<Template>,
+    /// What goes before a name to define it.
+    pub define: Option<String>,
     pub build: Option<Template>,
+    /// The command that precompiles a header for `build`.
+    pub precompile: Option<Template>,
     pub run: Option<Template>,
     /// Arguments that make the compiler print its version.
     pub version: Option<Template>,
@@ -37,9 +54,36 @@ pub struct Language {
     pub install: Option<String>,
     pub flush: Option<String>,
     pub out_of_heap: Option<String>,
+    #[serde(default)]
+    pub debug: Checks,
+}
+
+/// How a debug build differs from a plain one.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Checks {
+    /// These follow the language's own.
+    pub flags: Option<Template>,
+    #[serde(default)]
+    pub environment: BTreeMap<String, String>,
+    pub stop: Option<Interruption>,
 }
 
 impl Language {
+    pub fn is_new(&self) -> bool {
+        !self.is_custom && !FIRST_LANGUAGES.contains(&&*self.name)
+    }
+
+    /// The flags that make a debug build. A command without `{flags}` would not get them.
+    pub fn debug_flags(&self) -> &[String] {
+        let takes_flags = self.build.iter().chain(&self.run).any(|own| own.mentions("flags"));
+        self.debug.flags.as_ref().filter(|_| takes_flags).map_or(&[], Template::words)
+    }
+
+    fn is_complete(&self) -> bool {
+        self.extensions.is_some() && (self.build.is_some() || self.run.is_some())
+    }
+
     pub fn claims(&self, path: &Path) -> bool {
         let extension = path.extension().unwrap_or_default().to_string_lossy();
         // `.C` is C++ and `.c` is C; no other extension depends on case.
@@ -51,6 +95,23 @@ impl Language {
     fn over(self, base: Self) -> Self {
         Self {
             name: self.name,
+            is_custom: self.is_custom || base.is_custom,
+            has_own_build: self.has_own_build || base.has_own_build,
+            variant_of: self.variant_of.or(base.variant_of),
+            fallback: self.fallback.or(base.fallback.filter(|_| self.compiler.is_none())),
+            define: self.define.or(base.define),
+            // A header must be compiled just as the program is.
+            precompile: self.precompile.or(base.precompile.filter(|_| self.build.is_none())),
+            debug: Checks {
+                flags: self.debug.flags.or(base.debug.flags),
+                environment: base
+                    .debug
+                    .environment
+                    .into_iter()
+                    .chain(self.debug.environment)
+                    .collect(),
+                stop: self.debug.stop.or(base.debug.stop),
+            },
             extensions: self.extensions.or(base.extensions),
             // Another compiler need not understand the way in which the old one was found.
             locate: self.locate.or(base.locate.filter(|_| self.compiler.is_none())),
@@ -67,7 +128,14 @@ impl Language {
 
     fn check(&self) -> Result<(), String> {
         let commands = || self.build.iter().chain(&self.run);
-        if self.extensions.is_none() {
+        if let Some(base) = &self.variant_of {
+            let has_more =
+                self.extensions.is_some() || self.compiler.is_some() || commands().count() > 0;
+            match has_more {
+                true => Err(format!("is a variant of {base}, so it takes only `flags`")),
+                false => Ok(()),
+            }
+        } else if self.extensions.is_none() {
             Err("is not a built-in language, so it needs `extensions`".to_owned())
         } else if commands().all(|command| command.words().is_empty()) {
             Err("needs a `build` or a `run` command".to_owned())
@@ -77,7 +145,7 @@ impl Language {
         {
             Err("uses {compiler}, so it needs `compiler`".to_owned())
         } else {
-            commands().try_for_each(Template::check)
+            commands().chain(&self.precompile).try_for_each(Template::check)
         }
     }
 }
@@ -107,6 +175,9 @@ impl Config {
         config
             .apply(include_str!("languages.toml"), Path::new(""))
             .expect("the built-in languages are valid");
+        for language in &mut config.0 {
+            (language.is_custom, language.has_own_build) = (false, false);
+        }
         config
     }
 
@@ -122,8 +193,15 @@ impl Config {
                 .0
                 .iter()
                 .position(|known| known.name == name)
-                .map(|index| self.0.remove(index));
-            let language = Language { name, ..language }.over(base.unwrap_or_default());
+                .map(|index| self.0.remove(index))
+                .filter(|base| !(base.is_new() && language.is_complete()));
+            let is_custom = language.compiler.is_some()
+                || [&language.flags, &language.build, &language.run]
+                    .iter()
+                    .any(|own| own.is_some());
+            let has_own_build = language.build.is_some();
+            let language = Language { name, is_custom, has_own_build, ..language }
+                .over(base.unwrap_or_default());
             language.check().map_err(|cause| format!("[languages.{}] {cause}", language.name))?;
             self.0.insert(0, language);
         }
@@ -134,8 +212,23 @@ impl Config {
         self.0.iter().find(|language| language.claims(path))
     }
 
-    pub fn named(&self, name: &str) -> Option<&Language> {
-        self.0.iter().find(|language| language.name == name)
+    /// A variant comes as its base language, with the flags of both.
+    pub fn named(&self, name: &str) -> Option<Language> {
+        let find = |name: &str| self.0.iter().find(|language| language.name == name).cloned();
+        let language = find(name)?;
+        let Some(base) = &language.variant_of else { return Some(language) };
+        let mut base = find(base).filter(|base| base.variant_of.is_none())?;
+        base.flags = Some(base.flags.unwrap_or_default().then(&language.flags.unwrap_or_default()));
+        Some(base)
+    }
+
+    /// False if the user has a way of their own to build a folder of Rust.
+    pub fn leaves_projects_to_cargo(&self) -> bool {
+        let is_own = |language: &Language| {
+            language.name == "cargo" && language.extensions.as_deref() != Some(&[])
+        };
+        let builds_otherwise = |rust: &Language| rust.name != "rust" || rust.has_own_build;
+        !self.0.iter().any(is_own) && !self.of_file("a.rs".as_ref()).is_some_and(builds_otherwise)
     }
 
     pub fn names(&self) -> String {

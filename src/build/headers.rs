@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{config, depfile};
 use crate::files::{self, Fingerprint};
+use crate::model::recipe::Recipe;
 
 /// The file in a build's folder that lists what the compiler read.
 pub const DEPFILE: &str = "program.d";
@@ -21,10 +22,12 @@ pub fn shared_folder() -> Option<PathBuf> {
     config::user_folder().map(|folder| folder.join("include"))
 }
 
+#[derive(Clone)]
 pub struct SearchPath {
     /// Given to the compiler as `-I` flags.
     folders: Vec<PathBuf>,
     variables: Vec<(&'static str, Vec<PathBuf>)>,
+    is_listed: bool,
 }
 
 impl SearchPath {
@@ -38,11 +41,41 @@ impl SearchPath {
         Self {
             folders: folders.into_iter().filter_map(absolute).collect(),
             variables: HEADER_VARIABLES.into_iter().filter_map(variable).collect(),
+            is_listed: true,
         }
+    }
+
+    /// For a tool that runs in the user's folder, where no list of headers may be left.
+    pub fn without_listing() -> Self {
+        Self { is_listed: false, ..Self::new(Vec::new()) }
     }
 
     pub fn flags(&self) -> Vec<OsString> {
         self.folders.iter().flat_map(|folder| ["-I".into(), folder.into()]).collect()
+    }
+
+    /// For the error about a header that is missing.
+    pub fn describe(&self, recipe: &Recipe) -> String {
+        let of_variables = self.variables.iter().flat_map(|(_, folders)| folders);
+        let folders = recipe.include_folders.iter().chain(&self.folders).chain(of_variables);
+        let named: String = folders.map(|folder| format!("{}, ", folder.display())).collect();
+        let and = if named.is_empty() { "" } else { "and " };
+        format!(
+            "colloq looks for headers in {named}{and}the compiler's own folders; -I DIR adds one"
+        )
+    }
+
+    /// Whether one of its folders has a file that would be read instead of one of these.
+    pub fn hides_any(&self, headers: &[PathBuf]) -> bool {
+        // Many people have a `debug.h`, which does not hide `debug/debug.h`.
+        let is_inner = |path: &Path, name: &Path| {
+            ["bits", "debug", "ext"].iter().any(|inner| path.ends_with(Path::new(inner).join(name)))
+        };
+        let names_of = |path: &PathBuf| {
+            names_for(path).into_iter().filter(|name| !is_inner(path, name)).collect::<Vec<_>>()
+        };
+        let names: BTreeSet<PathBuf> = headers.iter().flat_map(names_of).collect();
+        self.folders.iter().any(|folder| names.iter().any(|name| folder.join(name).is_file()))
     }
 
     pub fn environment(&self) -> Vec<(OsString, OsString)> {
@@ -51,7 +84,7 @@ impl SearchPath {
         };
         // It makes GCC list what it read, also under a command that does not ask for that.
         let listing = ("SUNPRO_DEPENDENCIES".into(), DEPFILE.into());
-        self.variables.iter().filter_map(joined).chain([listing]).collect()
+        self.variables.iter().filter_map(joined).chain(self.is_listed.then_some(listing)).collect()
     }
 
     pub fn add_to(&self, key: &mut Fingerprint) {
@@ -69,9 +102,17 @@ impl SearchPath {
     /// The files outside a build's folder that its compiler read, and the places where a new
     /// file would be read in their stead.
     pub fn dependencies(&self, folder: &Path, argv: &[OsString]) -> Vec<PathBuf> {
-        let listed = depfile::words(&std::fs::read(folder.join(DEPFILE)).unwrap_or_default());
-        let read: BTreeSet<PathBuf> =
-            listed.iter().map(|path| folder.join(path)).filter(|path| path.is_file()).collect();
+        self.dependencies_with(folder, argv, &[])
+    }
+
+    /// The same, for a build that also read these headers through a precompiled one.
+    pub fn dependencies_with(
+        &self,
+        folder: &Path,
+        argv: &[OsString],
+        more: &[PathBuf],
+    ) -> Vec<PathBuf> {
+        let read: BTreeSet<PathBuf> = files_read(folder).into_iter().chain(more.to_vec()).collect();
         let of_variables = self.variables.iter().flat_map(|(_, folders)| folders);
         let searched: Vec<PathBuf> =
             self.folders.iter().chain(of_variables).cloned().chain(named_in(argv)).collect();
@@ -96,6 +137,12 @@ impl SearchPath {
         }
         found.into_iter().filter(|path| !path.starts_with(folder)).collect()
     }
+}
+
+/// The files that the compiler of the build in `folder` has listed.
+pub fn files_read(folder: &Path) -> Vec<PathBuf> {
+    let listed = depfile::words(&std::fs::read(folder.join(DEPFILE)).unwrap_or_default());
+    listed.iter().map(|path| folder.join(path)).filter(|path| path.is_file()).collect()
 }
 
 /// The variables whose values the compiler put into the program, as Rust's `option_env!` does.

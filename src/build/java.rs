@@ -40,9 +40,10 @@ fn top_level(source: &str) -> String {
     outline
 }
 
-/// The class in `folder` that has a `main` method: `preferred` if it does, else `Main`, else the first.
-pub fn main_class(folder: &Path, preferred: &str) -> Option<String> {
-    let mut classes = files::list_deep(folder).ok()?;
+/// The classes in `folder` with the best claim to be run, of those that have a `main` method:
+/// `preferred`, else `Main`, else `Solution`, else all that are not nested.
+pub fn main_classes(folder: &Path, preferred: &str) -> Vec<String> {
+    let mut classes = files::list_deep(folder).unwrap_or_default();
     classes.retain(|path| {
         // In the constant pool, a name follows its tag and its length.
         let has_main =
@@ -51,10 +52,13 @@ pub fn main_class(folder: &Path, preferred: &str) -> Option<String> {
     });
     let names =
         classes.iter().map(|path| path.with_extension("").to_string_lossy().replace('/', "."));
-    names.min_by_key(|name| {
+    let rank = |name: &String| {
         let short = name.rsplit('.').next().unwrap_or_default();
-        (name != preferred && short != preferred, short != "Main", name.contains('$'))
-    })
+        let is_other = name != preferred && short != preferred;
+        (is_other, short != "Main", short != "Solution", name.contains('$'))
+    };
+    let best = names.clone().map(|name| rank(&name)).min();
+    names.filter(|name| Some(rank(name)) == best).collect()
 }
 
 #[cfg(test)]

@@ -2,11 +2,16 @@
 
 mod builder;
 mod cache;
+mod cargo;
+mod checks;
 mod compiler;
 mod config;
 mod depfile;
 mod headers;
 mod java;
+mod job;
+mod precompiled;
+mod prune;
 mod sources;
 mod toolchain;
 

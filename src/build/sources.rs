@@ -14,6 +14,7 @@ use crate::model::recipe::Recipe;
 /// The most that a program's files may hold together.
 const LARGEST_MIB: u64 = 64;
 
+#[derive(Clone)]
 pub struct Sources {
     /// By path within the program.
     files: BTreeMap<PathBuf, SourceFile>,
@@ -22,9 +23,14 @@ pub struct Sources {
     /// The files that a package added.
     included: Vec<PathBuf>,
     bytes: u64,
+    /// What the user should know about how the files were read.
+    pub notes: Vec<String>,
 }
 
+#[derive(Clone)]
 struct SourceFile {
+    /// As the user knows it.
+    origin: PathBuf,
     bytes: Vec<u8>,
     executable: bool,
 }
@@ -36,6 +42,7 @@ impl Sources {
             in_place: !recipe.path.is_dir(),
             included: Vec::new(),
             bytes: 0,
+            notes: Vec::new(),
         };
         if sources.in_place {
             sources.add(
@@ -79,7 +86,11 @@ impl Sources {
         self.bytes += bytes.len() as u64;
         self.files.insert(
             relative,
-            SourceFile { bytes, executable: is_script || files::is_executable(path) },
+            SourceFile {
+                origin: path.to_owned(),
+                bytes,
+                executable: is_script || files::is_executable(path),
+            },
         );
         if self.bytes > LARGEST_MIB * MIB {
             return Err(Error::in_file(
@@ -99,7 +110,7 @@ impl Sources {
         self.files.values().flat_map(|file| file.bytes.split(|byte| b"\r\n".contains(byte)))
     }
 
-    pub fn language<'c>(&self, recipe: &Recipe, config: &'c Config) -> Result<&'c Language> {
+    pub fn language(&mut self, recipe: &Recipe, config: &Config) -> Result<Language> {
         let unknown = |what: String| {
             let advice = format!("colloq knows {}, and colloq.toml can add others", config.names());
             Error::new(
@@ -113,11 +124,10 @@ impl Sources {
             )
             .into_owned()
         };
-        let python2 = self
-            .files
-            .values()
-            .map(first_line)
-            .any(|line| line.starts_with("#!") && line.contains("python2"));
+        let shebangs: Vec<String> =
+            self.files.values().map(first_line).filter(|line| line.starts_with("#!")).collect();
+        let asks_for = |name| shebangs.iter().any(|line| line.contains(name));
+        let python2 = asks_for("python2");
         if let Some(name) = recipe.language.as_deref().or(python2.then_some("python2")) {
             return config
                 .named(name)
@@ -131,8 +141,22 @@ impl Sources {
             // A helper script does not make a program of two languages.
             languages.retain(|language| language.name != "bash");
         }
+        if languages.iter().any(|language| !language.is_new()) {
+            languages.retain(|language| !language.is_new());
+        }
         match languages[..] {
-            [language] => Ok(language),
+            [python] if python.name == "python" && !python.is_custom && asks_for("pypy") => {
+                let is_installed =
+                    |pypy: &Language| pypy.compiler.iter().all(|name| which::which(name).is_ok());
+                Ok(config.named("pypy").filter(is_installed).unwrap_or_else(|| {
+                    self.notes.push(format!(
+                        "{} asks for PyPy, which is not installed, so it runs on CPython",
+                        recipe.path.display()
+                    ));
+                    python.clone()
+                }))
+            }
+            [language] => Ok(language.clone()),
             [] if recipe.path.is_dir() => {
                 Err(unknown("the folder holds no source file of a known language".to_owned()))
             }
@@ -153,6 +177,9 @@ impl Sources {
     pub fn adapt_to(&mut self, language: &Language, recipe: &Recipe) -> Result<()> {
         self.in_place &=
             !(recipe.alone && language.run.as_ref().is_some_and(|run| run.mentions("source")));
+        // Free Pascal does not list the units that it read, so the cache could not follow them.
+        self.in_place &= !(language.is_new() && language.name == "pascal");
+        self.transcode(language);
         // The tools of these languages refuse a path that is not UTF-8.
         let needs_text = ["rust", "go", "java", "kotlin", "javascript"].contains(&&*language.name);
         if needs_text && std::path::absolute(&recipe.path).is_ok_and(|path| path.to_str().is_none())
@@ -178,7 +205,7 @@ impl Sources {
                 );
             }
         }
-        let code = if language.name == "python" { "python3" } else { &language.name };
+        let code = if is_python(language) { "python3" } else { &language.name };
         let folders =
             recipe.included.iter().flat_map(|root| [root.join(code), root.join("default")]);
         for folder in folders.filter(|folder| folder.is_dir()).take(1) {
@@ -191,6 +218,46 @@ impl Sources {
         Ok(())
     }
 
+    /// These compilers refuse a comment in a legacy encoding. Which one it is cannot be known,
+    /// but as Latin-1 every byte is a character, and the code itself is ASCII.
+    fn transcode(&mut self, language: &Language) {
+        let is_strict = is_python(language) || ["rust", "go", "java"].contains(&&*language.name);
+        let is_alone = self.files.len() == 1;
+        for (path, file) in self.files.iter_mut().filter(|_| is_strict && !language.is_custom) {
+            let is_source = is_alone || is_in(language, path);
+            if !is_source || std::str::from_utf8(&file.bytes).is_ok() {
+                continue;
+            }
+            let text: String = file.bytes.iter().copied().map(char::from).collect();
+            let is_declared = text.lines().take(2).any(|line| {
+                line.starts_with('#')
+                    && line.contains("coding")
+                    && !line.to_lowercase().contains("utf")
+            });
+            if !(is_python(language) && is_declared) {
+                (file.bytes, self.in_place) = (text.into_bytes(), false);
+                self.notes.push(format!(
+                    "{} is not UTF-8, so it is read as Latin-1; save it as UTF-8 if its strings matter",
+                    file.origin.display()
+                ));
+            }
+        }
+    }
+
+    /// The bytes of one of the files.
+    pub fn text(&self, path: &Path) -> &[u8] {
+        &self.files[path].bytes
+    }
+
+    pub fn origin(&self, path: &Path) -> &Path {
+        &self.files[path].origin
+    }
+
+    pub fn append(&mut self, path: &Path, text: &str) {
+        self.in_place = false;
+        self.files.entry(path.to_owned()).and_modify(|file| file.bytes.extend(text.bytes()));
+    }
+
     /// Whether the program may expect to find files in its working folder.
     pub fn has_companions(&self) -> bool {
         self.files.len() > 1
@@ -200,7 +267,7 @@ impl Sources {
     pub fn in_language(&self, language: &Language, recipe: &Recipe) -> Vec<PathBuf> {
         let only = self.files.len() == 1;
         let mut paths: Vec<PathBuf> =
-            self.files.keys().filter(|path| only || language.claims(path)).cloned().collect();
+            self.files.keys().filter(|path| only || is_in(language, path)).cloned().collect();
         paths.sort_by_key(|path| {
             let stem = files::stem_of(path).to_lowercase();
             let is_main = stem == "main" || stem == "__main__";
@@ -235,6 +302,14 @@ impl Sources {
         }
         Ok(())
     }
+}
+
+fn is_python(language: &Language) -> bool {
+    language.name == "python" || language.name == "pypy"
+}
+
+fn is_in(language: &Language, path: &Path) -> bool {
+    language.claims(path) || is_python(language) && files::has_extension(path, "py")
 }
 
 /// Replaces each `{{name}}` of a package's constants.

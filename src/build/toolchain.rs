@@ -31,7 +31,9 @@ impl Toolchain {
             .clone()
             .or_else(|| first_name(&language.build))
             .or_else(|| first_name(&language.run));
-        let mut compiler = on_path(&name.unwrap_or_default(), language)?;
+        let mut compiler = on_path(&name.unwrap_or_default(), language).or_else(|missing| {
+            language.fallback.as_ref().and_then(|name| which::which(name).ok()).ok_or(missing)
+        })?;
         // A shim takes longer to start than a tiny case runs, and cannot work in the sandbox.
         let interprets = language.run.as_ref().is_some_and(|run| run.mentions("compiler"));
         if let Some(arguments) = language.locate.as_ref().filter(|_| interprets || sandboxed) {

@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
-use super::options::{JudgeOptions, LimitOptions, OutputOptions, WorkOptions};
+use super::options::{
+    BuildFlags, ExplainFlags, JudgeOptions, LimitOptions, OutputOptions, WorkOptions,
+};
 use super::values;
 use crate::engine::request::DEFAULT_SEED;
 use crate::formats::Version;
@@ -156,11 +158,15 @@ pub struct Run {
     #[command(flatten)]
     pub judging: JudgeOptions,
     #[command(flatten)]
+    pub build: BuildFlags,
+    #[command(flatten)]
     pub limits: LimitOptions,
     #[command(flatten)]
     pub work: WorkOptions,
     #[command(flatten)]
     pub output: OutputOptions,
+    #[command(flatten)]
+    pub explain: ExplainFlags,
 }
 
 #[derive(Args)]
@@ -201,11 +207,15 @@ pub struct Stress {
     #[command(flatten)]
     pub judging: JudgeOptions,
     #[command(flatten)]
+    pub build: BuildFlags,
+    #[command(flatten)]
     pub limits: LimitOptions,
     #[command(flatten)]
     pub work: WorkOptions,
     #[command(flatten)]
     pub output: OutputOptions,
+    #[command(flatten)]
+    pub explain: ExplainFlags,
 }
 
 #[derive(Args)]
@@ -233,9 +243,13 @@ pub struct Replay {
     #[arg(long)]
     pub sandbox: bool,
     #[command(flatten)]
+    pub build: BuildFlags,
+    #[command(flatten)]
     pub limits: LimitOptions,
     #[command(flatten)]
     pub output: OutputOptions,
+    #[command(flatten)]
+    pub explain: ExplainFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -269,6 +283,8 @@ pub struct Play {
     pub out: PathBuf,
     #[command(flatten)]
     pub judging: JudgeOptions,
+    #[command(flatten)]
+    pub build: BuildFlags,
 }
 
 #[derive(Args)]

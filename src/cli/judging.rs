@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::args::{Play, Replay, Role, Run, Stress, Verify};
-use super::options::{JudgeOptions, SharedFlags, WorkOptions};
+use super::options::{BuildFlags, ExplainFlags, JudgeOptions, SharedFlags, WorkOptions};
 use super::watch::Watch;
 use super::{repeat, status};
 use crate::draws::scale::SizeLimits;
@@ -28,8 +28,11 @@ fn solutions(paths: &[PathBuf], command: &[OsString]) -> Vec<SolutionRequest> {
 }
 
 pub fn run(args: &Run, cancel: &Cancel) -> Result<u8> {
-    let Run { judging, limits, work, output, verbose, .. } = args;
-    let flags = SharedFlags { judging, limits, work, output, verbose: *verbose };
+    let Run { judging, limits, work, output, build, explain, .. } = args;
+    let (verbose, has_one_solution) =
+        (args.verbose, solutions(&args.solutions, &args.command).len() == 1);
+    let flags =
+        SharedFlags { judging, limits, work, output, build, explain, verbose, has_one_solution };
     let request = RunRequest {
         judge: judging.request(&args.judge),
         solutions: solutions(&args.solutions, &args.command),
@@ -98,8 +101,10 @@ fn watch(
 }
 
 pub fn stress(args: &Stress, cancel: &Cancel) -> Result<u8> {
-    let Stress { judging, limits, work, output, .. } = args;
-    let flags = SharedFlags { judging, limits, work, output, verbose: false };
+    let Stress { judging, limits, work, output, build, explain, .. } = args;
+    let (verbose, has_one_solution) = (false, true);
+    let flags =
+        SharedFlags { judging, limits, work, output, build, explain, verbose, has_one_solution };
     let request = StressRequest {
         judge: judging.request(&args.judge),
         solution: solutions(args.solution.as_slice(), &args.command).pop(),
@@ -119,8 +124,16 @@ pub fn stress(args: &Stress, cancel: &Cancel) -> Result<u8> {
 
 pub fn verify(args: &Verify, cancel: &Cancel) -> Result<u8> {
     let Verify { limits, work, output, .. } = args;
-    let flags =
-        SharedFlags { judging: &JudgeOptions::default(), limits, work, output, verbose: false };
+    let flags = SharedFlags {
+        judging: &JudgeOptions::default(),
+        limits,
+        work,
+        output,
+        build: &BuildFlags::default(),
+        explain: &ExplainFlags::default(),
+        verbose: false,
+        has_one_solution: false,
+    };
     let request = VerifyRequest {
         package: args.package.clone(),
         options: flags.options(),
@@ -134,10 +147,18 @@ pub fn replay(args: &Replay, cancel: &Cancel) -> Result<u8> {
     let Some(solution) = solutions(args.solution.as_slice(), &args.command).pop() else {
         return show_transcript(args).map(|()| status::ACCEPTED);
     };
-    let Replay { limits, output, verbose, .. } = args;
+    let Replay { limits, output, build, explain, verbose, .. } = args;
     let work = &WorkOptions { sandbox: args.sandbox, ..WorkOptions::default() };
-    let flags =
-        SharedFlags { judging: &JudgeOptions::default(), limits, work, output, verbose: *verbose };
+    let flags = SharedFlags {
+        judging: &JudgeOptions::default(),
+        limits,
+        work,
+        output,
+        build,
+        explain,
+        verbose: *verbose,
+        has_one_solution: true,
+    };
     let verb = args
         .tolerance
         .map_or("replay".to_owned(), |tolerance| format!("replay --tolerance {tolerance}"));
@@ -182,7 +203,7 @@ pub fn play(args: &Play, cancel: &Cancel) -> Result<u8> {
     };
     let opponent = opponent
         .ok_or_else(|| Error::input("a command can only be the solution; add `--as judge`"))?;
-    let request = PlayRequest { opponent, out: args.out.clone() };
+    let request = PlayRequest { opponent, build: args.build.options(), out: args.out.clone() };
     let record =
         engine::play(&request, &mut Prompt::new(cancel.clone())?, &mut Screen::default(), cancel)?;
     prompt::conclude(&record).map(|()| status::of_verdict(record.outcome.cause.verdict()))

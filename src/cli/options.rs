@@ -1,6 +1,7 @@
 //! The flags that several commands share.
 
 use std::ffi::OsString;
+use std::io::IsTerminal;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -8,7 +9,7 @@ use std::time::Duration;
 use clap::{Args, ValueHint};
 
 use super::values::{self, Grace};
-use crate::engine::request::{JudgeRequest, Options, Shard};
+use crate::engine::request::{BuildOptions, Explain, JudgeRequest, Options, Shard};
 use crate::error::Result;
 use crate::kit::serve::Dialect;
 use crate::model::limits::StatedLimits;
@@ -86,6 +87,45 @@ pub struct WorkOptions {
     pub direct: bool,
 }
 
+#[derive(Args, Default)]
+#[command(next_help_heading = "Building the solution")]
+pub struct BuildFlags {
+    /// Its language, such as pypy or cpp17 [default: by its extension]
+    #[arg(long = "lang", value_name = "NAME")]
+    pub language: Option<String>,
+    /// Define a macro; repeatable
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = values::define)]
+    pub defines: Vec<String>,
+    /// Look for headers in this folder too; repeatable
+    #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath, value_parser = values::folder())]
+    pub include_folders: Vec<PathBuf>,
+    /// Build it with sanitizers and checked containers, and widen its limits; a finding is RE
+    #[arg(long)]
+    pub debug: bool,
+}
+
+impl BuildFlags {
+    pub fn options(&self) -> BuildOptions {
+        BuildOptions {
+            language: self.language.clone(),
+            defines: self.defines.clone(),
+            include_folders: self.include_folders.clone(),
+            is_debug: self.debug,
+        }
+    }
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Output")]
+pub struct ExplainFlags {
+    /// Play each failed case again to find the line at fault [default: on a terminal, for one solution]
+    #[arg(long, overrides_with = "no_explain")]
+    pub explain: bool,
+    /// Never look for the line at fault
+    #[arg(long)]
+    pub no_explain: bool,
+}
+
 fn jobs(typed: &str) -> Result<NonZero<usize>, &'static str> {
     typed
         .parse()
@@ -124,13 +164,17 @@ pub struct SharedFlags<'a> {
     pub limits: &'a LimitOptions,
     pub work: &'a WorkOptions,
     pub output: &'a OutputOptions,
+    pub build: &'a BuildFlags,
+    pub explain: &'a ExplainFlags,
     pub verbose: bool,
+    pub has_one_solution: bool,
 }
 
 impl SharedFlags<'_> {
     pub fn options(&self) -> Options {
         let Self { limits, work, .. } = self;
         let defaults = Options::new(self.output.folder());
+        let is_for_a_person = !self.output.json && std::io::stdout().is_terminal();
         Options {
             limits: StatedLimits {
                 time: limits.time_limit,
@@ -148,6 +192,13 @@ impl SharedFlags<'_> {
             jobs: work.jobs,
             shard: work.shard,
             is_live: self.verbose,
+            build: self.build.options(),
+            explain: match self.explain {
+                ExplainFlags { explain: true, .. } => Explain::EachFailure,
+                ExplainFlags { no_explain: true, .. } => Explain::Never,
+                _ if self.has_one_solution && is_for_a_person => Explain::EachVerdict,
+                _ => Explain::FromFirstRun,
+            },
             ..defaults
         }
     }

@@ -11,7 +11,7 @@ use crate::engine::request::{CaseChoice, Rerun};
 /// `verb` may have flags of its own. `command` is the solution, where the rerun names none.
 /// `--adversary` is left out, because the saved case is the secret that it settled on.
 pub fn line(verb: &str, flags: SharedFlags<'_>, command: &[OsString], rerun: &Rerun<'_>) -> String {
-    let SharedFlags { judging, limits, work, output, .. } = flags;
+    let SharedFlags { judging, limits, work, output, build, .. } = flags;
     // As the user typed it, so that it works where colloq is not on the PATH.
     let own = std::env::args_os().next().unwrap_or_else(|| "colloq".into());
     let mut words = vec![own];
@@ -29,6 +29,7 @@ pub fn line(verb: &str, flags: SharedFlags<'_>, command: &[OsString], rerun: &Re
         ("--input", input.map(as_operand)),
         ("--case", case.map(Into::into)),
         ("--seed", number(seed)),
+        ("--lang", build.language.clone().map(Into::into)),
         ("--dialect", judging.dialect.map(|dialect| dialect.name().into())),
         ("--time-limit", seconds(limits.time_limit.or(rerun.time_limit))),
         ("--memory-limit", number(limits.memory_limit)),
@@ -45,10 +46,13 @@ pub fn line(verb: &str, flags: SharedFlags<'_>, command: &[OsString], rerun: &Re
     ];
     let arguments =
         judging.judge_arg.iter().map(|argument| ("--judge-arg", Some(argument.clone())));
-    for (flag, value) in values.into_iter().chain(arguments) {
+    let defines = build.defines.iter().map(|define| ("-D", Some(define.into())));
+    let folders = build.include_folders.iter().map(|folder| ("-I", Some(as_operand(folder))));
+    for (flag, value) in values.into_iter().chain(arguments).chain(defines).chain(folders) {
         words.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
     }
-    let switches = [("--sandbox", work.sandbox), ("--direct", work.direct)];
+    let switches =
+        [("--debug", build.debug), ("--sandbox", work.sandbox), ("--direct", work.direct)];
     words.extend(switches.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.into()));
     if rerun.solution.is_none() && !command.is_empty() {
         words.push("--".into());

@@ -1,6 +1,7 @@
 //! Parsing the values of flags.
 
 use std::ffi::OsStr;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -111,4 +112,17 @@ pub fn shard(typed: &str) -> Result<Shard, String> {
     legal
         .map(|(part, count)| Shard { index: part - 1, count })
         .ok_or_else(|| "expected K/N with K from 1 to N, such as 2/8".to_owned())
+}
+
+pub fn define(typed: &str) -> Result<String, &'static str> {
+    let name = typed.split(['=', '(']).next().unwrap_or_default();
+    let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    is_name.then(|| typed.to_owned()).ok_or("expected a name, such as LOCAL or N=100")
+}
+
+pub fn folder() -> impl TypedValueParser<Value = PathBuf> {
+    let check =
+        |path: PathBuf| if path.is_dir() { Ok(path) } else { Err("there is no such folder") };
+    clap::builder::PathBufValueParser::new().try_map(check)
 }

@@ -6,8 +6,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::context::Engine;
 use super::pool::lock;
-use super::prepare::{BuiltSolution, Prepared};
+use super::prepare::Prepared;
 use super::request::Shard;
+use super::solutions::BuiltSolution;
 use super::source::{Candidate, CaseSource};
 use super::store;
 use super::worker::Worker;
@@ -96,7 +97,7 @@ impl CaseRunner<'_> {
         };
         let (mut current, mut trouble) = (None, None);
         engine.pool.in_order(items, work, |(solution, judged, progress)| {
-            let BuiltSolution { name, program } = &solutions[solution];
+            let BuiltSolution { name, program, .. } = &solutions[solution];
             let standing = current.get_or_insert_with(|| Standing::new(name));
             match judged {
                 Some((case, _)) if trouble.is_some() || self.is_skipped(case, &progress) => {}

@@ -16,7 +16,7 @@ use crate::process::sandbox::Sandbox;
 
 pub struct Engine<'a> {
     pub options: &'a Options,
-    pub builder: Builder,
+    pub builder: &'a Builder,
     pub pool: Pool,
     pub sandbox: Option<Sandbox>,
     pub store: Store,
@@ -42,7 +42,17 @@ impl Engine<'_> {
         cancel: &Cancel,
         work: impl FnOnce(&Engine<'_>) -> Result<T>,
     ) -> Result<T> {
-        let builder = Builder::new(cancel)?;
+        Self::with_builder(&Builder::new(cancel)?, options, needs, sink, cancel, work)
+    }
+
+    fn with_builder<T>(
+        builder: &Builder,
+        options: &Options,
+        needs: Needs,
+        sink: &mut dyn Sink,
+        cancel: &Cancel,
+        work: impl FnOnce(&Engine<'_>) -> Result<T>,
+    ) -> Result<T> {
         let secrets =
             needs.secrets.into_iter().chain([options.out.clone(), builder.cache.root().to_owned()]);
         let sandbox = options.sandbox.then(|| Sandbox::new(secrets)).transpose()?;
@@ -78,14 +88,19 @@ impl Engine<'_> {
         cancel: &Cancel,
         work: impl FnOnce(&Engine<'_>) -> Result<Summary>,
     ) -> Result<Summary> {
-        let result = Self::with(options, needs, sink, cancel, work);
+        let builder = Builder::new(cancel)?;
+        let result = Self::with_builder(&builder, options, needs, sink, cancel, work);
         let summary = result.or_else(|error| match error.verdict() {
             Some(verdict) => Ok(Summary::new(Some(verdict), Conclusion::Error(error))),
             // The reports still get the cases that were judged.
             None if cancel.is_set() => Ok(Summary::new(None, Conclusion::Interrupted)),
             None => Err(error),
         })?;
-        sink.send(&Event::Summary(&summary)).map(|()| summary)
+        sink.send(&Event::Summary(&summary))?;
+        if builder.is_busy() {
+            sink.send(&Event::Status("precompiling bits/stdc++.h, once, for quicker builds"))?;
+        }
+        Ok(summary)
     }
 
     pub fn send(&self, event: &Event<'_>) -> Result<()> {

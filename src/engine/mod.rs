@@ -3,6 +3,7 @@
 
 mod case_runner;
 mod context;
+mod explain;
 mod export;
 mod generate;
 mod labels;
@@ -12,6 +13,7 @@ mod prepare;
 pub mod request;
 mod run;
 mod scoring;
+mod solutions;
 mod source;
 mod store;
 mod stress;

@@ -35,7 +35,7 @@ pub fn play(
     sink: &mut dyn Sink,
     cancel: &Cancel,
 ) -> Result<Record> {
-    let options = Options::new(request.out.clone());
+    let options = Options { build: request.build.clone(), ..Options::new(request.out.clone()) };
     Engine::with(&options, Needs::default(), sink, cancel, |engine| match &request.opponent {
         Opponent::Solution(solution) => {
             let built =

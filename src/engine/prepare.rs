@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use super::context::Engine;
 use super::request::{JudgeRequest, SolutionRequest};
+use super::solutions::BuiltSolution;
 use super::store;
 use super::worker::Call;
 use crate::error::{Error, Result};
 use crate::files::{self, Fingerprint};
 use crate::formats;
-use crate::model::cancel::Scheduler;
 use crate::model::case::Input;
 use crate::model::event::Event;
 use crate::model::limits::Settings;
@@ -21,7 +21,7 @@ use crate::process::program::Program;
 use crate::protocol::one_file::OneFile;
 use crate::protocol::trial::{Assignment, Protocol, SolutionSide};
 use crate::protocol::{self, machine};
-use crate::text::{self, closest, count, suggestion};
+use crate::text::{self, closest, suggestion};
 
 /// The time limit of a problem's own solutions while the real one is unknown or not for them.
 pub const GENEROUS_TIME: Duration = Duration::from_secs(60);
@@ -50,17 +50,35 @@ impl Prepared {
     }
 }
 
-pub struct BuiltSolution {
-    pub name: String,
-    pub program: Result<Program>,
+/// The other programs of a request, which are built at the same time as the judge.
+#[derive(Clone, Copy, Default)]
+pub struct Beside<'a> {
+    pub solutions: &'a [SolutionRequest],
+    /// A script cannot import the files beside it.
+    pub alone: bool,
+    pub generator: Option<&'a Path>,
+}
+
+enum Built {
+    Judge(Program),
+    Solution(BuiltSolution),
 }
 
 impl Engine<'_> {
     /// `seed` is that of a built-in problem's cases.
     pub fn open(&self, judge: &JudgeRequest, seed: u64) -> Result<Prepared> {
+        self.open_with(judge, seed, Beside::default()).map(|(prepared, _)| prepared)
+    }
+
+    pub fn open_with(
+        &self,
+        judge: &JudgeRequest,
+        seed: u64,
+        beside: Beside<'_>,
+    ) -> Result<(Prepared, Vec<BuiltSolution>)> {
         let name = text::name(&judge.path);
         let problem = self.read(judge, &name, seed)?;
-        self.prepare(name, problem, judge)
+        self.prepare(name, problem, judge, beside)
     }
 
     fn read(&self, judge: &JudgeRequest, name: &str, seed: u64) -> Result<Problem> {
@@ -97,7 +115,7 @@ impl Engine<'_> {
         if formats::package::is_named_by(&judge.path) {
             refuse("a package, which says how it is judged", &own_convention)?;
             formats::package::read(&judge.path, &self.builder.cache, self.cancel)
-        } else if let Some(problem) = formats::one_file::read(&judge.path, &self.builder)? {
+        } else if let Some(problem) = formats::one_file::read(&judge.path, self.builder)? {
             refuse("a one-file judge, which rules by itself", &own_convention)?;
             Ok(problem)
         } else {
@@ -105,7 +123,7 @@ impl Engine<'_> {
                 &judge.path,
                 judge.dialect,
                 judge.checker.as_deref(),
-                &self.builder,
+                self.builder,
             )
         }
     }
@@ -116,7 +134,8 @@ impl Engine<'_> {
         name: String,
         mut problem: Problem,
         judge: &JudgeRequest,
-    ) -> Result<Prepared> {
+        beside: Beside<'_>,
+    ) -> Result<(Prepared, Vec<BuiltSolution>)> {
         problem.notes.iter().try_for_each(|note| self.send(&Event::Note(note)))?;
         let options = self.options;
         let mut settings = Settings {
@@ -129,8 +148,7 @@ impl Engine<'_> {
         for shortfall in machine::shortfalls(&settings.limits) {
             self.send(&Event::Note(&shortfall.to_string()))?;
         }
-        let recipes = problem.judging.recipes().into_iter().chain(&problem.grader);
-        let mut programs = self.pool.map(recipes, |_, recipe| self.build_judge_program(recipe))?;
+        let (mut programs, solutions) = self.build_all(&problem, beside)?;
         let grader = problem.grader.as_ref().and_then(|_| programs.pop());
         self.generate_inputs(&mut problem, &settings)?;
         self.generate_answers(&mut problem, &programs, &settings)?;
@@ -138,7 +156,7 @@ impl Engine<'_> {
             Judging::OneFile(recipe) => Some(OneFile::new(recipe, &programs[0], &judge.arguments)?),
             _ => None,
         };
-        Ok(Prepared {
+        let prepared = Prepared {
             name,
             protocol: match &one_file {
                 Some(one_file) => Box::new(one_file.clone()),
@@ -150,12 +168,58 @@ impl Engine<'_> {
             is_time_derived: problem.time_rule.is_some()
                 && options.limits.time.or(problem.limits.time).is_none(),
             problem,
-        })
+        };
+        Ok((prepared, solutions))
+    }
+
+    /// Returns the judge's programs and then its grader, and the solutions.
+    fn build_all(
+        &self,
+        problem: &Problem,
+        beside: Beside<'_>,
+    ) -> Result<(Vec<Program>, Vec<BuiltSolution>)> {
+        let (mut recipes, generator) =
+            (problem.judging.recipes(), beside.generator.map(Recipe::new));
+        recipes.extend(&problem.grader);
+        let own = recipes.len();
+        recipes.extend(&generator);
+        self.announce(beside.solutions)?;
+        let built =
+            self.pool.map(0..recipes.len() + beside.solutions.len(), |_, index| {
+                match index.checked_sub(recipes.len()) {
+                    None => self.build_judge_program(recipes[index]).map(Built::Judge),
+                    Some(index) => self
+                        .build_solution(&beside.solutions[index], Some(problem), beside.alone)
+                        .map(Built::Solution),
+                }
+            })?;
+        let (mut programs, mut solutions) = (Vec::new(), Vec::new());
+        for built in built {
+            match built {
+                Built::Judge(program) => programs.push(program),
+                Built::Solution(solution) => solutions.push(solution),
+            }
+        }
+        // The generator is taken from the cache when it is needed.
+        programs.truncate(own);
+        Ok((programs, solutions))
+    }
+
+    /// Those of a problem, widened if the solutions are debug builds.
+    pub fn settings_for(&self, prepared: &Prepared) -> Settings {
+        let Settings { limits, .. } = prepared.settings;
+        let limits = if self.options.build.is_debug { limits.for_checks() } else { limits };
+        Settings { limits, ..prepared.settings }
     }
 
     pub fn build_judge_program(&self, recipe: &Recipe) -> Result<Program> {
         let program = self.builder.build(recipe, None).map_err(Error::on_judge_side)?;
-        self.send(&Event::Dependencies(&program.dependencies)).map(|()| program)
+        self.tell_of(&program).map(|()| program)
+    }
+
+    pub fn tell_of(&self, program: &Program) -> Result<()> {
+        program.notes.iter().try_for_each(|note| self.send(&Event::Note(note)))?;
+        self.send(&Event::Dependencies(&program.dependencies))
     }
 
     fn generate_inputs(&self, problem: &mut Problem, settings: &Settings) -> Result<()> {
@@ -234,55 +298,5 @@ impl Engine<'_> {
     fn cached(&self, key: &Fingerprint, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<PathBuf> {
         let fill = |folder: &Path| files::write(&folder.join("test"), make()?).map(|()| Vec::new());
         Ok(self.builder.cache.entry(key, fill)?.folder.join("test"))
-    }
-
-    /// Builds each solution. One that fails does not stop the others. With `alone`, a script
-    /// cannot import the files beside it.
-    pub fn build_solutions(
-        &self,
-        solutions: &[SolutionRequest],
-        problem: Option<&Problem>,
-        alone: bool,
-    ) -> Result<Vec<BuiltSolution>> {
-        let what =
-            if let [only] = solutions { only.name() } else { count(solutions.len(), "solution") };
-        self.send(&Event::Status(&format!("building {what}")))?;
-        self.pool.map(solutions.iter(), |_, solution| {
-            let program = self.build_solution(solution, problem, alone);
-            self.cancel.check()?;
-            program
-                .iter()
-                .try_for_each(|program| self.send(&Event::Dependencies(&program.dependencies)))?;
-            Ok(BuiltSolution { name: solution.name(), program })
-        })
-    }
-
-    fn build_solution(
-        &self,
-        solution: &SolutionRequest,
-        problem: Option<&Problem>,
-        alone: bool,
-    ) -> Result<Program> {
-        let sandbox = self.sandbox.as_ref();
-        match solution {
-            SolutionRequest::Path(path) if sandbox.is_some() && path.is_symlink() => {
-                Err(Error::in_file(
-                    path,
-                    "this link may lead to anyone's file, which --sandbox forbids",
-                ))
-            }
-            SolutionRequest::Path(path) => {
-                let recipe = Recipe { alone, ..Recipe::new(path) };
-                self.builder.build(
-                    &problem.into_iter().fold(recipe, |own, problem| problem.recipe(own)),
-                    sandbox,
-                )
-            }
-            SolutionRequest::Command(_) if sandbox.is_some() => Err(Error::input(
-                "--sandbox hides the current folder, where a command would run; name a source file, an executable or a folder",
-            )),
-            SolutionRequest::Command(argv) => Program::command(argv.clone()),
-            SolutionRequest::Reference(problem) => Program::own(&["solve", problem.id], sandbox),
-        }
     }
 }

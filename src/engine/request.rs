@@ -89,6 +89,29 @@ pub struct Options {
     pub out: PathBuf,
     /// Whether each line of the dialogue is an event.
     pub is_live: bool,
+    pub build: BuildOptions,
+    pub explain: Explain,
+}
+
+/// How the solutions that a request names are built.
+#[derive(Clone, Default)]
+pub struct BuildOptions {
+    pub language: Option<String>,
+    pub defines: Vec<String>,
+    pub include_folders: Vec<PathBuf>,
+    /// With checks, and judged under wider limits.
+    pub is_debug: bool,
+}
+
+/// For which failures the line at fault is looked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Explain {
+    Never,
+    /// For those whose own run shows it.
+    FromFirstRun,
+    /// By a second run, for the first failure with each verdict.
+    EachVerdict,
+    EachFailure,
 }
 
 impl Options {
@@ -102,6 +125,8 @@ impl Options {
             shard: None,
             out,
             is_live: false,
+            build: BuildOptions::default(),
+            explain: Explain::FromFirstRun,
         }
     }
 }
@@ -217,6 +242,7 @@ pub enum ExportProduct {
 
 pub struct PlayRequest {
     pub opponent: Opponent,
+    pub build: BuildOptions,
     pub out: PathBuf,
 }
 

@@ -5,12 +5,14 @@ use std::path::Path;
 
 use super::case_runner::{CaseRunner, Step};
 use super::context::{Engine, Needs};
-use super::prepare::{BuiltSolution, Prepared};
+use super::explain::Explainer;
+use super::prepare::{Beside, Prepared};
 use super::request::{
     CaseChoice, DEFAULT_SEED, JudgeRequest, RepeatLine, ReplayRequest, Rerun, RunRequest, Shard,
     SolutionRequest,
 };
 use super::scoring::{self, Causes};
+use super::solutions::BuiltSolution;
 use super::source::{Candidate, CaseSource, DEFAULT_CASES};
 use super::verify;
 use super::worker::Worker;
@@ -34,8 +36,6 @@ pub fn run(request: &RunRequest<'_>, sink: &mut dyn Sink, cancel: &Cancel) -> Re
         .collect();
     Engine::serve(&request.options, Needs { secrets, ..Needs::default() }, sink, cancel, |engine| {
         let solutions = SolutionRequest::or_reference(&request.solutions, &request.judge)?;
-        let mut prepared = engine.open(&request.judge, request.seed)?;
-        let cases = given_cases(request, &prepared)?;
 
         // With enough solutions a shard takes whole ones, so that each is built only once.
         let shard = request.options.shard.unwrap_or(Shard::WHOLE);
@@ -46,8 +46,10 @@ pub fn run(request: &RunRequest<'_>, sink: &mut dyn Sink, cancel: &Cancel) -> Re
         };
         let task = if solutions.len() > 1 { Task::Compare } else { Task::Run };
         let solutions = by_solution.select(solutions);
-        let built =
-            engine.build_solutions(&solutions, Some(&prepared.problem), task == Task::Compare)?;
+        let generator = request.generator.as_deref();
+        let beside = Beside { solutions: &solutions, alone: task == Task::Compare, generator };
+        let (mut prepared, built) = engine.open_with(&request.judge, request.seed, beside)?;
+        let cases = given_cases(request, &prepared)?;
         if task == Task::Run {
             built
                 .iter()
@@ -55,10 +57,8 @@ pub fn run(request: &RunRequest<'_>, sink: &mut dyn Sink, cancel: &Cancel) -> Re
         }
         verify::settle_time_limit(engine, &mut prepared)?;
 
-        let source = cases
-            .is_none()
-            .then(|| CaseSource::new(engine, &prepared, request.generator.as_deref()))
-            .transpose()?;
+        let source =
+            cases.is_none().then(|| CaseSource::new(engine, &prepared, generator)).transpose()?;
         let count = request.cases.unwrap_or(DEFAULT_CASES);
         let ladder = source.iter().flat_map(|source| source.ladder(request.seed, count)).collect();
         let candidates = select(
@@ -105,8 +105,10 @@ pub fn replay(
     let needs = Needs { secrets: vec![request.transcript.clone()], ..Needs::default() };
     Engine::serve(&request.options, needs, sink, cancel, |engine| {
         let problem = formats::transcript::read(&request.transcript, request.tolerance)?;
-        let prepared = engine.prepare("replay".to_owned(), problem, &JudgeRequest::default())?;
         let solutions = std::slice::from_ref(&request.solution);
+        let beside = Beside { solutions, ..Beside::default() };
+        let (prepared, built) =
+            engine.prepare("replay".to_owned(), problem, &JudgeRequest::default(), beside)?;
         let series = Series {
             task: Task::Run,
             prepared: &prepared,
@@ -122,7 +124,7 @@ pub fn replay(
             is_whole_package: false,
             repeat: request.repeat,
         };
-        series.judge(engine, solutions, &engine.build_solutions(solutions, None, false)?)
+        series.judge(engine, solutions, &built)
     })
 }
 
@@ -186,13 +188,14 @@ impl Series<'_> {
         requested: &[SolutionRequest],
         built: &[BuiltSolution],
     ) -> Result<Summary> {
+        let settings = engine.settings_for(self.prepared);
         engine.send(&Event::Begin(&Plan {
             task: self.task,
             judge: self.prepared.name.clone(),
             solutions: built.iter().map(|solution| solution.name.clone()).collect(),
             cases: Some(self.shard.share_of((self.cases.len() * built.len()) as u64)),
             name_width: self.cases.iter().map(|case| case.name.chars().count()).max().unwrap_or(0),
-            limits: Some(self.prepared.settings.limits),
+            limits: Some(settings.limits),
             seed: self.seed,
             groups: Vec::new(),
             shows_sizes: self.prepared.one_file.is_some(),
@@ -201,7 +204,7 @@ impl Series<'_> {
             prepared: self.prepared,
             cases: self.cases,
             unmade: self.unmade,
-            settings: &self.prepared.settings,
+            settings: &settings,
             suffix: self.suffix.clone(),
             stop_group: &|_| (!self.keep_going).then_some(0),
             twins: &BTreeMap::new(),
@@ -210,6 +213,7 @@ impl Series<'_> {
         };
         let (mut standings, mut causes, mut worker) =
             (Vec::new(), Causes::new(), Worker::default());
+        let mut explainer = None;
         runner.judge(engine, built, |step| match step {
             Step::Case(solution, index, mut record) => {
                 if self.is_whole_package || record.outcome.score().is_some() {
@@ -218,9 +222,17 @@ impl Series<'_> {
                 if !record.outcome.cause.is_accepted() {
                     record.repeat = Some(self.repeat_line(&requested[solution], &record));
                 }
-                engine.send(&Event::Case(&record))
+                let mut case = self.cases[index].clone();
+                if let Some(saved) = record.input.clone().filter(|_| self.unmade.is_some()) {
+                    case.input = Input::Exact(saved);
+                }
+                let is_last = !self.keep_going || index + 1 == self.cases.len();
+                explainer
+                    .get_or_insert_with(|| Explainer::new(engine, self.prepared, &built[solution]))
+                    .report(*record, &case, is_last)
             }
             Step::Done(_, mut standing) => {
+                explainer = None;
                 if let Some(error) = standing.error().filter(|_| self.task == Task::Run) {
                     return Err(error.clone());
                 }

@@ -5,16 +5,13 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use crate::diagnosis;
 use crate::error::{Context, Result};
 use crate::files::{self, Fingerprint};
 use crate::model::case::{Case, Input};
-use crate::model::event::Record;
+use crate::model::event::{Log, Record};
 use crate::model::excerpt::Excerpt;
 use crate::model::outcome::{Evidence, Outcome};
-use crate::text::clip;
-
-/// How much of a program's stderr the record of a failure holds.
-const STDERR_LINES: usize = 20;
 
 pub struct Store {
     root: PathBuf,
@@ -42,7 +39,7 @@ impl Store {
     }
 
     /// Saves the transcript as `stem.interaction`, and the input as `stem.in` unless the case is
-    /// a file already. With `always` false, the input of an accepted fixed case is not saved.
+    /// a file already. A failure's stderr is saved too. With `always` false, the input of an accepted fixed case is not saved.
     pub fn keep(
         &self,
         stem: &Path,
@@ -53,7 +50,7 @@ impl Store {
     ) -> Record {
         let (mut outcome, evidence) = judged;
         let precious = always || !outcome.cause.is_accepted();
-        let mut notes: Vec<String> = outcome.warning.take().into_iter().collect();
+        let mut notes: Vec<String> = std::mem::take(&mut outcome.warnings);
         let mut save = |suffix: &str, fill: &dyn Fn(&mut File) -> io::Result<()>| {
             let relative = files::with_suffix(stem, suffix);
             let write = if precious { files::publish } else { files::overwrite };
@@ -78,14 +75,24 @@ impl Store {
             .transcript
             .as_ref()
             .and_then(|transcript| save("interaction", &|file| transcript.write_to(file)));
+        let is_failure = !outcome.cause.is_accepted();
+        let sides = [
+            ("stderr", &mut outcome.solution_stderr, true),
+            ("judge-stderr", &mut outcome.judge_stderr, outcome.cause.involves_judge()),
+        ];
+        let logs = sides.map(|(suffix, stderr, is_shown)| {
+            let whole =
+                Some(std::mem::take(stderr)).filter(|text| is_failure && !text.is_empty())?;
+            if is_shown {
+                *stderr = diagnosis::essence(&whole);
+            }
+            let path = save(suffix, &|file| writeln!(file, "{whole}"))?;
+            Some(Log { path, has_more: is_shown && *stderr != whole })
+        });
         notes.extend(evidence.transcript.iter().filter_map(|transcript| {
             Some(format!("a transcript is cut short: {}", transcript.damage.as_ref()?))
         }));
         notes.dedup();
-        let is_failure = !outcome.cause.is_accepted();
-        for stderr in [&mut outcome.solution_stderr, &mut outcome.judge_stderr] {
-            *stderr = last_lines(stderr, if is_failure { STDERR_LINES } else { 0 });
-        }
         let failed = evidence.transcript.filter(|_| is_failure);
         let excerpt =
             failed.map(|transcript| Excerpt::of(&transcript, &outcome.cause)).unwrap_or_default();
@@ -95,6 +102,7 @@ impl Store {
             outcome,
             input,
             transcript,
+            logs,
             excerpt,
             notes,
             repeat: None,
@@ -111,13 +119,6 @@ impl Store {
         };
         needed.then(|| self.refuge.get_or_init(create).as_deref().ok()).flatten()
     }
-}
-
-fn last_lines(text: &str, most: usize) -> String {
-    let mut lines: Vec<String> =
-        text.lines().rev().take(most).map(|line| clip(line, 300)).collect();
-    lines.reverse();
-    lines.join("\n")
 }
 
 /// A relative path that stands for `name` and for no other name.

@@ -7,11 +7,12 @@ use std::time::Duration;
 use super::case_runner::{CaseRunner, Step};
 use super::context::{Engine, Needs};
 use super::labels::{self, Results};
-use super::prepare::{BuiltSolution, GENEROUS_TIME, Prepared};
+use super::prepare::{GENEROUS_TIME, Prepared};
 use super::request::{
     CaseChoice, DEFAULT_SEED, JudgeRequest, RepeatLine, Rerun, Shard, VerifyRequest,
 };
 use super::scoring::{self, Causes};
+use super::solutions::BuiltSolution;
 use super::worker::Worker;
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::Fingerprint;
@@ -180,7 +181,8 @@ impl Verifier<'_> {
                 )),
                 false => engine.builder.build(&recipe, engine.sandbox.as_ref()),
             };
-            Ok(BuiltSolution { name: submission.name.clone(), program })
+            program.iter().try_for_each(|program| engine.tell_of(program))?;
+            Ok(BuiltSolution { name: submission.name.clone(), program, recipe: Some(recipe) })
         })
     }
 

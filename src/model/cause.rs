@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::finding::{Advice, FlushAdvice};
 use crate::kit::serve::Dialect;
 use crate::kit::verdict::Verdict;
 use crate::os::{Resource, Status};
@@ -21,7 +22,7 @@ pub enum Cause {
     },
     Deadlock {
         kind: Deadlock,
-        flush_advice: Option<String>,
+        flush_advice: Option<FlushAdvice>,
     },
     /// The judge was still answering when it reached this time limit.
     TooLong(Duration),
@@ -35,6 +36,8 @@ pub enum Cause {
     },
     /// A failure that did not come back on the same case.
     Flaky(Box<Cause>),
+    /// A failure that something in the solution's source may explain.
+    Advised(Box<Cause>, Advice),
 }
 
 impl Cause {
@@ -45,9 +48,31 @@ impl Cause {
             Self::Deadlock { kind: Deadlock::JudgeDidNotFlush(_), .. } => Verdict::JudgeError,
             Self::Deadlock { .. } => Verdict::IdleLimit,
             Self::TooLong(_) => Verdict::TimeLimit,
-            Self::InPass(_, cause) | Self::InTest { cause, .. } | Self::Flaky(cause) => {
-                cause.verdict()
-            }
+            Self::InPass(_, cause)
+            | Self::InTest { cause, .. }
+            | Self::Flaky(cause)
+            | Self::Advised(cause, _) => cause.verdict(),
+        }
+    }
+
+    /// The cause itself, without what is said about it.
+    pub fn core(&self) -> &Self {
+        match self {
+            Self::InPass(_, cause)
+            | Self::InTest { cause, .. }
+            | Self::Flaky(cause)
+            | Self::Advised(cause, _) => cause.core(),
+            core => core,
+        }
+    }
+
+    pub fn core_mut(&mut self) -> &mut Self {
+        match self {
+            Self::InPass(_, cause)
+            | Self::InTest { cause, .. }
+            | Self::Flaky(cause)
+            | Self::Advised(cause, _) => cause.core_mut(),
+            core => core,
         }
     }
 
@@ -57,31 +82,38 @@ impl Cause {
 
     /// The judge's ruling, if that is what stands.
     pub fn ruling(&self) -> Option<&Ruling> {
-        match self {
+        match self.core() {
             Self::Ruled { ruling, .. } => Some(ruling),
-            Self::InPass(_, cause) | Self::InTest { cause, .. } | Self::Flaky(cause) => {
-                cause.ruling()
-            }
             _ => None,
         }
     }
 
     /// The solution's failure, if that is what stands.
-    pub fn failure_mut(&mut self) -> Option<&mut Failure> {
-        match self {
-            Self::Failed { failure, .. } => Some(failure),
-            Self::InPass(_, cause) | Self::InTest { cause, .. } | Self::Flaky(cause) => {
-                cause.failure_mut()
-            }
+    pub fn failure(&self) -> Option<Failure> {
+        match self.core() {
+            Self::Failed { failure, .. } => Some(*failure),
             _ => None,
         }
+    }
+
+    pub fn failure_mut(&mut self) -> Option<&mut Failure> {
+        match self.core_mut() {
+            Self::Failed { failure, .. } => Some(failure),
+            _ => None,
+        }
+    }
+
+    /// Whether the judge's log may tell more. In a deadlock, it may show a reply that went to the
+    /// wrong stream.
+    pub fn involves_judge(&self) -> bool {
+        matches!(self.core(), Self::Ruled { .. } | Self::Deadlock { .. })
     }
 
     /// The number of the test that failed, and how many the case holds.
     pub fn test(&self) -> Option<(u64, u64)> {
         match self {
             Self::InTest { number, of, .. } => Some((*number, *of)),
-            Self::Flaky(cause) => cause.test(),
+            Self::Flaky(cause) | Self::Advised(cause, _) => cause.test(),
             _ => None,
         }
     }
@@ -315,6 +347,11 @@ pub enum Deadlock {
     },
     /// The judge spoke last, and the solution holds nothing back.
     ReadsOutOfTurn,
+    /// The solution has sent nothing, and has this call, which reads all its input, at this place.
+    ReadsToEnd {
+        call: String,
+        place: String,
+    },
     /// The solution is of a kind that drops its buffer, so nothing tells whether it flushed.
     Undecided {
         nobody_spoke: bool,

@@ -25,6 +25,12 @@ pub enum Event<'a> {
     Ready,
     /// A line of a dialogue that is shown live.
     Line(Speaker, &'a [u8]),
+    /// A failure whose line is about to be looked for. Its `Case` comes next.
+    Failed {
+        record: &'a Record,
+        /// No case of this solution follows it.
+        is_last: bool,
+    },
     Case(&'a Record),
     /// Follows a solution's last case.
     Solution(&'a Standing),
@@ -73,12 +79,22 @@ pub struct Record {
     pub outcome: Outcome,
     pub input: Option<PathBuf>,
     pub transcript: Option<PathBuf>,
+    /// Of a failure: the solution's stderr and the judge's, if they wrote any.
+    pub logs: [Option<Log>; 2],
     /// Empty for an accepted case.
     pub excerpt: Excerpt,
     /// Warnings, of which each is to be shown once.
     pub notes: Vec<String>,
     /// The command that repeats a failure.
     pub repeat: Option<String>,
+}
+
+/// A file with all the stderr of one side.
+#[derive(Clone, Debug)]
+pub struct Log {
+    pub path: PathBuf,
+    /// The record's outcome has only a part of it.
+    pub has_more: bool,
 }
 
 /// How a solution did on all its cases.

@@ -28,6 +28,16 @@ impl Limits {
         self.wall.unwrap_or(self.time.saturating_mul(2).saturating_add(Duration::from_secs(1)))
     }
 
+    /// For a debug build, which is slower and larger.
+    pub(crate) fn for_checks(&self) -> Self {
+        Self {
+            time: self.time.saturating_mul(10),
+            wall: self.wall.map(|wall| wall.saturating_mul(10)),
+            memory_mib: self.memory_mib.saturating_mul(3).saturating_add(256),
+            ..*self
+        }
+    }
+
     pub(crate) fn memory_kib(&self) -> u64 {
         self.memory_mib.saturating_mul(1024)
     }

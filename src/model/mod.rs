@@ -5,6 +5,7 @@ pub mod case;
 pub mod cause;
 pub mod event;
 pub mod excerpt;
+pub mod finding;
 pub mod group;
 pub mod label;
 pub mod limits;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::cause::Cause;
+use super::finding::{Finding, Place};
 use super::transcript::Transcript;
 use crate::kit::judge::Budget;
 
@@ -21,15 +22,16 @@ pub struct Outcome {
     pub cpu: Duration,
     pub wall: Duration,
     pub memory_kib: u64,
-    /// The judge's remark on something legal but doubtful.
-    pub warning: Option<String>,
+    /// Remarks on what is legal but doubtful.
+    pub warnings: Vec<String>,
     pub solution_stderr: String,
-    /// Empty unless the verdict is the judge's ruling or its fault.
     pub judge_stderr: String,
     /// An ICPC validator's whole `judgemessage.txt`.
     pub judge_message: String,
     /// Of a failure against a one-file judge: what it drew for the case and the failing test.
     pub secret: Vec<SecretValue>,
+    /// Of a failure. The first is the one that explains it best.
+    pub findings: Vec<Finding>,
 }
 
 /// The draws of one line of a judge, under the name that the line gives them.
@@ -52,11 +54,12 @@ impl Outcome {
             cpu: Duration::ZERO,
             wall: Duration::ZERO,
             memory_kib: 0,
-            warning: None,
+            warnings: Vec::new(),
             solution_stderr: String::new(),
             judge_stderr: String::new(),
             judge_message: String::new(),
             secret: Vec::new(),
+            findings: Vec::new(),
         }
     }
 
@@ -73,6 +76,11 @@ impl Outcome {
             memory_kib: self.memory_kib.max(next.memory_kib),
             ..next
         }
+    }
+
+    /// The line at fault.
+    pub fn location(&self) -> Option<&Place> {
+        self.findings.iter().find_map(Finding::place)
     }
 
     pub fn score(&self) -> Option<f64> {

@@ -17,6 +17,12 @@ pub struct Recipe {
     pub header_folders: Vec<PathBuf>,
     /// Added to the language's flags.
     pub flags: Vec<String>,
+    /// `NAME` or `NAME=VALUE`, from `-D`.
+    pub defines: Vec<String>,
+    /// From `-I`. Unlike a package's header folders, the sandbox shows them.
+    pub include_folders: Vec<PathBuf>,
+    /// It is built with its language's checks.
+    pub is_debug: bool,
     /// A script that the interpreter runs instead, with the source as its first argument.
     pub host: Option<PathBuf>,
     pub constants: BTreeMap<String, String>,

@@ -5,7 +5,7 @@
 
 mod process;
 pub use process::{
-    Activity, Ceiling, Confinement, CrashKind, Exit, Launch, Resource, Sample, Status,
+    Activity, Ceiling, Confinement, CrashKind, Exit, Interruption, Launch, Resource, Sample, Status,
 };
 
 #[cfg(unix)]
@@ -25,4 +25,4 @@ mod portable;
 #[cfg(all(unix, not(target_os = "linux")))]
 use portable as native;
 
-pub use native::{Core, Inspector, check_sandbox, own_executable, system_files};
+pub use native::{Core, Inspector, check_sandbox, own_executable, release_thread, system_files};

@@ -34,6 +34,12 @@ pub fn holds_output(_subject: &Subject) -> bool {
 
 pub fn gather(_subject: &Subject) {}
 
+pub fn release_thread() {}
+
+pub fn busiest_thread(subject: &Subject) -> Option<i32> {
+    subject.leader
+}
+
 pub fn system_files() -> Vec<PathBuf> {
     Vec::new()
 }

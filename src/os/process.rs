@@ -118,6 +118,17 @@ pub enum CrashKind {
     Other,
 }
 
+/// A way to make a runtime print where its program is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Interruption {
+    Abort,
+    /// As by Ctrl-\. A JVM goes on afterwards.
+    Quit,
+    /// As by Ctrl-C.
+    Interrupt,
+}
+
 /// Something that the user's account may be rationed in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Resource {

@@ -2,37 +2,45 @@
 
 use crate::text::escape_lines;
 
-const HEAD: usize = 8 << 10;
-/// Room for testlib's longest message, which comes last.
-const TAIL: usize = 40 << 10;
+/// Stands between what a traced program wrote by itself, and what it wrote once it was interrupted.
+pub const STOP_MARK: &str = "\n[colloq stops the program]\n";
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Capture {
     bytes: Vec<u8>,
     left_out: usize,
+    head: usize,
+    tail: usize,
 }
 
 impl Capture {
+    /// For one side of a dialogue, whose stderr is saved.
+    pub fn whole() -> Self {
+        Self { bytes: Vec::new(), left_out: 0, head: 1 << 20, tail: 1 << 20 }
+    }
+
+    /// For words that go into a message. The end has room for testlib's longest.
+    pub fn brief() -> Self {
+        Self { head: 8 << 10, tail: 40 << 10, ..Self::whole() }
+    }
+
     pub fn push(&mut self, bytes: &[u8]) {
         self.bytes.extend_from_slice(bytes);
-        if self.bytes.len() > HEAD + 2 * TAIL {
-            let end = self.bytes.len() - TAIL;
-            self.left_out += self.bytes.drain(HEAD..end).len();
+        if self.bytes.len() > self.head + 2 * self.tail {
+            let end = self.bytes.len() - self.tail;
+            self.left_out += self.bytes.drain(self.head..end).len();
         }
     }
 
     /// The text, safe to print.
     pub fn text(&self) -> String {
-        if self.left_out == 0 {
+        if self.left_out == 0 && self.bytes.len() <= self.head + self.tail {
             return escape_lines(&self.bytes);
         }
-        let (head, tail) = self.bytes.split_at(HEAD);
-        format!(
-            "{}\n[{} bytes left out]\n{}",
-            escape_lines(head),
-            self.left_out,
-            escape_lines(tail)
-        )
+        let (head, rest) = self.bytes.split_at(self.head);
+        let (middle, tail) = rest.split_at(rest.len() - self.tail);
+        let left_out = self.left_out + middle.len();
+        format!("{}\n[{left_out} bytes left out]\n{}", escape_lines(head), escape_lines(tail))
     }
 }
 

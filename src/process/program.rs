@@ -7,7 +7,7 @@ use super::sandbox::{self, Sandbox};
 use super::template::{Template, Values};
 use crate::error::{Context, Error, Result};
 use crate::files::{self, MIB};
-use crate::os::{self, Launch, Resource};
+use crate::os::{self, Interruption, Launch, Resource};
 
 /// The JVM refuses a larger stack.
 const LARGEST_RUNTIME_STACK_MIB: u64 = 1024;
@@ -30,6 +30,27 @@ pub struct Program {
     pub out_of_heap: Option<String>,
     /// Files outside its path that it was built from.
     pub dependencies: Vec<PathBuf>,
+    pub environment: Vec<(OsString, OsString)>,
+    /// The name of its language, if colloq built it.
+    pub language: Option<String>,
+    pub sources: Vec<SourcePath>,
+    /// What the user should know about how it was built.
+    pub notes: Vec<String>,
+    /// Its language has a debug build, which finds faults that this one would pass over.
+    pub can_be_checked: bool,
+    /// What makes a debug build of it print where it is.
+    pub interruption: Option<Interruption>,
+    /// It is given that interruption before it is stopped.
+    pub is_traced: bool,
+}
+
+/// A source file of a program.
+#[derive(Clone, Debug)]
+pub struct SourcePath {
+    /// As the compiler was given it, which may be a copy.
+    pub built: PathBuf,
+    /// As the user knows it.
+    pub shown: PathBuf,
 }
 
 /// A folder whose files the program finds in its scratch folder.
@@ -108,9 +129,16 @@ impl Program {
             ))
         })?;
         *name = found.into();
-        let mentioned = argv.iter().map(PathBuf::from).filter(|path| path.is_file()).collect();
+        let mentioned: Vec<PathBuf> =
+            argv.iter().map(PathBuf::from).filter(|path| path.is_file()).collect();
         let folder = std::env::current_dir().cannot("find the current folder")?;
-        Ok(Self { folder: Some(folder), dependencies: mentioned, ..Self::executable(argv, None)? })
+        let source = |path: &PathBuf| SourcePath { built: folder.join(path), shown: path.clone() };
+        Ok(Self {
+            sources: mentioned.iter().skip(1).map(source).collect(),
+            folder: Some(folder),
+            dependencies: mentioned,
+            ..Self::executable(argv, None)?
+        })
     }
 
     /// Whether the stderr of a failed run shows that its heap was full.
@@ -145,6 +173,7 @@ impl Program {
             folder: self.folder.as_deref().unwrap_or(scratch).into(),
             stack_bytes: Some(memory.limit_mib.saturating_mul(MIB)),
             warm_words,
+            environment: self.environment.clone(),
             ..Launch::default()
         };
         if let Some(readable) = &self.readable {

@@ -131,7 +131,7 @@ impl Finished {
 }
 
 fn captured(mut file: &File) -> String {
-    let mut capture = Capture::default();
+    let mut capture = Capture::brief();
     let _ = file.rewind().and_then(|()| std::io::copy(&mut file, &mut capture));
     capture.text()
 }

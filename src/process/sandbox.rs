@@ -43,19 +43,28 @@ impl Sandbox {
         paths.sort();
         paths.dedup();
         match paths.iter().find_map(|path| Some((path, self.secret_in(path)?))) {
-            Some((path, secret)) => Err(Error::input(format!(
-                "--sandbox cannot hide {}, because programs need to read {}; move it elsewhere",
-                secret.display(),
-                path.display()
-            ))),
+            Some((path, secret)) => Err(cannot_hide(secret, path)),
             None => Ok(paths),
         }
+    }
+
+    /// Fails unless the whole of a folder can be shown.
+    pub fn check_shown(&self, folder: &Path) -> Result<()> {
+        self.secret_in(folder).map_or(Ok(()), |secret| Err(cannot_hide(secret, folder)))
     }
 
     fn secret_in(&self, folder: &Path) -> Option<&PathBuf> {
         let folder = fs::canonicalize(folder).ok()?;
         self.secrets.iter().find(|secret| secret.starts_with(&folder))
     }
+}
+
+fn cannot_hide(secret: &Path, needed: &Path) -> Error {
+    Error::input(format!(
+        "--sandbox cannot hide {}, because programs need to read {}; move it elsewhere",
+        secret.display(),
+        needed.display()
+    ))
 }
 
 /// Lets a program read `readable`, and write in `scratch` alone.

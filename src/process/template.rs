@@ -50,6 +50,12 @@ impl Template {
         Self(vec![word.to_owned()])
     }
 
+    /// With these words at its end.
+    pub fn then(mut self, more: &Self) -> Self {
+        self.0.extend_from_slice(&more.0);
+        self
+    }
+
     pub fn words(&self) -> &[String] {
         &self.0
     }

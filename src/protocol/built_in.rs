@@ -34,7 +34,8 @@ pub fn judge_with(judge: Box<dyn Judge + '_>, trial: &mut Trial<'_>) -> Result<(
     let (judge, outcome) = (party.referee.judge(), &mut trial.outcome);
     outcome.queries = Some(party.referee.queries());
     (outcome.cost, outcome.budget) = (judge.cost(), judge.budget());
-    (outcome.size, outcome.warning) = (judge.size(), judge.warning());
+    outcome.size = judge.size();
+    outcome.warnings.extend(judge.warning());
     trial.evidence.witness = judge.witness();
     Ok(())
 }

@@ -1,6 +1,9 @@
 //! One solution on one case, as a protocol sees it.
 
+use std::time::Duration;
+
 use super::machine;
+use crate::diagnosis;
 use crate::error::Result;
 use crate::files;
 use crate::kit::verdict::Verdict;
@@ -95,10 +98,15 @@ impl<'a> Trial<'a> {
             SolutionSide::Program(program) => {
                 let (runner, limits) = (&mut self.runners.solution, settings.limits);
                 let scratch = runner.fresh_folder("scratch")?;
+                let mut ceiling = Ceiling { cpu: limits.time, memory_kib: limits.memory_kib() };
+                if program.is_traced {
+                    // The session must stop it before its supervisor does.
+                    ceiling.cpu += Duration::from_secs(5);
+                    ceiling.memory_kib += 512 << 10;
+                }
                 let launch = Launch {
                     file_bytes: Some(limits.output_bytes()),
-                    ceiling: is_limited
-                        .then_some(Ceiling { cpu: limits.time, memory_kib: limits.memory_kib() }),
+                    ceiling: is_limited.then_some(ceiling),
                     is_measured: true,
                     ..program.launch(&scratch, self.memory, &case.solution_arguments)?
                 };
@@ -129,6 +137,9 @@ impl<'a> Trial<'a> {
             &self.assignment.settings.limits,
             &mut self.runners.solution,
         )?;
+        if let SolutionSide::Program(program) = self.assignment.solution {
+            diagnosis::examine(program, &mut self.outcome);
+        }
         self.outcome.size = self.outcome.size.or(self.assignment.case.size);
         let transcript = self.outcome.exchanges.map(|_| self.transcript);
         Ok((self.outcome, Evidence { transcript, ..self.evidence }))

@@ -123,7 +123,10 @@ pub fn remark(kind: Remark, text: impl Display) {
 }
 
 /// Shows the bar for as long as it lives, on a terminal that takes colours.
-pub struct Progress(Option<ProgressBar>);
+pub struct Progress {
+    bar: Option<ProgressBar>,
+    is_shown: bool,
+}
 
 impl Progress {
     pub fn new(wanted: bool) -> Self {
@@ -131,18 +134,22 @@ impl Progress {
             wanted && io::stdout().is_terminal() && io::stderr().is_terminal() && has_colour();
         let bar = is_shown.then(ProgressBar::no_length);
         self::bar().clone_from(&bar);
-        Self(bar)
+        Self { bar, is_shown }
     }
 
     fn restyle(&self, template: &str, change: impl FnOnce(&ProgressBar)) {
-        if let (Some(bar), Ok(style)) = (&self.0, ProgressStyle::with_template(template)) {
+        if let (Some(bar), Ok(style)) = (&self.bar, ProgressStyle::with_template(template)) {
             bar.set_style(style.progress_chars("=> "));
             change(bar);
             bar.enable_steady_tick(Duration::from_millis(100));
         }
     }
 
-    pub fn status(&self, text: &str) {
+    /// Brings the bar back if it has finished.
+    pub fn status(&mut self, text: &str) {
+        if self.is_shown && self.bar.is_none() {
+            *self = Self::new(true);
+        }
         self.restyle("{spinner} {wide_msg}", |bar| bar.set_message(escape(text)));
     }
 
@@ -159,11 +166,11 @@ impl Progress {
     }
 
     pub fn advance(&self) {
-        self.0.iter().for_each(|bar| bar.inc(1));
+        self.bar.iter().for_each(|bar| bar.inc(1));
     }
 
     pub fn finish(&mut self) {
-        if let Some(bar) = self.0.take() {
+        if let Some(bar) = self.bar.take() {
             bar.finish_and_clear();
             *self::bar() = None;
         }

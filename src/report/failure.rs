@@ -10,10 +10,20 @@ use crate::text::{count, escape, escape_lines};
 
 /// Its cause, the end of the dialogue, the stderr of both sides, and how to see it again.
 pub fn explain(record: &Record) -> String {
+    format!("{}{}", headline(record), details(record))
+}
+
+pub fn headline(record: &Record) -> String {
+    let cause = &record.outcome.cause;
+    let verdict = paint(verdict_style(cause.verdict()), cause.verdict());
+    format!("{verdict} on {}: {}", paint(BOLD, escape(&record.case)), escape(cause.to_string()))
+}
+
+/// What follows the headline, from the end of its line.
+pub fn details(record: &Record) -> String {
     let (outcome, message) = (&record.outcome, record.outcome.cause.to_string());
-    let verdict = paint(verdict_style(outcome.cause.verdict()), outcome.cause.verdict());
-    let mut parts =
-        vec![format!("{verdict} on {}: {}", paint(BOLD, escape(&record.case)), escape(&message))];
+    let found = findings(outcome);
+    let mut parts = vec![if found.is_empty() { found } else { format!("\n{}", indent(&found, 2)) }];
     // An interactor's one line of stderr is the message already.
     let is_news = |stderr: &&str| {
         !message.contains(stderr) && (stderr.contains('\n') || !stderr.ends_with(&message))
@@ -38,6 +48,25 @@ pub fn explain(record: &Record) -> String {
     parts.join("\n\n").trim_end().to_owned()
 }
 
+/// Each finding, with the lines of source around it.
+fn findings(outcome: &Outcome) -> String {
+    let shown = outcome.findings.iter().map(|finding| {
+        let words = escape(finding.to_string());
+        let Some(place) = finding.place() else { return words };
+        let width = (place.line + 2).to_string().len();
+        let lines = place.context.iter().map(|(number, code)| {
+            let (style, mark) = if *number == place.line { (BOLD, '>') } else { (DIM, ' ') };
+            format!("\n  {}", paint(style, format!("{mark} {number:width$} | {code}").trim_end()))
+        });
+        paint(BOLD, words) + &lines.collect::<String>()
+    });
+    shown.collect::<Vec<_>>().join("\n")
+}
+
+pub fn findings_plainly(outcome: &Outcome) -> String {
+    anstream::adapter::strip_str(&findings(outcome)).to_string()
+}
+
 pub fn secret(outcome: &Outcome) -> String {
     let lines: Vec<_> =
         outcome.secret.iter().map(|own| format!("{} = {}", own.name, own.value)).collect();
@@ -58,9 +87,14 @@ fn dialogue(excerpt: &Excerpt) -> String {
 }
 
 pub fn whereabouts(record: &Record) -> String {
+    let log = |side: usize| {
+        record.logs[side].as_ref().filter(|log| log.has_more).map(|log| log.path.as_os_str())
+    };
     let rows = [
         ("case", record.input.as_deref().map(|path| path.as_os_str())),
         ("transcript", record.transcript.as_deref().map(|path| path.as_os_str())),
+        ("stderr", log(0)),
+        ("judge log", log(1)),
         ("repeat", record.repeat.as_deref().map(OsStr::new)),
     ];
     rows.into_iter()

@@ -67,6 +67,10 @@ struct CaseLine<'a> {
     repeat: Option<&'a str>,
     test: Option<u64>,
     secret: Option<String>,
+    location: Option<String>,
+    finding: Option<String>,
+    stderr_file: Option<Cow<'a, str>>,
+    judge_stderr_file: Option<Cow<'a, str>>,
 }
 
 #[derive(Serialize)]
@@ -99,6 +103,7 @@ fn case_line<'a>(record: &'a Record) -> CaseLine<'a> {
     let outcome = &record.outcome;
     let path = |path: &'a Option<PathBuf>| path.as_ref().map(|path| path.to_string_lossy());
     let if_any = |text: &'a String| Some(text.as_str()).filter(|text| !text.is_empty());
+    let log = |side: usize| record.logs[side].as_ref().map(|log| log.path.to_string_lossy());
     CaseLine {
         solution: &record.solution,
         case: &record.case,
@@ -120,6 +125,10 @@ fn case_line<'a>(record: &'a Record) -> CaseLine<'a> {
         repeat: record.repeat.as_deref(),
         test: outcome.cause.test().map(|(number, _)| number),
         secret: Some(super::failure::secret(outcome)).filter(|secret| !secret.is_empty()),
+        location: outcome.location().map(ToString::to_string),
+        finding: outcome.findings.first().map(ToString::to_string),
+        stderr_file: log(0),
+        judge_stderr_file: log(1),
     }
 }
 

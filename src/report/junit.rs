@@ -92,6 +92,12 @@ impl Sink for Junit {
                     &explain_plainly(record),
                 );
                 case.set_time(record.outcome.wall);
+                if let Some(place) = record.outcome.location() {
+                    case.add_property(("location", &*place.to_string()));
+                    let attributes =
+                        [("file", place.file.clone()), ("line", place.line.to_string())];
+                    case.extra.extend(attributes.map(|(name, value)| (name.into(), value.into())));
+                }
                 self.tests.push(case);
             }
             Event::Solution(standing) => self.solution(standing),

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::console::{BOLD, DIM, ODD, Progress, dialogue_line, paint, verdict_style, write_line};
-use super::failure::{explain, indent, whereabouts};
+use super::failure::{details, explain, headline, indent, whereabouts};
 use super::spread::Spread;
 use super::table;
 use crate::error::Result;
@@ -31,6 +31,14 @@ pub struct Terminal<W> {
     /// Of the solution being judged: the first, and then one of each other verdict.
     failures: Vec<Record>,
     spread: Spread,
+    /// How much of the next case has been printed already.
+    announced: Option<Announced>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Announced {
+    Row,
+    Headline,
 }
 
 impl<W: Write> Terminal<W> {
@@ -46,6 +54,7 @@ impl<W: Write> Terminal<W> {
             explanations: Vec::new(),
             failures: Vec::new(),
             spread: Spread::default(),
+            announced: None,
         }
     }
 
@@ -90,7 +99,34 @@ impl<W: Write> Terminal<W> {
         self.say(row)
     }
 
+    /// Shows a verdict at once. Its explanation must wait if more rows are to come.
+    fn announce(&mut self, record: &Record, is_last: bool) -> Result<()> {
+        let task = self.plan.as_ref().map(|plan| plan.task);
+        if task != Some(Task::Stress) {
+            self.case(record)?;
+        }
+        let is_only = self.failures.len() == 1 && self.failures[0].case == record.case;
+        if task == Some(Task::Stress) || task == Some(Task::Run) && is_last && is_only {
+            (self.announced, self.failures) = (Some(Announced::Headline), Vec::new());
+            return self.say(format!("\n{}", headline(record)));
+        }
+        self.announced = Some(Announced::Row);
+        Ok(())
+    }
+
     fn case(&mut self, record: &Record) -> Result<()> {
+        match self.announced.take() {
+            Some(Announced::Headline) => {
+                let details = details(record);
+                return self.say(details.strip_prefix('\n').unwrap_or_default().to_owned());
+            }
+            Some(Announced::Row) => {
+                let shown = self.failures.last_mut().filter(|last| last.case == record.case);
+                shown.into_iter().for_each(|last| last.clone_from(record));
+                return Ok(());
+            }
+            None => {}
+        }
         let Some(&Plan { task, cases, name_width, shows_sizes, .. }) = self.plan.as_ref() else {
             return Ok(());
         };
@@ -226,6 +262,7 @@ impl<W: Write + Send> Sink for Terminal<W> {
             }
             Event::Note(_) | Event::Dependencies(_) | Event::Ready => {}
             Event::Begin(plan) => self.begin(plan)?,
+            Event::Failed { record, is_last } => self.announce(record, *is_last)?,
             Event::Case(record) => self.case(record)?,
             Event::Solution(standing) => self.solution(standing)?,
             Event::Summary(summary) => self.summary(summary)?,

@@ -10,6 +10,7 @@ use crate::model::cause::{
     Shortfall,
 };
 use crate::model::event::{Conclusion, CutShort, Setback, Shrinking, Standing, Summary};
+use crate::model::finding::{Advice, Finding, FlushAdvice};
 use crate::model::label::{Breach, Classes};
 use crate::model::outcome::Unit;
 use crate::os::{CrashKind, Resource, Status};
@@ -28,7 +29,7 @@ impl Display for Cause {
             }
             Self::Failed { failure, .. } => failure.fmt(f),
             Self::Deadlock { kind, flush_advice } => {
-                write!(f, "deadlock: {}", deadlock(kind, flush_advice.as_deref()))
+                write!(f, "deadlock: {}", deadlock(kind, flush_advice.as_ref()))
             }
             Self::TooLong(limit) => write!(
                 f,
@@ -38,6 +39,13 @@ impl Display for Cause {
             Self::InPass(pass, cause) => write!(f, "in pass {pass}, {cause}"),
             Self::InTest { number, of, cause } => write!(f, "in test {number} of {of}, {cause}"),
             Self::Flaky(cause) => write!(f, "flaky: {cause}"),
+            Self::Advised(cause, Advice::Freopen(place)) => write!(
+                f,
+                "{cause}; {place} calls `freopen`, which cuts the solution off from the judge, so remove it"
+            ),
+            Self::Advised(cause, Advice::TryPypy) => {
+                write!(f, "{cause}; PyPy (--lang pypy) is often several times faster")
+            }
         }
     }
 }
@@ -234,10 +242,48 @@ impl Display for Shortfall {
     }
 }
 
-fn deadlock(kind: &Deadlock, flush_advice: Option<&str>) -> String {
-    let fix = flush_advice.unwrap_or(
-        "flush after each line, as with `std::endl`, `fflush(stdout)` or `print(..., flush=True)`",
-    );
+impl Display for Finding {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.place().iter().try_for_each(|place| write!(f, "{place}: "))?;
+        match self {
+            Self::Error { text, .. } => f.write_str(text),
+            Self::Earlier { text, .. } => write!(f, "before that, {text}"),
+            Self::Stopped(_) => f.write_str("the solution was here when it was stopped"),
+            Self::Waits(_) => f.write_str("the solution waits here"),
+            Self::Nothing => f.write_str("a second run, on a debug build, found no line at fault"),
+            Self::Unavailable(cause) => {
+                let cause = cause.lines().next().unwrap_or_default();
+                write!(f, "there was no second run on a debug build: {cause}")
+            }
+        }
+    }
+}
+
+impl Display for FlushAdvice {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let unsynced = "after `sync_with_stdio(false)`";
+        match self {
+            Self::Usual(words) => f.write_str(words),
+            Self::EndlIsMacro(place) => write!(
+                f,
+                "{place} makes `endl` a plain newline, so remove that macro, or call `cout.flush()`"
+            ),
+            Self::FlushesStdout => write!(
+                f,
+                "{unsynced}, `fflush(stdout)` does not flush `cout`, so call `cout.flush()`"
+            ),
+            Self::FlushesCout => write!(
+                f,
+                "{unsynced}, flushing `cout` does not flush `printf`, so call `fflush(stdout)`"
+            ),
+        }
+    }
+}
+
+fn deadlock(kind: &Deadlock, flush_advice: Option<&FlushAdvice>) -> String {
+    let any =
+        "flush after each line, as with `std::endl`, `fflush(stdout)` or `print(..., flush=True)`";
+    let fix = flush_advice.map_or_else(|| any.to_owned(), FlushAdvice::to_string);
     let afterwards = |said: &Option<String>| match said {
         Some(text) => format!(
             "; the interactor printed `{text}` once it was made to end, so it may not have flushed"
@@ -279,6 +325,9 @@ fn deadlock(kind: &Deadlock, flush_advice: Option<&str>) -> String {
             "the solution reads more than was sent: it waits for input, but it is its turn to speak"
                 .to_owned()
         }
+        Deadlock::ReadsToEnd { call, place } => format!(
+            "the solution has sent nothing, and seems to wait for the end of its input (`{call}` at {place}), which never comes in a dialogue; read a line at a time"
+        ),
         Deadlock::Undecided { nobody_spoke: true } => {
             format!(
                 "neither side has sent anything: the interactor never spoke, or the solution did not flush ({fix})"

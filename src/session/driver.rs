@@ -15,7 +15,7 @@ use super::spin::SpinBackoff;
 use crate::error::Result;
 use crate::kit::verdict::Verdict;
 use crate::model::cancel::Scheduler;
-use crate::model::cause::{Cause, Reason, Ruling};
+use crate::model::cause::{Reason, Ruling};
 use crate::model::limits::Settings;
 use crate::model::outcome::Outcome;
 use crate::model::transcript::{Speaker, Transcript};
@@ -299,10 +299,14 @@ impl Driver<'_> {
         for action in self.monitor.observe(observation) {
             match action {
                 Action::PassEof(link) => self.relay.pass_eof(link),
-                Action::Stop(party) => drop(self.stop(party)?),
+                Action::Stop(party) => {
+                    self.programs[party].iter_mut().try_for_each(Running::trace)?;
+                    self.stop(party)?;
+                }
                 Action::Mute => self.relay.is_muted = true,
                 Action::Prompt => self.prompt()?,
                 Action::Probe => {
+                    self.programs.iter_mut().flatten().try_for_each(Running::trace)?;
                     let results = probe(&mut self.programs, &mut self.relay.links)?;
                     self.tell(Observation::Probed(results))?;
                 }
@@ -364,20 +368,10 @@ impl Driver<'_> {
         }
         self.relay.finish();
         let exchanges = (!self.is_direct()).then_some(self.relay.exchanges);
-        let mut cause = self.monitor.conclude();
+        let cause = self.monitor.conclude();
         let (judge, solutions) = self.programs.split_at(JUDGE + 1);
         let solutions = || solutions.iter().flatten();
-        if let Cause::Deadlock { flush_advice, .. } = &mut cause {
-            *flush_advice = solutions().find_map(|own| match own.role {
-                Role::Solution(program) => program.flush_advice.clone(),
-                Role::Interactor(_) => None,
-            });
-        }
-        // In a deadlock, the log may show a reply that went to the wrong stream.
-        let is_judges = cause.ruling().is_some()
-            || cause.verdict() == Verdict::JudgeError
-            || matches!(cause, Cause::Deadlock { .. });
-        let judge = judge[JUDGE].as_ref().filter(|_| is_judges);
+        let judge = judge[JUDGE].as_ref();
         Ok(Outcome {
             exchanges,
             cpu: exits().map(|exit| exit.cpu).max().unwrap_or_default(),

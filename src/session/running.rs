@@ -1,11 +1,17 @@
 //! A party that is a program, while it runs.
 
+use std::time::{Duration, Instant};
+
 use super::party::ReadRuling;
 use crate::error::Result;
-use crate::os::{Event, Handle, Launch, PipeReader, ProcessTree};
-use crate::process::capture::Capture;
+use crate::os::{self, Event, Handle, Launch, PipeReader, ProcessTree};
+use crate::process::capture::{Capture, STOP_MARK};
 use crate::process::program::Program;
 use crate::process::runner::Runner;
+
+/// How long a traced program may take to print where it is, and the pause that shows that it has.
+const TRACE_TIME: Duration = Duration::from_secs(5);
+const TRACE_PAUSE: Duration = Duration::from_millis(200);
 
 pub struct Running<'a> {
     pub tree: ProcessTree<'a>,
@@ -30,12 +36,31 @@ impl<'a> Running<'a> {
     ) -> Result<Self> {
         let (stderr_pipe, stderr) = PipeReader::open()?;
         let tree = runner.spawn(launch, [pipes[0], pipes[1], &stderr])?;
-        Ok(Self { tree, role, stderr: Capture::default(), stderr_pipe, chunk: Vec::new() })
+        Ok(Self { tree, role, stderr: Capture::whole(), stderr_pipe, chunk: Vec::new() })
     }
 
     /// That it has written to its stderr, and that it has started or ended.
     pub fn events(&self) -> [Option<Event<'_>>; 2] {
         [self.stderr_pipe.readable(), self.tree.changed()]
+    }
+
+    /// Has a traced solution print where it is. Most runtimes then end.
+    pub fn trace(&mut self) -> Result<()> {
+        let Role::Solution(program) = self.role else { return Ok(()) };
+        let how = program.interruption.filter(|_| program.is_traced && self.tree.exit().is_none());
+        let Some(how) = how else { return Ok(()) };
+        self.serve(&[true, false], |_| {})?;
+        self.stderr.push(STOP_MARK.as_bytes());
+        self.tree.interrupt(how);
+        let (began, mut has_spoken) = (Instant::now(), false);
+        while self.tree.exit().is_none() && began.elapsed() < TRACE_TIME {
+            let happened = os::wait(&self.events(), Some(TRACE_PAUSE));
+            if has_spoken && how == os::Interruption::Quit && !happened.contains(&true) {
+                break;
+            }
+            self.serve(&happened, |_| has_spoken = true)?;
+        }
+        Ok(())
     }
 
     /// Serves those of [`Self::events`] that have happened. `echo` gets what comes on stderr.

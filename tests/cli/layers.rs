@@ -7,9 +7,26 @@ use syn::visit::{self, Visit};
 use crate::support::ROOT;
 
 /// Each may import only those before it.
-const LAYERS: [&str; 18] = [
-    "kit", "problems", "text", "error", "os", "files", "model", "draws", "process", "build",
-    "session", "protocol", "formats", "report", "engine", "cli", "solution", "fuzzing",
+const LAYERS: [&str; 19] = [
+    "kit",
+    "problems",
+    "text",
+    "error",
+    "os",
+    "files",
+    "model",
+    "draws",
+    "process",
+    "build",
+    "diagnosis",
+    "session",
+    "protocol",
+    "formats",
+    "report",
+    "engine",
+    "cli",
+    "solution",
+    "fuzzing",
 ];
 
 type Path = Vec<String>;

@@ -3,13 +3,16 @@
 mod blame;
 mod builds;
 mod built_in;
+mod cache;
 mod deadlock;
 mod dialects;
 mod docs;
+mod explain;
 mod export;
 mod faults;
 mod gallery;
 mod icpc;
+mod languages;
 mod layers;
 mod library;
 mod limits;

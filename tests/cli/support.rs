@@ -14,6 +14,10 @@ use serde_json::Value;
 pub const COLLOQ: &str = env!("CARGO_BIN_EXE_colloq");
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
+/// An interactor that says 500, and accepts its double. It answers `?` with 0.
+pub const DOUBLING: &str =
+    "echo 500; read a; [ \"$a\" = '?' ] && echo 0 && read a; [ \"$a\" = 1000 ]";
+
 /// Leaves the test, saying so, unless all these programs are installed.
 macro_rules! needs {
     ($($tool:expr),+) => {
@@ -66,6 +70,11 @@ impl Place {
         let place = Self::new();
         files.iter().for_each(|(name, text)| place.write(name, text));
         place
+    }
+
+    /// One with [`DOUBLING`] as `judge.sh`, and a solution.
+    pub fn doubling(name: &str, source: &str) -> Self {
+        Self::with(&[("judge.sh", DOUBLING), (name, source)])
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -8,6 +8,8 @@ use std::time::Duration;
 use search::Search;
 
 use super::context::{Engine, Needs};
+use super::explain::Explainer;
+use super::prepare::Beside;
 use super::request::{
     CaseChoice, DEFAULT_SEED, Rerun, Shard, SolutionRequest, StressRequest, fresh_seed,
 };
@@ -42,12 +44,14 @@ pub fn stress(
     let secrets = request.judge.files().chain(request.generator.clone()).collect();
     Engine::serve(&request.options, Needs { secrets, ..Needs::default() }, sink, cancel, |engine| {
         let solutions = SolutionRequest::or_reference(request.solution.as_slice(), &request.judge)?;
-        let mut prepared = engine.open(&request.judge, DEFAULT_SEED)?;
-        let built =
-            engine.build_solutions(&solutions, Some(&prepared.problem), false)?.swap_remove(0);
-        let solution = &built.program?;
+        let generator = request.generator.as_deref();
+        let beside = Beside { solutions: &solutions, alone: false, generator };
+        let (mut prepared, built) = engine.open_with(&request.judge, DEFAULT_SEED, beside)?;
+        let built = &built[0];
+        let solution = built.program.as_ref().map_err(Error::clone)?;
         verify::settle_time_limit(engine, &mut prepared)?;
-        let source = CaseSource::new(engine, &prepared, request.generator.as_deref())?;
+        let source = CaseSource::new(engine, &prepared, generator)?;
+        let settings = engine.settings_for(&prepared);
 
         let seed = request.seed.unwrap_or_else(fresh_seed);
         let cases = request.cases.or(request.time.is_none().then_some(DEFAULT_CASES));
@@ -57,7 +61,7 @@ pub fn stress(
             solutions: vec![built.name.clone()],
             cases: cases.map(|cases| shard.unwrap_or(Shard::WHOLE).share_of(cases)),
             name_width: 0,
-            limits: Some(prepared.settings.limits),
+            limits: Some(settings.limits),
             seed: Some(seed),
             groups: Vec::new(),
             shows_sizes: false,
@@ -65,6 +69,7 @@ pub fn stress(
         let search = Search {
             engine,
             prepared: &prepared,
+            settings,
             source,
             solution,
             name: &built.name,
@@ -88,6 +93,6 @@ pub fn stress(
                 })
             },
         };
-        search.run()
+        search.run(&mut Explainer::new(engine, &prepared, built))
     })
 }

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use super::smaller::{Passed, Shrinker, Step};
 use crate::draws::scale::SizeLimits;
 use crate::engine::context::Engine;
+use crate::engine::explain::Explainer;
 use crate::engine::prepare::Prepared;
 use crate::engine::request::Shard;
 use crate::engine::source::{Candidate, CaseRecipe, CaseSource, Made};
@@ -16,9 +17,11 @@ use crate::error::{ErrorKind, Result};
 use crate::kit::simulate::simulate;
 use crate::kit::verdict::Verdict;
 use crate::model::cancel::Scheduler;
+use crate::model::case::Case;
 use crate::model::cause::Cause;
 use crate::model::event::{Conclusion, CutShort, Event, Record, Shrinking, StressSummary, Summary};
 use crate::model::group::overall;
+use crate::model::limits::Settings;
 use crate::model::outcome::{Evidence, Outcome};
 use crate::model::problem::Judging;
 use crate::process::program::Program;
@@ -34,6 +37,7 @@ const LARGEST_BATCH: usize = 16;
 pub struct Search<'a> {
     pub engine: &'a Engine<'a>,
     pub prepared: &'a Prepared,
+    pub settings: Settings,
     pub source: CaseSource<'a>,
     pub solution: &'a Program,
     pub name: &'a str,
@@ -48,6 +52,12 @@ pub struct Search<'a> {
     pub keep_going: bool,
     /// The command that runs a saved case.
     pub repeat: &'a (dyn Fn(&Path) -> String + Sync),
+}
+
+/// An attempt whose files are saved.
+struct Kept {
+    record: Record,
+    case: Case,
 }
 
 struct Attempt {
@@ -84,7 +94,7 @@ impl Attempt {
 }
 
 impl Search<'_> {
-    pub fn run(&self) -> Result<Summary> {
+    pub fn run(&self, explainer: &mut Explainer<'_>) -> Result<Summary> {
         let deadline = self.time.map(|time| Instant::now() + time);
         let mut summary = Summary::new(Some(Verdict::Accepted), Conclusion::NoFailure);
         let (mut details, mut closest, mut next) = (StressSummary::default(), None::<Attempt>, 0);
@@ -129,11 +139,11 @@ impl Search<'_> {
                 attempts.into_iter().try_fold(start, |_, (index, attempt)| count(index, attempt))
             }))?;
             let Some(failure) = failure else { break };
-            let (record, shrinking) = self.shrink(failure)?;
-            self.engine.send(&Event::Case(&record))?;
+            let (Kept { record, case }, shrinking) = self.shrink(failure)?;
+            let verdict = record.outcome.cause.verdict();
+            explainer.report(record, &case, true)?;
             details.flaky |= matches!(shrinking, Shrinking::Flaky);
-            summary.verdict =
-                summary.verdict.map(|so_far| overall(so_far, record.outcome.cause.verdict()));
+            summary.verdict = summary.verdict.map(|so_far| overall(so_far, verdict));
             summary.conclusion = match summary.cases - summary.passed {
                 1 => Conclusion::OneFailure { number: next, shrinking },
                 _ => Conclusion::Failures,
@@ -147,7 +157,8 @@ impl Search<'_> {
             if let Some(closest) = closest {
                 details.reference = self.reference_spending(&closest);
                 details.closest = Some(
-                    self.keep(&self.folder.join("closest").join(&closest.candidate.name), closest),
+                    self.keep(&self.folder.join("closest").join(&closest.candidate.name), closest)
+                        .record,
                 );
             }
         }
@@ -207,28 +218,28 @@ impl Search<'_> {
         worker: &mut Worker,
         scheduler: &dyn Scheduler,
     ) -> Result<Attempt> {
-        let (solution, settings) = (SolutionSide::Program(self.solution), &self.prepared.settings);
+        let (solution, settings) = (SolutionSide::Program(self.solution), &self.settings);
         let assignment =
             Assignment { solution, case: &made.case, settings, listener: None, scheduler };
         let (outcome, evidence) = worker.judge(&*self.prepared.protocol, assignment)?;
         Ok(Attempt { candidate, made, outcome, evidence })
     }
 
-    fn keep(&self, stem: &Path, attempt: Attempt) -> Record {
+    fn keep(&self, stem: &Path, attempt: Attempt) -> Kept {
         let judged = (attempt.outcome, attempt.evidence);
         let mut record = self.engine.store.keep(stem, self.name, &attempt.made.case, judged, true);
         record.repeat = record.input.as_deref().map(self.repeat);
-        record
+        Kept { record, case: attempt.made.case }
     }
 
     /// Saves a failure at once, and each smaller one as it is found. Returns the one to report.
-    fn shrink(&self, failure: Attempt) -> Result<(Record, Shrinking)> {
+    fn shrink(&self, failure: Attempt) -> Result<(Kept, Shrinking)> {
         let folder = self.engine.store.claim_folder(&self.folder);
         let (verdict, passed) = (failure.verdict(), Passed::default());
         let mut shrinker = failure.shrinker();
         let found = self.keep(&folder.join("found"), failure);
-        let flaky = |mut found: Record| {
-            found.outcome.cause = Cause::Flaky(found.outcome.cause.into());
+        let flaky = |mut found: Kept| {
+            found.record.outcome.cause = Cause::Flaky(found.record.outcome.cause.into());
             if matches!(self.source, CaseSource::OneFile(judge) if judge.source.text.contains("rand"))
             {
                 let hint = "if the judge has random numbers of its own, seed them with a draw";
@@ -238,7 +249,7 @@ impl Search<'_> {
         };
         self.engine.send(&Event::Status(&format!(
             "{verdict} on {}; checking that it repeats",
-            found.case
+            found.record.case
         )))?;
         if !self.repeats(&shrinker.candidate, verdict)? {
             return flaky(found);
@@ -294,9 +305,10 @@ impl Search<'_> {
             return flaky(found);
         }
         let sizes = found
+            .record
             .outcome
             .size
-            .zip(best.as_ref().and_then(|best| best.outcome.size))
+            .zip(best.as_ref().and_then(|best| best.record.outcome.size))
             .filter(|(from, to)| from != to);
         Ok((best.unwrap_or(found), Shrinking::Done { steps, sizes, cut_short }))
     }

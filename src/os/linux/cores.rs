@@ -65,3 +65,10 @@ pub fn gather(subject: &Subject) {
         let _ = sched_setaffinity(Pid::from_raw(thread), &here);
     }
 }
+
+/// Lets the calling thread use every core that the process's first thread may use.
+pub fn release_thread() {
+    if let Ok(allowed) = sched_getaffinity(Some(rustix::process::getpid())) {
+        let _ = sched_setaffinity(None, &allowed);
+    }
+}

@@ -58,3 +58,12 @@ impl Inspector {
         procfs::memory(self.0, range.start, range.end.checked_sub(range.start)?)
     }
 }
+
+/// A thread that runs, or else the newest: a `main` that wants a large stack starts a thread and
+/// waits for it. A signal that is sent to a thread's id goes to that thread if it can.
+pub fn busiest_thread(subject: &Subject) -> Option<i32> {
+    let process = procfs::members(subject).pop()?;
+    let runs = |&thread: &i32| procfs::stat(thread).is_some_and(|stat| stat.state == 'R');
+    let threads = procfs::threads(process);
+    threads.iter().copied().find(runs).or(threads.last().copied())
+}

@@ -12,8 +12,8 @@ use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-pub use cores::{Core, gather};
-pub use inspector::Inspector;
+pub use cores::{Core, gather, release_thread};
+pub use inspector::{Inspector, busiest_thread};
 pub use procfs::descendants;
 pub use sample::{holds_output, read};
 pub use sandbox::{check_sandbox, confine, system_files};

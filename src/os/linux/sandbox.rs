@@ -115,11 +115,13 @@ const CHANGE_METADATA: &[libc::c_long] = &[
 
 /// The files that every sandboxed program may read.
 pub fn system_files() -> Vec<PathBuf> {
-    // Debian keeps part of each JDK and Python here.
+    // Debian keeps part of these toolchains here.
     let settings =
         std::fs::read_dir("/etc").into_iter().flatten().flatten().map(|entry| entry.path());
     let is_needed = |path: &PathBuf| {
-        ["/etc/java", "/etc/python"].iter().any(|stem| path.to_string_lossy().starts_with(stem))
+        ["/etc/java", "/etc/python", "/etc/pypy", "/etc/mono", "/etc/fpc"]
+            .iter()
+            .any(|stem| path.to_string_lossy().starts_with(stem))
     };
     SYSTEM.iter().map(PathBuf::from).chain(settings.filter(is_needed)).collect()
 }

@@ -1,6 +1,7 @@
 //! The run in which a judge draws a case. It is a session like any other, with the judge's
 //! program in the solution's place, so the same limits keep it from hanging.
 
+use crate::diagnosis;
 use crate::draws::drawer::Drawer;
 use crate::error::{Error, Result};
 use crate::kit::verdict::Verdict;
@@ -48,8 +49,8 @@ pub fn converse(
         listener: None,
         scheduler,
     };
-    let mut outcome = session.run()?;
-    let fault = match outcome.cause.failure_mut().copied() {
+    let outcome = session.run()?;
+    let fault = match outcome.cause.failure() {
         Some(Failure::MemoryMib(mib)) => Fault::Overran(Overrun::MemoryMib(mib)),
         Some(Failure::Ended { status, .. }) => Fault::Died(status),
         Some(Failure::Time(_) | Failure::Wall(..)) => Fault::Overran(Overrun::Time(limits.time)),
@@ -65,7 +66,8 @@ pub fn converse(
     };
     let ruling = Ruling::fault(JudgeProgram::Interactor, fault);
     Err(Error::judge(
-        format!("while it drew a case, {ruling}\n{}", outcome.solution_stderr).trim_end(),
+        format!("while it drew a case, {ruling}\n{}", diagnosis::essence(&outcome.solution_stderr))
+            .trim_end(),
     ))
 }
 

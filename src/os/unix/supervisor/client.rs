@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::messages::{self, Notice, Request, SOCKET_VARIABLE};
 use crate::error::{Context, Error, Result};
 use crate::os::native::{self, Core, Inspector};
-use crate::os::process::{Exit, Launch, Sample, Status};
+use crate::os::process::{Exit, Interruption, Launch, Sample, Status};
 use crate::os::unix::meter::{Meter, Pipes, Subject};
 use crate::os::unix::pipes::{Event, Handle, wait};
 use crate::os::unix::{files, signals};
@@ -192,6 +192,18 @@ impl ProcessTree<'_> {
             // The program may have stopped its parent.
             signals::send(self.subject.supervisor, libc::SIGCONT);
             self.wait(Duration::from_millis(100))?;
+        }
+    }
+
+    /// Makes the program's runtime print where it is.
+    pub fn interrupt(&self, how: Interruption) {
+        let signal = match how {
+            Interruption::Abort => libc::SIGABRT,
+            Interruption::Quit => libc::SIGQUIT,
+            Interruption::Interrupt => libc::SIGINT,
+        };
+        if let Some(thread) = native::busiest_thread(&self.subject) {
+            signals::send(thread, signal);
         }
     }
 

@@ -1,0 +1,238 @@
+//! One build of a program's sources by its language's commands.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::cache::{Cache, Entry};
+use super::compiler::Compilation;
+use super::config::Language;
+use super::headers::{self, SearchPath};
+use super::java;
+use super::precompiled::{self, Header, Precompiler};
+use super::sources::Sources;
+use super::toolchain::Toolchain;
+use crate::error::{Context, Error, ErrorKind, Result};
+use crate::files::{self, Fingerprint};
+use crate::model::cancel::Cancel;
+use crate::model::recipe::Recipe;
+use crate::process::program::{Companions, Program, SourcePath};
+use crate::process::sandbox::Sandbox;
+use crate::process::template::{Template, Values};
+
+#[derive(Clone)]
+pub struct Job<'a> {
+    recipe: &'a Recipe,
+    pub language: &'a Language,
+    toolchain: &'a Toolchain,
+    pub sources: Sources,
+    /// The source files, the entry point first.
+    pub names: Vec<PathBuf>,
+    pub flags: Vec<OsString>,
+    /// The folders that the flags name, which a sandboxed compiler must see.
+    pub flag_folders: Vec<PathBuf>,
+    own_folder: PathBuf,
+    search: SearchPath,
+    /// In the sandbox, what both the compiler and the program may read.
+    tools: Option<Vec<PathBuf>>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(
+        recipe: &'a Recipe,
+        language: &'a Language,
+        toolchain: &'a Toolchain,
+        mut sources: Sources,
+        sandbox: Option<&Sandbox>,
+    ) -> Result<Self> {
+        let tools = sandbox.map(|sandbox| sandbox.readable(&toolchain.prefixes())).transpose()?;
+        let path = std::path::absolute(&recipe.path).reading(&recipe.path)?;
+        let own_folder = files::folder_of_program(&path).to_owned();
+        let named = [own_folder.clone()].into_iter().chain(recipe.header_folders.clone());
+        let search = SearchPath::new(
+            named.chain(headers::shared_folder()).filter(|_| tools.is_none()).collect(),
+        );
+        let own_flags = language.flags.iter().flat_map(Template::words).chain(&recipe.flags);
+        let debug_flags = language.debug_flags().iter().filter(|_| recipe.is_debug);
+        let mut flags: Vec<OsString> = own_flags.chain(debug_flags).map(Into::into).collect();
+
+        let mut ignore = |flag| sources.notes.push(does_not_apply(flag, language));
+        match &language.define {
+            Some(start) => {
+                flags.extend(recipe.defines.iter().map(|own| format!("{start}{own}").into()))
+            }
+            None if !recipe.defines.is_empty() => ignore("-D"),
+            None => {}
+        }
+        let mut flag_folders = Vec::new();
+        for folder in &recipe.include_folders {
+            if language.define.as_deref() != Some("-D") {
+                ignore("-I");
+                continue;
+            }
+            let folder = std::path::absolute(folder).reading(folder)?;
+            sandbox.iter().try_for_each(|sandbox| sandbox.check_shown(&folder))?;
+            flags.extend(["-I".into(), folder.clone().into()]);
+            flag_folders.push(folder);
+        }
+        let names = sources.in_language(language, recipe);
+        Ok(Self {
+            recipe,
+            language,
+            toolchain,
+            sources,
+            names,
+            flags,
+            flag_folders,
+            own_folder,
+            search,
+            tools,
+        })
+    }
+
+    /// Builds the program, unless the cache has it.
+    pub fn run(
+        &self,
+        cache: &Cache,
+        precompiler: &Precompiler,
+        cancel: &Cancel,
+    ) -> Result<Program> {
+        let mut key = Fingerprint::default();
+        let (argv, version) = (self.command(Path::new(""), None), &self.toolchain.version);
+        key.add(format!("{argv:?} {version} {}", self.tools.is_some()));
+        self.sources.add_to(&mut key);
+        self.search.add_to(&mut key);
+        let entry = cache.entry(&key, |folder| {
+            if !self.sources.in_place {
+                self.sources.write_to(&self.source_folder(folder))?;
+            }
+            let header = self.header(precompiler);
+            match self.compile(folder, header.as_ref(), cancel) {
+                Err(error) if header.is_some() && precompiled::is_blamed_by(&error) => {
+                    self.compile(folder, None, cancel)
+                }
+                compiled => compiled,
+            }
+        });
+        match (entry, self.sources.notes.first()) {
+            (Err(error), Some(note)) if error.kind == ErrorKind::Compile => {
+                Err(error.with_hint(note))
+            }
+            (entry, _) => self.program(entry?),
+        }
+    }
+
+    /// Returns the other files that the build depends on.
+    fn compile(
+        &self,
+        folder: &Path,
+        header: Option<&Header>,
+        cancel: &Cancel,
+    ) -> Result<Vec<PathBuf>> {
+        let argv = self.command(folder, header);
+        if !argv.is_empty() {
+            let mut tools = self.compiler_may_read();
+            tools.iter_mut().for_each(|tools| tools.extend(header.map(|own| own.folder.clone())));
+            let (tools, search, recipe) = (tools.as_deref(), &self.search, self.recipe);
+            Compilation { argv: argv.clone(), folder, tools, search, recipe }.run(cancel)?;
+        }
+        let Some(header) = header else { return Ok(self.search.dependencies(folder, &argv)) };
+        let mut all = self.search.dependencies_with(folder, &argv, &header.read);
+        // The program stays good when the precompiled header leaves the cache.
+        all.retain(|path| !path.starts_with(&header.folder));
+        Ok(all)
+    }
+
+    /// The precompiled header, if there is one and it cannot change what the program means.
+    fn header(&self, precompiler: &Precompiler) -> Option<Header> {
+        let fits = self.names.iter().all(|name| precompiled::opens(self.sources.text(name)));
+        let order = precompiled::Order {
+            command: self.language.precompile.clone().filter(|_| fits)?,
+            compiler: self.toolchain.compiler.clone(),
+            version: self.toolchain.version.clone(),
+            flags: self.flags.clone(),
+            tools: self.compiler_may_read(),
+        };
+        precompiler.header(order).filter(|header| !self.search.hides_any(&header.read))
+    }
+
+    fn compiler_may_read(&self) -> Option<Vec<PathBuf>> {
+        self.tools.as_ref().map(|tools| [&tools[..], &self.flag_folders].concat())
+    }
+
+    fn source_folder(&self, folder: &Path) -> PathBuf {
+        if self.sources.in_place { self.own_folder.clone() } else { folder.join("src") }
+    }
+
+    fn command(&self, folder: &Path, header: Option<&Header>) -> Vec<OsString> {
+        self.language.build.clone().unwrap_or_default().expand(&self.values(folder, header))
+    }
+
+    fn values(&self, folder: &Path, header: Option<&Header>) -> Values {
+        let paths: Vec<OsString> =
+            self.names.iter().map(|name| self.source_folder(folder).join(name).into()).collect();
+        vec![
+            ("compiler", vec![self.toolchain.compiler.clone().into()]),
+            ("flags", [self.flags.clone(), header.map(Header::flags).unwrap_or_default()].concat()),
+            ("includes", self.search.flags()),
+            ("source", paths.iter().take(1).cloned().collect()),
+            ("sources", paths),
+            ("output", vec![folder.join("program").into()]),
+            ("deps", vec![folder.join(headers::DEPFILE).into()]),
+            ("dir", vec![folder.into()]),
+        ]
+    }
+
+    fn program(&self, entry: Entry) -> Result<Program> {
+        let Self { recipe, language, sources, .. } = self;
+        let run = language.run.clone().unwrap_or_else(|| Template::of("{output}"));
+        let (mut values, mut notes) = (self.values(&entry.folder, None), sources.notes.clone());
+        if run.mentions("class") {
+            values.push(("class", vec![self.main_class(&entry.folder, &mut notes)?.into()]));
+        }
+        for (_, source) in values.iter_mut().filter(|(name, _)| *name == "source") {
+            source.splice(..0, recipe.host.clone().map(Into::into));
+        }
+        let mut program = Program::from_template(run, values, self.toolchain.runtime.clone());
+        describe(&mut program, language, recipe);
+        let folder = self.source_folder(&entry.folder);
+        let source = |name: &PathBuf| SourcePath {
+            built: folder.join(name),
+            shown: sources.origin(name).to_owned(),
+        };
+        program.sources = self.names.iter().map(source).collect();
+        program.companions = sources.has_companions().then_some(Companions::Copied(folder));
+        program.readable = self.tools.clone().map(|tools| [tools, vec![entry.folder]].concat());
+        program.is_hosted = recipe.host.is_some();
+        (program.dependencies, program.notes) = (entry.dependencies, notes);
+        Ok(program)
+    }
+
+    fn main_class(&self, folder: &Path, notes: &mut Vec<String>) -> Result<String> {
+        let (entry, name) = (self.recipe.entry.clone(), self.recipe.path.display());
+        let preferred = entry.or_else(|| self.names.first().map(|name| files::stem_of(name)));
+        let classes = java::main_classes(folder, &preferred.unwrap_or_default());
+        if let [first, _, ..] = &classes[..] {
+            notes.push(format!(
+                "{name} has a `main` in each of {}, and that of {first} runs; make the right class public",
+                classes.join(", ")
+            ));
+        }
+        let no_main = || Error::new(ErrorKind::Compile, format!("{name} has no `main` method"));
+        classes.into_iter().next().ok_or_else(no_main)
+    }
+}
+
+pub fn does_not_apply(flag: &str, language: &Language) -> String {
+    format!("{flag} does not apply to {}, and is ignored there", language.name)
+}
+
+/// Fills in what follows from a program's language.
+pub fn describe(program: &mut Program, language: &Language, recipe: &Recipe) {
+    program.language = Some(language.name.clone());
+    program.flush_advice.clone_from(&language.flush);
+    program.out_of_heap.clone_from(&language.out_of_heap);
+    program.can_be_checked = !language.debug_flags().is_empty();
+    program.interruption = language.debug.stop;
+    let environment = language.debug.environment.iter().filter(|_| recipe.is_debug);
+    program.environment = environment.map(|(name, value)| (name.into(), value.into())).collect();
+}

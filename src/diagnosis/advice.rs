@@ -1,0 +1,127 @@
+//! Habits from ordinary problems that break a dialogue.
+
+use std::collections::BTreeSet;
+
+use super::place::text_of;
+use crate::model::cause::{Cause, Deadlock, Failure};
+use crate::model::finding::{Advice, FlushAdvice};
+use crate::model::outcome::Outcome;
+use crate::process::program::Program;
+use crate::text::{self, Pattern, escape, pattern};
+
+static ENDL_MACRO: Pattern = pattern!(r#"#\s*define\s+endl\s+\(?['"]|\bendl\s*=\s*['"]"#);
+static UNSYNCED: Pattern = pattern!(r"sync_with_stdio\s*\(\s*(0|false|NULL|nullptr)");
+static WRITES_COUT: Pattern = pattern!(r"\bcout\s*<<");
+static FLUSHES_COUT: Pattern = pattern!(r"\bcout\s*\.\s*flush|<<\s*(std::)?(flush|endl)\b");
+static WRITES_STDOUT: Pattern = pattern!(r"\b(printf|puts|putchar)\s*\(");
+static FLUSHES_STDOUT: Pattern = pattern!(r"\bfflush\s*\(");
+static FREOPEN: Pattern = pattern!(r"\bfreopen\s*\(.*\bstd(in|out)\b");
+/// A test for the file, as in `if (fopen(name, "r"))`, makes `freopen` harmless.
+static TESTS_FILE: Pattern = pattern!(r"\bif\s*\(.*\b(fopen|access|getenv|exists|ifstream)\b");
+static MAIN: Pattern = pattern!(r"\bmain\s*\(");
+static READS_TO_END: Pattern = pattern!(
+    r#"readFileSync\(\s*(0|['"`]/dev/stdin['"`]|process\.stdin\.fd)|\.(on|once)\(\s*['"](end|close)['"]|(stdin|stdin\.buffer|open\(0\))\.(read\(\)|read\b\s|readlines\(\))|\bread_to_(string|end)\b|\b(ReadAll|readAllBytes|ReadToEnd|readText)\(|\bfread\s*\(|\binput!\s*[({]"#
+);
+
+/// The code of one source file.
+struct Code {
+    name: String,
+    text: String,
+}
+
+impl Code {
+    fn has(&self, pattern: &Pattern) -> bool {
+        pattern.is_match(&self.text)
+    }
+
+    /// The first match, and its file and line.
+    fn find(&self, pattern: &Pattern) -> Option<(regex::Match<'_>, String)> {
+        let found = pattern.find(&self.text)?;
+        let line = self.text[..found.start()].matches('\n').count() + 1;
+        Some((found, format!("{}:{line}", self.name)))
+    }
+}
+
+/// Adds to the cause of a failure what the solution's source suggests.
+pub fn advise(program: &Program, outcome: &mut Outcome) {
+    let code = program.sources.first().and_then(|source| {
+        Some(Code { name: escape(text::name(&source.shown)), text: active_code(&text_of(source)?) })
+    });
+    let has_spoken = outcome.exchanges.is_some_and(|exchanges| exchanges > 0);
+    if let Cause::Deadlock { kind, flush_advice } = outcome.cause.core_mut() {
+        let usual = program.flush_advice.clone().map(FlushAdvice::Usual);
+        *flush_advice = code.as_ref().and_then(how_to_flush).or(usual);
+        let is_open = matches!(
+            kind,
+            Deadlock::Undecided { .. }
+                | Deadlock::ProbablyDidNotFlush(_)
+                | Deadlock::ReadsOutOfTurn
+        );
+        let read = code.as_ref().filter(|_| is_open && !has_spoken);
+        if let Some((call, place)) = read.and_then(|code| code.find(&READS_TO_END)) {
+            let call =
+                call.as_str().trim_end_matches(['(', '{', ' ', '\n']).trim_start_matches('.');
+            let closing =
+                if call.matches('(').count() > call.matches(')').count() { ")" } else { "" };
+            *kind = Deadlock::ReadsToEnd { call: escape(format!("{call}{closing}")), place };
+        }
+    }
+    let is_slow_python = matches!(outcome.cause.failure(), Some(Failure::Time(_)))
+        && program.language.as_deref() == Some("python");
+    let advice = code.and_then(|code| freopen(&code, has_spoken));
+    if let Some(advice) = advice.or(is_slow_python.then_some(Advice::TryPypy)) {
+        outcome.cause = Cause::Advised(outcome.cause.clone().into(), advice);
+    }
+}
+
+fn how_to_flush(code: &Code) -> Option<FlushAdvice> {
+    if let Some((_, place)) =
+        code.find(&ENDL_MACRO).filter(|_| code.text.matches("endl").count() > 1)
+    {
+        return Some(FlushAdvice::EndlIsMacro(place));
+    }
+    match (code.has(&UNSYNCED), code.has(&FLUSHES_STDOUT), code.has(&FLUSHES_COUT)) {
+        (true, true, false) if code.has(&WRITES_COUT) => Some(FlushAdvice::FlushesStdout),
+        (true, false, true) if code.has(&WRITES_STDOUT) => Some(FlushAdvice::FlushesCout),
+        _ => None,
+    }
+}
+
+/// Templates have helpers that call it and are never called themselves.
+fn freopen(code: &Code, has_spoken: bool) -> Option<Advice> {
+    let (call, place) = code.find(&FREOPEN).filter(|_| !code.has(&TESTS_FILE))?;
+    let is_in_main = MAIN.is_match(&code.text[..call.start()]);
+    (is_in_main || !has_spoken).then_some(Advice::Freopen(place))
+}
+
+/// A source with its comments blanked, and the lines that plain conditions leave out on a judge.
+pub fn active_code(source: &str) -> String {
+    static COMMENT: Pattern = pattern!(r#""(?:[^"\\\n]|\\.)*"|//.*|/\*(?s:.*?)\*/"#);
+    static DIRECTIVE: Pattern = pattern!(
+        r"^\s*#\s*(ifdef|ifndef|if|else|elif|endif|define)\b\s*(!)?\s*(?:defined)?[\s(]*(\w*)"
+    );
+    let uncommented = COMMENT.replace_all(source, |parts: &regex::Captures<'_>| match &parts[0] {
+        literal if literal.starts_with('"') => literal.to_owned(),
+        comment => comment.matches('\n').collect(),
+    });
+    let mut defined = BTreeSet::from(["ONLINE_JUDGE", "1"]);
+    let (mut conditions, mut code) = (Vec::new(), String::new());
+    for line in uncommented.lines() {
+        let is_active = !conditions.contains(&false);
+        if let Some(parts) = DIRECTIVE.captures(line) {
+            let name = parts.get(3).map_or("", |name| name.as_str());
+            match (&parts[1], conditions.last_mut()) {
+                ("define", _) => defined.extend(is_active.then_some(name)),
+                ("else" | "elif", Some(last)) => *last = !*last,
+                ("else" | "elif" | "endif", _) => drop(conditions.pop()),
+                (word, _) => {
+                    conditions.push(
+                        defined.contains(name) != (word == "ifndef" || parts.get(2).is_some()),
+                    );
+                }
+            }
+        }
+        code.extend([if is_active { line } else { "" }, "\n"]);
+    }
+    code
+}

@@ -1,0 +1,130 @@
+//! Playing a failed case again on a debug build, to find the line at fault.
+
+use std::time::Duration;
+
+use super::context::Engine;
+use super::prepare::Prepared;
+use super::request::Explain;
+use super::solutions::BuiltSolution;
+use super::worker::Worker;
+use crate::error::{ErrorKind, Result};
+use crate::kit::verdict::Verdict;
+use crate::model::case::Case;
+use crate::model::event::{Event, Record};
+use crate::model::finding::Finding;
+use crate::model::limits::{Limits, Settings};
+use crate::model::recipe::Recipe;
+use crate::process::program::Program;
+use crate::protocol::trial::{Assignment, SolutionSide};
+
+/// The most CPU time that a second run gets, unless the problem's own limit is more.
+const MOST_TIME: Duration = Duration::from_secs(20);
+
+/// Serves one solution.
+pub struct Explainer<'a> {
+    engine: &'a Engine<'a>,
+    prepared: &'a Prepared,
+    solution: &'a BuiltSolution,
+    debug_build: Option<Result<Program>>,
+    explained: Vec<Verdict>,
+}
+
+impl<'a> Explainer<'a> {
+    pub fn new(
+        engine: &'a Engine<'a>,
+        prepared: &'a Prepared,
+        solution: &'a BuiltSolution,
+    ) -> Self {
+        Self { engine, prepared, solution, debug_build: None, explained: Vec::new() }
+    }
+
+    /// Reports a case. If a second run is due, the verdict goes out before it.
+    pub fn report(&mut self, mut record: Record, case: &Case, is_last: bool) -> Result<()> {
+        let (options, verdict) = (self.engine.options, record.outcome.cause.verdict());
+        if options.explain == Explain::Never && !options.build.is_debug {
+            record.outcome.findings.clear();
+        }
+        let is_new = !self.explained.contains(&verdict);
+        self.explained.extend(is_new.then_some(verdict));
+        let is_asked_for = options.explain == Explain::EachFailure
+            || options.explain == Explain::EachVerdict && is_new;
+        if is_asked_for && record.outcome.location().is_none() && self.can_tell_more(verdict) {
+            self.engine.send(&Event::Failed { record: &record, is_last })?;
+            self.engine.send(&Event::Status("looking for the line at fault"))?;
+            let found = match self.second_run(case, verdict) {
+                Err(error) if error.kind == ErrorKind::Cancelled => Vec::new(),
+                Err(error) => vec![Finding::Unavailable(error.to_string())],
+                Ok(found) if found.is_empty() => vec![Finding::Nothing],
+                Ok(found) => found,
+            };
+            let findings = &mut record.outcome.findings;
+            if findings.is_empty() || found.iter().any(|finding| finding.place().is_some()) {
+                *findings = found;
+            }
+        }
+        self.engine.send(&Event::Case(&record))
+    }
+
+    fn can_tell_more(&self, verdict: Verdict) -> bool {
+        let Ok(program) = &self.solution.program else { return false };
+        let has_new_checks = program.can_be_checked && !self.engine.options.build.is_debug;
+        match verdict {
+            Verdict::Accepted | Verdict::JudgeError => false,
+            _ if is_stop(verdict) => has_new_checks || program.interruption.is_some(),
+            _ => has_new_checks,
+        }
+    }
+
+    fn second_run(&mut self, case: &Case, verdict: Verdict) -> Result<Vec<Finding>> {
+        let Self { engine, prepared, solution, .. } = *self;
+        let Some(recipe) = &solution.recipe else { return Ok(Vec::new()) };
+        let recipe = Recipe { is_debug: true, ..recipe.clone() };
+        let build = || engine.builder.build(&recipe, engine.sandbox.as_ref());
+        let mut program = self.debug_build.get_or_insert_with(build).clone()?;
+        program.is_traced = is_stop(verdict);
+        // A harmless overflow must not hide where the solution crashes or loops. Otherwise the
+        // first finding ends the run, which tells whether it came before the judge's rejection.
+        if is_stop(verdict) || verdict == Verdict::RuntimeError {
+            for (_, value) in &mut program.environment {
+                *value =
+                    value.to_string_lossy().replace("halt_on_error=1", "halt_on_error=0").into();
+            }
+        }
+        let limits = limits_for(&program, prepared.settings.limits, verdict);
+        let assignment = Assignment {
+            solution: SolutionSide::Program(&program),
+            case,
+            settings: &Settings { limits, ..prepared.settings },
+            listener: None,
+            scheduler: engine.cancel,
+        };
+        let (outcome, _) = Worker::default().judge(&*prepared.protocol, assignment)?;
+        let is_rejected = outcome.cause.ruling().is_some_and(|ruling| !ruling.is_accepted());
+        let mut found = outcome.findings;
+        // Where a slow debug build was stopped says nothing of another kind of failure.
+        found.retain(|finding| match finding {
+            Finding::Stopped(_) | Finding::Waits(_) => {
+                (outcome.cause.verdict() == Verdict::IdleLimit) == (verdict == Verdict::IdleLimit)
+            }
+            _ => !is_rejected || verdict == Verdict::RuntimeError,
+        });
+        Ok(found)
+    }
+}
+
+/// Whether colloq stops a solution for it.
+fn is_stop(verdict: Verdict) -> bool {
+    use Verdict::{IdleLimit, MemoryLimit, OutputLimit, TimeLimit};
+    matches!(verdict, TimeLimit | IdleLimit | MemoryLimit | OutputLimit)
+}
+
+fn limits_for(program: &Program, plain: Limits, verdict: Verdict) -> Limits {
+    if !program.can_be_checked {
+        return plain;
+    }
+    let wide = plain.for_checks();
+    let time = if verdict == Verdict::TimeLimit { plain.time * 2 } else { wide.time };
+    // A solution that sleeps would use up a wider wall limit, and show nothing more.
+    let wall = if verdict == Verdict::IdleLimit { Some(plain.wall_time()) } else { None };
+    Limits { time: time.min(MOST_TIME).max(plain.time), wall, ..wide }
+}

@@ -1,0 +1,85 @@
+//! Building the solutions that a request names.
+
+use super::context::Engine;
+use super::request::{BuildOptions, SolutionRequest};
+use crate::error::{Error, Result};
+use crate::model::cancel::Scheduler;
+use crate::model::event::Event;
+use crate::model::problem::Problem;
+use crate::model::recipe::Recipe;
+use crate::process::program::Program;
+use crate::text::count;
+
+pub struct BuiltSolution {
+    pub name: String,
+    pub program: Result<Program>,
+    /// What it was built from, unless it is a command or the reference solver.
+    pub recipe: Option<Recipe>,
+}
+
+impl Engine<'_> {
+    /// Builds each solution. One that fails does not stop the others. With `alone`, a script
+    /// cannot import the files beside it.
+    pub fn build_solutions(
+        &self,
+        solutions: &[SolutionRequest],
+        problem: Option<&Problem>,
+        alone: bool,
+    ) -> Result<Vec<BuiltSolution>> {
+        self.announce(solutions)?;
+        self.pool.map(solutions.iter(), |_, own| self.build_solution(own, problem, alone))
+    }
+
+    pub fn announce(&self, solutions: &[SolutionRequest]) -> Result<()> {
+        let what = match solutions {
+            [] => return Ok(()),
+            [only] => only.name(),
+            all => count(all.len(), "solution"),
+        };
+        self.send(&Event::Status(&format!("building {what}")))
+    }
+
+    pub fn build_solution(
+        &self,
+        solution: &SolutionRequest,
+        problem: Option<&Problem>,
+        alone: bool,
+    ) -> Result<BuiltSolution> {
+        let BuildOptions { language, defines, include_folders, is_debug } =
+            self.options.build.clone();
+        let flags = [
+            ("--lang", language.is_some()),
+            ("-D", !defines.is_empty()),
+            ("-I", !include_folders.is_empty()),
+            ("--debug", is_debug),
+        ];
+        let recipe = solution.path().map(|path| {
+            let own =
+                Recipe { alone, language, defines, include_folders, is_debug, ..Recipe::new(path) };
+            problem.into_iter().fold(own, |own, problem| problem.recipe(own))
+        });
+        let sandbox = self.sandbox.as_ref();
+        let program = match (solution, &recipe, flags.iter().find(|(_, is_given)| *is_given)) {
+            (_, Some(own), _) if sandbox.is_some() && own.path.is_symlink() => Err(Error::in_file(
+                &own.path,
+                "this link may lead to anyone's file, which --sandbox forbids",
+            )),
+            (_, Some(recipe), _) => self.builder.build(recipe, sandbox),
+            (_, None, Some((flag, _))) => Err(Error::input(format!(
+                "{flag} is for a solution that colloq builds; name its source file"
+            ))),
+            (SolutionRequest::Reference(problem), ..) => {
+                Program::own(&["solve", problem.id], sandbox)
+            }
+            (SolutionRequest::Command(argv), ..) if sandbox.is_none() => {
+                Program::command(argv.clone())
+            }
+            _ => Err(Error::input(
+                "--sandbox hides the current folder, where a command would run; name a source file, an executable or a folder",
+            )),
+        };
+        self.cancel.check()?;
+        program.iter().try_for_each(|program| self.tell_of(program))?;
+        Ok(BuiltSolution { name: solution.name(), program, recipe })
+    }
+}

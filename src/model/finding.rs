@@ -1,0 +1,64 @@
+//! What looking for the line at fault has shown. It never changes a verdict.
+
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Finding {
+    /// A runtime or a check reported this.
+    Error { text: String, place: Option<Place> },
+    /// A check reported this, and the solution went on to the failure of the first finding.
+    Earlier { text: String, place: Place },
+    /// The solution was here when it was stopped at a limit.
+    Stopped(Place),
+    /// The solution waits here, in a deadlock or asleep.
+    Waits(Place),
+    /// A second run showed nothing.
+    Nothing,
+    /// There was no second run, for this reason.
+    Unavailable(String),
+}
+
+impl Finding {
+    pub fn place(&self) -> Option<&Place> {
+        match self {
+            Self::Error { place, .. } => place.as_ref(),
+            Self::Earlier { place, .. } | Self::Stopped(place) | Self::Waits(place) => Some(place),
+            Self::Nothing | Self::Unavailable(_) => None,
+        }
+    }
+}
+
+/// A line of the user's source. Its texts are safe to print.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub file: String,
+    pub line: usize,
+    /// It and the lines around it, with their numbers.
+    pub context: Vec<(usize, String)>,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+/// A habit in the solution's source that may explain its failure. A text is a file and a line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Advice {
+    Freopen(String),
+    TryPypy,
+}
+
+/// How a solution that did not flush is to be mended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FlushAdvice {
+    /// What its language's table says.
+    Usual(String),
+    /// `endl` is a macro, which is defined at this file and line.
+    EndlIsMacro(String),
+    /// The streams are not synchronised. It writes with `cout`, and flushes `stdout`.
+    FlushesStdout,
+    /// The same, the other way round.
+    FlushesCout,
+}
