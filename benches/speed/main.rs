@@ -128,6 +128,34 @@ fn one_file(bench: &Bench) {
     );
 }
 
+/// Each run adds a line to the solution, so that it is built anew.
+fn edit(bench: &Bench) {
+    let source = include_str!("../../examples/primes.cpp");
+    bench.write("right.cpp", &format!("#include <bits/stdc++.h>\n{source}"));
+    let overrun = "std::vector<Number> array(1); array[1] = n;";
+    let wrong = source.replace("std::vector<Number> array;", overrun);
+    bench.write("wrong.cpp", &format!("#include <bits/stdc++.h>\n{wrong}"));
+    let edited = |name: &str, flags: &str| {
+        format!("echo // >> {name}; colloq run primes {name} --case sample {flags}")
+    };
+    let scripts = [
+        "g++ -O2 -std=gnu++20 right.cpp -o right".to_owned(),
+        format!("export COLLOQ_CACHE_DIR=$(mktemp -dp .); {}", edited("right.cpp", "")),
+        edited("right.cpp", ""),
+        edited("wrong.cpp", "--explain | grep 'wrong.cpp:[0-9]*: attempt to subscript'"),
+    ];
+    // The header is made on the second build with the same flags.
+    bench.run(&scripts[3]);
+    let names = [
+        "`g++ -O2` alone",
+        "colloq, with an empty cache",
+        "colloq, to the verdict",
+        "colloq, to the verdict and the line at fault",
+    ];
+    let times = bench.race(5, &scripts.each_ref().map(String::as_str));
+    table("An edit of a file with `bits/stdc++.h`", "seconds", 1.0, &names, &times);
+}
+
 fn batches(bench: &Bench) {
     let scripts = ["./one_by_one", ""]
         .map(|solution| format!("colloq run progression {solution} --case random-q2-100000"));
@@ -255,6 +283,7 @@ fn main() {
     section("tiny-cases", tiny_cases);
     section("stress", stress);
     section("one-file", one_file);
+    section("edit", edit);
     section("batches", batches);
     section("solver", solver);
     section("deadlock", deadlock);

@@ -70,6 +70,10 @@ pub struct Checks {
 }
 
 impl Language {
+    pub fn usual_extension(&self) -> Option<&str> {
+        self.extensions.iter().flatten().next().map(|own| own.trim_start_matches('.'))
+    }
+
     pub fn is_new(&self) -> bool {
         !self.is_custom && !FIRST_LANGUAGES.contains(&&*self.name)
     }

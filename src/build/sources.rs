@@ -180,6 +180,15 @@ impl Sources {
         // Free Pascal does not list the units that it read, so the cache could not follow them.
         self.in_place &= !(language.is_new() && language.name == "pascal");
         self.transcode(language);
+        // A compiler goes by a file's extension, whatever `--lang` says.
+        if let Some(extension) = language.usual_extension().filter(|_| language.build.is_some())
+            && self.files.len() == 1
+            && let Some(only) = self.files.first_entry().filter(|only| !is_in(language, only.key()))
+        {
+            let (path, file) = only.remove_entry();
+            self.files.insert(path.with_extension(extension), file);
+            self.in_place = false;
+        }
         // The tools of these languages refuse a path that is not UTF-8.
         let needs_text = ["rust", "go", "java", "kotlin", "javascript"].contains(&&*language.name);
         if needs_text && std::path::absolute(&recipe.path).is_ok_and(|path| path.to_str().is_none())

@@ -47,13 +47,16 @@ fn out_of_bounds(trace: &Trace, code: Option<&str>) -> Option<String> {
     Some(format!("index {index} is out of bounds for `{element}{name}{sizes}`"))
 }
 
-/// GCC's column is that of the closing bracket. Clang's is that of the name, which also stands
-/// there if a later index is at fault, so it counts only for an array of one dimension.
+/// GCC's column is that of a bracket. Clang's is that of the name, which also stands there if a
+/// later index is at fault, so it counts only for an array of one dimension.
 fn array_at(code: &str, column: usize) -> Option<&str> {
     static LAST_NAME: Pattern = pattern!(r"(\w+)\s*$");
     static ONLY_INDEX: Pattern = pattern!(r"^(\w+)\s*\[[^\[\]]*\](?:[^\[]|$)");
     let (before, after) = code.split_at_checked(column.checked_sub(1)?)?;
-    if !after.starts_with(']') {
+    let last_name = |code| Some(LAST_NAME.captures(code)?.get(1)?.as_str());
+    if after.starts_with('[') {
+        return last_name(before);
+    } else if !after.starts_with(']') {
         return Some(ONLY_INDEX.captures(after)?.get(1)?.as_str());
     }
     let mut depth = 1;
@@ -61,7 +64,7 @@ fn array_at(code: &str, column: usize) -> Option<&str> {
         depth += i32::from(c == ']') - i32::from(c == '[');
         depth == 0
     })?;
-    Some(LAST_NAME.captures(&before[..opening])?.get(1)?.as_str())
+    last_name(&before[..opening])
 }
 
 fn address_fault(trace: &Trace) -> String {

@@ -41,7 +41,7 @@ pub struct Monitor {
     /// The judge is in-process, and holds a line until the solution waits for one.
     judge_has_offer: bool,
     /// A cause that needs no blame: a deadlock, or a dialogue that is too long.
-    finding: Option<Cause>,
+    cause: Option<Cause>,
     /// The failure to report if the probe of a deadlock finds no missing flush.
     failure_unless_probed: Option<Failure>,
     /// When to stop whoever is left.
@@ -100,7 +100,7 @@ impl Monitor {
             ruling: None,
             judge_has_listened: false,
             judge_has_offer: false,
-            finding: None,
+            cause: None,
             failure_unless_probed: None,
             deadline: None,
             last_prompt: Duration::ZERO,
@@ -111,7 +111,7 @@ impl Monitor {
     /// Takes what has happened, and returns what to do about it.
     pub fn observe(&mut self, observation: Observation) -> Vec<Action> {
         match observation {
-            _ if self.finding.is_some() => return Vec::new(),
+            _ if self.cause.is_some() => return Vec::new(),
             Observation::Tick(tick) => self.tick(&tick),
             Observation::JudgeBegan => self.judge_has_listened = true,
             Observation::OutputEnded { link, is_empty } => {
@@ -157,7 +157,7 @@ impl Monitor {
     }
 
     pub fn is_over(&self) -> bool {
-        self.finding.is_some()
+        self.cause.is_some()
             || self.parties.iter().all(|party| party.has_ended)
             || self.deadline.is_some_and(|deadline| self.clock.now >= deadline)
     }
@@ -169,7 +169,7 @@ impl Monitor {
             false => Conduct { failure: Some(Failure::Stopped), ..party.conduct },
         };
         let solutions: Vec<Conduct> = self.parties[JUDGE + 1..].iter().map(conduct).collect();
-        let cause = self.finding.or_else(|| blame(self.ruling, &solutions));
+        let cause = self.cause.or_else(|| blame(self.ruling, &solutions));
         cause.unwrap_or_else(|| judge_fault(Fault::Died(Status::Stopped)).into())
     }
 
@@ -419,7 +419,7 @@ impl Monitor {
                 // A solution's failure stands before the length of its dialogue.
                 let failure = self.parties.iter().find_map(|party| party.conduct.failure);
                 let failed = failure.map(|failure| Cause::Failed { failure, ruling: None });
-                return self.finding = failed.or(Some(Cause::TooLong(limit)));
+                return self.cause = failed.or(Some(Cause::TooLong(limit)));
             }
         };
         self.stop_judge(judge_fault(fault), traffic);
@@ -446,7 +446,7 @@ impl Monitor {
                 return self
                     .stop_judge(judge_fault(Fault::NeverReads(MOST_UNREAD_MIB)), &tick.traffic);
             }
-            self.finding = Some(deadlocked(Deadlock::BothWrite { held_mib }));
+            self.cause = Some(deadlocked(Deadlock::BothWrite { held_mib }));
         } else {
             self.actions.push(Action::Probe);
         }
@@ -458,7 +458,7 @@ impl Monitor {
         let judge = (self.parties[JUDGE].kind == PartyKind::Program).then(|| &results[JUDGE]);
         let solution = holder.unwrap_or(&solutions[0]);
         let kind = deadlock::explain(judge, solution, self.position, self.settings.direct);
-        self.finding = Some(match (self.failure_unless_probed, kind) {
+        self.cause = Some(match (self.failure_unless_probed, kind) {
             (_, kind @ (Deadlock::DidNotFlush(_) | Deadlock::JudgeDidNotFlush(_)))
             | (None, kind) => deadlocked(kind),
             (Some(failure), _) => Cause::Failed { failure, ruling: None },

@@ -200,7 +200,10 @@ impl Memory {
             }
         }
         let is_mapped = |text: &Range<u64>| all.iter().any(|region| region.contains(&text.start));
-        let buffers = regions.iter().flat_map(|region| buffers(region)).filter(is_mapped);
+        let buffers = regions
+            .iter()
+            .flat_map(|own| buffers(own).chain(pascal_buffers(own)))
+            .filter(is_mapped);
         let texts = buffers.take(Self::MOST_BUFFERS).filter_map(|text| process.read_memory(text));
         Self {
             buffered: texts.filter(|text| !text.trim_ascii().is_empty()).collect(),
@@ -222,7 +225,6 @@ impl Memory {
 /// The addresses of the text in each buffer that three words in a row describe.
 fn buffers(region: &[u8]) -> impl Iterator<Item = Range<u64>> {
     const CAPACITY: Range<u64> = 1000..(64 << 10) + 1;
-    let word = |bytes: &[u8]| bytes.try_into().map_or(0, u64::from_ne_bytes);
     region.windows(24).step_by(8).filter_map(move |words| {
         let [first, second, third] = [&words[..8], &words[8..16], &words[16..]].map(word);
         if first < second && second < third && CAPACITY.contains(&(third - first)) {
@@ -238,4 +240,18 @@ fn buffers(region: &[u8]) -> impl Iterator<Item = Range<u64>> {
             None
         }
     })
+}
+
+/// The same for Free Pascal's `TextRec`: a handle and a mode, and later the length and the start.
+fn pascal_buffers(region: &[u8]) -> impl Iterator<Item = Range<u64>> {
+    const STDOUT_FOR_OUTPUT: u64 = 0xd7b2 << 32 | 1;
+    let records = region.windows(48).step_by(8).filter(|own| word(&own[..8]) == STDOUT_FOR_OUTPUT);
+    records.filter_map(|own| {
+        let (length, start) = (word(&own[24..32]), word(&own[40..]));
+        Some(start..start.checked_add(length.min(MIB))?)
+    })
+}
+
+fn word(bytes: &[u8]) -> u64 {
+    bytes.try_into().map_or(0, u64::from_ne_bytes)
 }
