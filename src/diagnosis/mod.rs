@@ -9,8 +9,8 @@ use place::Locator;
 use trace::{Kind, Trace};
 
 use crate::kit::verdict::Verdict;
-use crate::model::cause::{Cause, Failure};
-use crate::model::finding::Finding;
+use crate::model::cause::Failure;
+use crate::model::finding::{Finding, Place};
 use crate::model::outcome::Outcome;
 use crate::process::capture::STOP_MARK;
 use crate::process::program::Program;
@@ -36,13 +36,14 @@ pub fn examine(program: &Program, outcome: &mut Outcome) {
         }
         Verdict::Accepted => {}
         _ => {
-            outcome.findings = findings(&locator, &outcome.cause, stderr);
+            outcome.findings = findings(&locator, outcome);
             advice::advise(program, outcome);
         }
     }
 }
 
-fn findings(locator: &Locator<'_>, cause: &Cause, stderr: &str) -> Vec<Finding> {
+fn findings(locator: &Locator<'_>, outcome: &Outcome) -> Vec<Finding> {
+    let (cause, stderr) = (&outcome.cause, &outcome.solution_stderr);
     let (own, when_stopped) = stderr.split_once(STOP_MARK.trim()).unwrap_or((stderr, ""));
     let traces = trace::parse(own);
     let first = traces.iter().find(|trace| trace.kind == Kind::Recoverable);
@@ -51,6 +52,10 @@ fn findings(locator: &Locator<'_>, cause: &Cause, stderr: &str) -> Vec<Finding> 
     let last = match cause.failure() {
         Some(Failure::Ended { .. } | Failure::HeapMib(_)) => {
             traces.last().map(|last| error(explain_crash(locator, last, &traces)))
+        }
+        // An exception in a thread leaves the exit status 0.
+        None if outcome.judge_had_eof && own.contains("Exception in thread") => {
+            traces.last().map(|last| error(locator.explain(last)))
         }
         // What a rejected solution does next is no cause of the rejection.
         None if cause.ruling().is_some() => None,
@@ -70,11 +75,7 @@ fn findings(locator: &Locator<'_>, cause: &Cause, stderr: &str) -> Vec<Finding> 
 }
 
 /// A bounds check says more than the bad access that follows it in the same line.
-fn explain_crash(
-    locator: &Locator<'_>,
-    last: &Trace,
-    all: &[Trace],
-) -> (String, Option<crate::model::finding::Place>) {
+fn explain_crash(locator: &Locator<'_>, last: &Trace, all: &[Trace]) -> (String, Option<Place>) {
     let (text, place) = locator.explain(last);
     let checks = all.iter().rev().take(8).rev().filter(|trace| trace.kind == Kind::Recoverable);
     let mut explained = checks.map(|trace| locator.explain(trace));

@@ -46,10 +46,11 @@ pub fn run(request: &RunRequest<'_>, sink: &mut dyn Sink, cancel: &Cancel) -> Re
         };
         let task = if solutions.len() > 1 { Task::Compare } else { Task::Run };
         let solutions = by_solution.select(solutions);
-        let generator = request.generator.as_deref();
+        let (generator, files) =
+            (request.generator.as_deref(), formats::case_files::read(&request.inputs)?);
         let beside = Beside { solutions: &solutions, alone: task == Task::Compare, generator };
         let (mut prepared, built) = engine.open_with(&request.judge, request.seed, beside)?;
-        let cases = given_cases(request, &prepared)?;
+        let cases = given_cases(request, files, &prepared)?;
         if task == Task::Run {
             built
                 .iter()
@@ -129,10 +130,14 @@ pub fn replay(
 }
 
 /// `None` if the cases are to be generated.
-fn given_cases(request: &RunRequest<'_>, prepared: &Prepared) -> Result<Option<Vec<Case>>> {
+fn given_cases(
+    request: &RunRequest<'_>,
+    files: Vec<Case>,
+    prepared: &Prepared,
+) -> Result<Option<Vec<Case>>> {
     let RunRequest { inputs, names, generator, .. } = request;
     let cases = if !inputs.is_empty() {
-        formats::case_files::read(inputs)?
+        files
     } else if generator.is_some() || prepared.one_file.is_some() {
         return Ok(None);
     } else if request.cases.is_some() {

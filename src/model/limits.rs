@@ -31,8 +31,8 @@ impl Limits {
     /// For a debug build, which is slower and larger.
     pub(crate) fn for_checks(&self) -> Self {
         Self {
-            time: self.time.saturating_mul(10),
-            wall: self.wall.map(|wall| wall.saturating_mul(10)),
+            time: self.time.saturating_mul(20),
+            wall: self.wall.map(|wall| wall.saturating_mul(20)),
             memory_mib: self.memory_mib.saturating_mul(3).saturating_add(256),
             ..*self
         }

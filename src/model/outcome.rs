@@ -24,6 +24,8 @@ pub struct Outcome {
     pub memory_kib: u64,
     /// Remarks on what is legal but doubtful.
     pub warnings: Vec<String>,
+    /// The judge was given the end of the solution's output before it ruled.
+    pub judge_had_eof: bool,
     pub solution_stderr: String,
     pub judge_stderr: String,
     /// An ICPC validator's whole `judgemessage.txt`.
@@ -55,6 +57,7 @@ impl Outcome {
             wall: Duration::ZERO,
             memory_kib: 0,
             warnings: Vec::new(),
+            judge_had_eof: false,
             solution_stderr: String::new(),
             judge_stderr: String::new(),
             judge_message: String::new(),

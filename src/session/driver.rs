@@ -368,12 +368,13 @@ impl Driver<'_> {
         }
         self.relay.finish();
         let exchanges = (!self.is_direct()).then_some(self.relay.exchanges);
-        let cause = self.monitor.conclude();
+        let (judge_had_eof, cause) = (self.monitor.judge_had_eof(), self.monitor.conclude());
         let (judge, solutions) = self.programs.split_at(JUDGE + 1);
         let solutions = || solutions.iter().flatten();
         let judge = judge[JUDGE].as_ref();
         Ok(Outcome {
             exchanges,
+            judge_had_eof,
             cpu: exits().map(|exit| exit.cpu).max().unwrap_or_default(),
             wall: exits().map(|exit| exit.wall).max().unwrap_or_default(),
             memory_kib: exits().map(|exit| exit.memory_kib).max().unwrap_or_default(),

@@ -162,6 +162,10 @@ impl Monitor {
             || self.deadline.is_some_and(|deadline| self.clock.now >= deadline)
     }
 
+    pub fn judge_had_eof(&self) -> bool {
+        self.solutions().any(|party| self.judge_has_eof(party))
+    }
+
     /// The verdict's cause, once the session is over.
     pub fn conclude(self) -> Cause {
         let conduct = |party: &PartyState| match party.has_ended || !self.is_judged_by_person() {

@@ -92,6 +92,9 @@ fn in_python() {
     ];
     names_the_line("my.py", PYTHON, "", &rows);
     names_the_line("my.py", PYTHON, "--lang pypy", &rows);
+    let in_thread = PYTHON
+        .replace("f(int(input()))", "__import__('threading').Thread(target=f, args=[1]).start()");
+    names_the_line("my.py", &in_thread, "", &[("[][n]", "WA", "IndexError")]);
 }
 
 #[test]
@@ -200,7 +203,7 @@ fn debug_finds_an_overrun_that_passes() {
     place
         .shell(record["repeat"].as_str().unwrap())
         .exits(1)
-        .says("(20 s, 1024 MiB)")
+        .says("(40 s, 1024 MiB)")
         .says("my.cpp:6");
     place
         .run("run judge.py --debug -- true")

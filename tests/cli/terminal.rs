@@ -54,6 +54,14 @@ impl Drop for Terminal {
 const WAITS: &str = "-t 99 -- sh -c 'until [ -e go ]; do sleep 0.05; done; echo ? 9 9'";
 
 #[test]
+fn the_line_at_fault_is_looked_for_without_a_flag() {
+    needs!("tmux", "gcc");
+    let source = "int a[1], n;\nint main() { scanf(\"%d\", &n);\nreturn a[n] * 0 + puts(a[n] ? \"1\" : \"2\") * 0; }";
+    let place = Place::doubling("my.c", &format!("#include <stdio.h>\n{source}"));
+    Terminal::open(place, "colloq run judge.sh my.c").shows("my.c:4: index 500 is out of bounds");
+}
+
+#[test]
 fn a_bar_gives_way_to_a_table_in_colour() {
     needs!("tmux");
     let terminal = Terminal::open(Place::new(), &format!("colloq run primes {WAITS}"));
