@@ -20,7 +20,7 @@ static FREOPEN: Pattern = pattern!(r"\bfreopen\s*\(.*\bstd(in|out)\b");
 static TESTS_FILE: Pattern = pattern!(r"\bif\s*\(.*\b(fopen|access|getenv|exists|ifstream)\b");
 static MAIN: Pattern = pattern!(r"\bmain\s*\(");
 static READS_TO_END: Pattern = pattern!(
-    r#"readFileSync\(\s*(0|['"`]/dev/stdin['"`]|process\.stdin\.fd)|\.(on|once)\(\s*['"](end|close)['"]|(stdin|stdin\.buffer|open\(0\))\.(read\(\)|read\b\s|readlines\(\))|\bread_to_(string|end)\b|\b(ReadAll|readAllBytes|ReadToEnd|readText)\(|\bfread\s*\(|\binput!\s*[({]"#
+    r#"readFileSync\(\s*(0|['"`][/a-z]+stdin['"`]|process\.stdin\.fd)|\.(on|once)\(\s*['"](end|close)['"]|(stdin|stdin\.buffer|open\(0\))\.(read\(\)|read\b\s|readlines\(\))|\bread_to_(string|end)\b|\b(ReadAll|readAllBytes|ReadToEnd|readText)\(|\bfread\s*\(|\binput!\s*[({]"#
 );
 
 /// The code of one source file.

@@ -32,7 +32,7 @@ fn labels_are_checked_by_the_rules_of_each_version() {
         ("data/invalid_input/x.in", "x y\n"),
         (".timelimit", "0.5"),
         ("submissions/accepted/small.sh", SMALL_ONLY),
-        ("submissions/accepted/x.pas", ""),
+        ("submissions/accepted/x.hs", ""),
         ("submissions/run_time_error/mixed.sh", "read n; [ $n = 50 ] && exit 1; echo 0"),
         ("submissions/time_limit_exceeded/idle.sh", "read n; read m"),
         ("submissions/unknown/a.sh", ""),
@@ -49,7 +49,7 @@ fn labels_are_checked_by_the_rules_of_each_version() {
         let expected = [
             "accepted/echo.sh AC true",
             "accepted/small.sh WA false",
-            "accepted/x.pas null null",
+            "accepted/x.hs null null",
             &format!("run_time_error/mixed.sh WA {mixed}"),
             "time_limit_exceeded/idle.sh ILE true",
             "unknown/a.sh null null",
