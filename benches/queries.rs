@@ -5,6 +5,7 @@
 #[allow(unused, missing_docs)]
 #[path = "../src/kit/mod.rs"]
 mod kit;
+#[allow(dead_code)]
 #[path = "../src/report/plot.rs"]
 mod plot;
 #[allow(unused, missing_docs)]
@@ -15,7 +16,7 @@ use kit::judge::Judge;
 use kit::rng::Rng;
 use kit::simulate::simulate;
 use kit::verdict::Verdict;
-use plot::Series;
+use plot::{Series, Shape};
 use problems::progression::case::Case;
 use problems::progression::limits::P;
 use problems::{Builtin, Family, primes, progression};
@@ -73,8 +74,12 @@ fn primes_by_size() {
         ("reference", "#1a7f37"),
         ("counting bound", "#888"),
     ];
-    let mut series =
-        lines.map(|(name, colour)| Series { name, colour, joined: true, points: Vec::new() });
+    let mut series = lines.map(|(name, colour)| Series {
+        name: name.to_owned(),
+        colour,
+        shape: Shape::Line,
+        points: Vec::new(),
+    });
     for n in [10, 20, 50, 100, 250, 500] {
         let Spent { mean_queries, mean_cost, .. } = on_family(&primes::PROBLEM.families[1], n, 200);
         let costs @ [prefixes, pairs, _, bound] = [
@@ -95,7 +100,7 @@ fn primes_by_size() {
     }
     std::fs::write(
         concat!(env!("CARGO_MANIFEST_DIR"), "/docs/cost.svg"),
-        plot::draw("N", "cost", &series),
+        plot::draw(("N", true), ("cost", true), &series),
     )
     .unwrap();
 }

@@ -56,12 +56,29 @@ fn package(input: &[u8]) {
         "submissions/submissions.yaml",
         "domjudge-problem.ini",
         "problem.xml",
+        "problem.json",
+        "subtasks.json",
+        "solutions.json",
+        "gen/data",
+        "task.yaml",
+        "gen/GEN",
+        "sol/a.cpp",
+        "config.yaml",
     ];
-    let others =
-        ["data/secret/1.in", "output_validator/run", "submissions/accepted/a.c", "tests/01"];
+    let others = [
+        "data/secret/1.in",
+        "output_validator/run",
+        "submissions/accepted/a.c",
+        "tests/01",
+        "grader/manager.cpp",
+        "check/manager.cpp",
+        "gen/generator.py",
+        "gen/gen.cpp",
+        "interactor.cc",
+    ];
     let texts = input.splitn(metadata.len(), |&byte| byte == 0).chain(std::iter::repeat(&[][..]));
     for (name, text) in metadata.iter().chain(&others).zip(texts) {
         crate::files::write(&root.join(name), text).unwrap();
     }
-    crate::formats::read_both_formats(&root);
+    crate::formats::read_every_format(&root);
 }

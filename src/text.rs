@@ -88,6 +88,14 @@ pub fn clip(text: &str, most: usize) -> String {
     }
 }
 
+/// At most `most` characters, with a mark in place of the start. Names differ most at their ends.
+pub fn clip_start(text: &str, most: usize) -> String {
+    match text.chars().count().checked_sub(most) {
+        Some(extra @ 1..) => "...".chars().chain(text.chars().skip(extra + 3)).collect(),
+        _ => text.to_owned(),
+    }
+}
+
 /// `1 case`, `2 cases`.
 pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
     match (number.try_into().unwrap_or(u64::MAX), noun.strip_suffix('y')) {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::attachments;
 use super::cache::Cache;
 use super::cargo::Project;
 use super::checks;
@@ -44,12 +45,15 @@ impl Builder {
         })
     }
 
-    /// Whether any line of a program's source passes a test. An executable has no source.
-    pub fn has_line(&self, recipe: &Recipe, test: impl Fn(&str) -> bool) -> bool {
-        let is_found =
-            |sources: Sources| sources.lines().any(|line| test(&String::from_utf8_lossy(line)));
+    /// The text of a program that is one source file. Any other has none.
+    pub fn source_of(&self, recipe: &Recipe) -> String {
         let is_source = recipe.path.is_file() && !self.is_executable(recipe);
-        is_source && Sources::read(recipe, false).is_ok_and(is_found)
+        let text = is_source.then(|| files::read_text(&recipe.path, 64).ok()).flatten();
+        crate::text::plain_line_ends(&text.unwrap_or_default())
+    }
+
+    pub fn has_line(&self, recipe: &Recipe, test: impl Fn(&str) -> bool) -> bool {
+        self.source_of(recipe).lines().any(test)
     }
 
     fn is_executable(&self, recipe: &Recipe) -> bool {
@@ -66,7 +70,12 @@ impl Builder {
             return Err(Error::in_file(&recipe.path, "a program must be a file or a folder"));
         }
         if self.is_executable(recipe) {
-            if recipe.is_debug {
+            if recipe.attachments.iter().any(|own| own.is_main) {
+                return Err(Error::in_file(
+                    &recipe.path,
+                    "a stub or a grader needs the source, not an executable",
+                ));
+            } else if recipe.is_debug {
                 return Err(Error::in_file(
                     &recipe.path,
                     "--debug needs the source, not an executable",
@@ -126,6 +135,7 @@ impl Builder {
         sandbox: Option<&Sandbox>,
     ) -> Result<Program> {
         let language = sources.language(recipe, &self.config)?;
+        attachments::attach(&mut sources, &language, recipe, &self.config)?;
         sources.adapt_to(&language, recipe)?;
         let toolchain = self.toolchain(&language, sandbox.is_some())?;
         let job = Job::new(recipe, &language, &toolchain, sources, sandbox)?;

@@ -16,6 +16,7 @@ use crate::error::{Context, Error, Result};
 use crate::files::{self, Fingerprint};
 use crate::model::cancel::Cancel;
 use crate::model::recipe::Recipe;
+use crate::os::files::Stamp;
 use crate::process::program::{Program, SourcePath};
 
 const MANIFEST: &str = "Cargo.toml";
@@ -72,6 +73,7 @@ impl Project {
         let mut key = Fingerprint::default();
         key.add(format!("cargo {:?} {}", self.folder, recipe.is_debug));
         let (workspace, _lock) = cache.workspace(&key)?;
+        forget_if_fooled(&workspace.join("release"));
         let debug_flags = language.debug_flags().iter().filter(|_| recipe.is_debug);
         let flags = language.flags.iter().flat_map(|flags| flags.words()).chain(debug_flags);
         let mut argv = language.build.clone().unwrap_or_default().expand(&vec![
@@ -106,6 +108,7 @@ impl Project {
         let source = |path: &PathBuf| SourcePath {
             built: path.clone(),
             shown: path.strip_prefix(&here).unwrap_or(path).to_owned(),
+            is_attached: false,
         };
         program.sources = read.iter().map(source).collect();
         // A panic names its file from the project's folder, and a dependency may have that name too.
@@ -153,5 +156,26 @@ impl Project {
             ),
         };
         Err(Error::in_file(&recipe.path, cause))
+    }
+}
+
+/// Cargo goes by the times of modification, which a file keeps when it is moved or restored.
+fn forget_if_fooled(products: &Path) {
+    let modified = |path: &Path| path.metadata().and_then(|meta| meta.modified()).ok();
+    let is_fooled = |list: &PathBuf| {
+        let built = modified(&list.with_extension(""));
+        let is_replaced = |source: &PathBuf| {
+            Stamp::of(source)
+                .is_some_and(|stamp| Some(stamp.changed()) > built && modified(source) <= built)
+        };
+        depfile::words(&fs::read(list).unwrap_or_default()).iter().any(is_replaced)
+    };
+    if files::list(products)
+        .iter()
+        .flatten()
+        .filter(|path| files::has_extension(path, "d"))
+        .any(is_fooled)
+    {
+        let _ = files::remove(products);
     }
 }

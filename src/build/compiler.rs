@@ -96,10 +96,14 @@ impl Compilation<'_> {
                 "cannot build {name} within `{limit}`: the compiler {failure}\n{words}"
             )))
         } else {
-            let hint = match LACKS_HEADER.is_match(&words) {
-                true => format!("\n{}", search.describe(recipe)),
-                false => String::new(),
-            };
+            let mut hint = String::new();
+            if LACKS_HEADER.is_match(&words) {
+                hint += &format!("\n{}", search.describe(recipe));
+            }
+            if tools.is_some() && (!hint.is_empty() || words.contains("file not found for module"))
+            {
+                hint += "\nunder --sandbox a file is compiled alone; give a program of several as a folder";
+            }
             Err(Error::new(
                 ErrorKind::Compile,
                 format!("{name} does not compile: the compiler {failure}\n{words}{hint}"),

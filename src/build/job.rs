@@ -9,7 +9,7 @@ use super::config::Language;
 use super::headers::{self, SearchPath};
 use super::java;
 use super::precompiled::{self, Header, Precompiler};
-use super::sources::Sources;
+use super::sources::{Role, Sources};
 use super::toolchain::Toolchain;
 use crate::error::{Context, Error, ErrorKind, Result};
 use crate::files::{self, Fingerprint};
@@ -54,6 +54,11 @@ impl<'a> Job<'a> {
         let own_flags = language.flags.iter().flat_map(Template::words).chain(&recipe.flags);
         let debug_flags = language.debug_flags().iter().filter(|_| recipe.is_debug);
         let mut flags: Vec<OsString> = own_flags.chain(debug_flags).map(Into::into).collect();
+        if recipe.task.is_some() {
+            flags.extend(language.define.iter().map(|start| format!("{start}EVAL").into()));
+            // Olympiads use the compiler's own dialect, in which `result` is an ordinary name.
+            flags.retain(|flag| language.is_custom || flag != "-Mdelphi");
+        }
 
         let mut ignore = |flag| sources.notes.push(does_not_apply(flag, language));
         match &language.define {
@@ -197,9 +202,11 @@ impl<'a> Job<'a> {
         let folder = self.source_folder(&entry.folder);
         let source = |name: &PathBuf| SourcePath {
             built: folder.join(name),
-            shown: sources.origin(name).to_owned(),
+            shown: sources.files[name].origin.clone(),
+            is_attached: sources.files[name].role != Role::Own,
         };
         program.sources = self.names.iter().map(source).collect();
+        program.sources.sort_by_key(|source| source.is_attached);
         program.companions = sources.has_companions().then_some(Companions::Copied(folder));
         program.readable = self.tools.clone().map(|tools| [tools, vec![entry.folder]].concat());
         program.is_hosted = recipe.host.is_some();

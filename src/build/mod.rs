@@ -1,5 +1,6 @@
 //! Turning a recipe into a program: languages, their toolchains, and the cache.
 
+mod attachments;
 mod builder;
 mod cache;
 mod cargo;

@@ -17,7 +17,7 @@ const LARGEST_MIB: u64 = 64;
 #[derive(Clone)]
 pub struct Sources {
     /// By path within the program.
-    files: BTreeMap<PathBuf, SourceFile>,
+    pub files: BTreeMap<PathBuf, SourceFile>,
     /// Whether the compiler can take the user's own file.
     pub in_place: bool,
     /// The files that a package added.
@@ -28,11 +28,23 @@ pub struct Sources {
 }
 
 #[derive(Clone)]
-struct SourceFile {
+pub struct SourceFile {
     /// As the user knows it.
-    origin: PathBuf,
-    bytes: Vec<u8>,
+    pub origin: PathBuf,
+    pub bytes: Vec<u8>,
     executable: bool,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Own,
+    /// A stub or a grader with the entry point.
+    Main,
+    /// Any other source or header that is built with a solution.
+    Attached,
+    /// A file that is attached for the program to read.
+    Data,
 }
 
 impl Sources {
@@ -67,7 +79,7 @@ impl Sources {
         Ok(sources)
     }
 
-    fn add(&mut self, relative: PathBuf, path: &Path, recipe: &Recipe) -> Result<()> {
+    pub fn add(&mut self, relative: PathBuf, path: &Path, recipe: &Recipe) -> Result<()> {
         let saved = files::read(path, LARGEST_MIB)?;
         let is_script = matches!(relative.to_str(), Some("build" | "run"));
         let mut bytes = saved.clone();
@@ -90,6 +102,7 @@ impl Sources {
                 origin: path.to_owned(),
                 bytes,
                 executable: is_script || files::is_executable(path),
+                role: Role::Own,
             },
         );
         if self.bytes > LARGEST_MIB * MIB {
@@ -155,6 +168,9 @@ impl Sources {
                     ));
                     python.clone()
                 }))
+            }
+            [cpp] if cpp.name == "cpp" && !cpp.is_custom => {
+                Ok(recipe.cpp.and_then(|name| config.named(name)).unwrap_or_else(|| cpp.clone()))
             }
             [language] => Ok(language.clone()),
             [] if recipe.path.is_dir() => {
@@ -258,10 +274,6 @@ impl Sources {
         &self.files[path].bytes
     }
 
-    pub fn origin(&self, path: &Path) -> &Path {
-        &self.files[path].origin
-    }
-
     pub fn append(&mut self, path: &Path, text: &str) {
         self.in_place = false;
         self.files.entry(path.to_owned()).and_modify(|file| file.bytes.extend(text.bytes()));
@@ -269,7 +281,7 @@ impl Sources {
 
     /// Whether the program may expect to find files in its working folder.
     pub fn has_companions(&self) -> bool {
-        self.files.len() > 1
+        self.files.values().filter(|file| matches!(file.role, Role::Own | Role::Data)).count() > 1
     }
 
     /// The files of a language, the entry point first.
@@ -282,6 +294,8 @@ impl Sources {
             let is_main = stem == "main" || stem == "__main__";
             let is_named = recipe.entry.as_ref().is_some_and(|entry| path.ends_with(entry));
             (
+                self.files[path].role != Role::Main,
+                self.files[path].role != Role::Own,
                 !(is_main && self.included.contains(path)),
                 !is_named,
                 !is_main,
@@ -313,11 +327,11 @@ impl Sources {
     }
 }
 
-fn is_python(language: &Language) -> bool {
+pub fn is_python(language: &Language) -> bool {
     language.name == "python" || language.name == "pypy"
 }
 
-fn is_in(language: &Language, path: &Path) -> bool {
+pub fn is_in(language: &Language, path: &Path) -> bool {
     language.claims(path) || is_python(language) && files::has_extension(path, "py")
 }
 

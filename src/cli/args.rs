@@ -8,7 +8,7 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::options::{
-    BuildFlags, ExplainFlags, JudgeOptions, LimitOptions, OutputOptions, WorkOptions,
+    BuildFlags, ExplainFlags, JudgeOptions, LimitOptions, OutputOptions, ProcessFlags, WorkOptions,
 };
 use super::values;
 use crate::engine::request::DEFAULT_SEED;
@@ -47,6 +47,9 @@ Examples:
   colloq run progression my.cpp --adversary
   colloq run interactor.cpp my.py --input tests/ --checker check.cpp
   colloq run package.zip submissions/* --sandbox --json
+  colloq run manager.cpp my.cpp --dialect cms --with stub.cpp --processes 2 -i tests/
+  colloq run testing_tool.py my.cpp --dialect tool -i 1.in
+  colloq run judge.py old.cpp new.cpp --compare
   colloq run primes -- python3 -O my.py")]
     Run(Run),
     /// Try generated cases until one fails, shrink it and save it
@@ -149,6 +152,12 @@ pub struct Run {
     /// Go on after a failure
     #[arg(long, short)]
     pub keep_going: bool,
+    /// Set the solutions side by side, case by case; the first is the baseline
+    #[arg(long, conflicts_with = "shard")]
+    pub compare: bool,
+    /// With --compare: a lower score is better
+    #[arg(long, requires = "compare")]
+    pub minimize: bool,
     /// Show the dialogue live, with the solution's stderr in place
     #[arg(long, short, conflicts_with = "direct")]
     pub verbose: bool,
@@ -233,6 +242,11 @@ pub struct Replay {
     /// Print just what the judge says, as input for a debugger
     #[arg(long, conflicts_with_all = ["solution", "command", "json"])]
     pub print_input: bool,
+    /// Without a solution: only the lines of this process [default: all, or 0 with --print-input]
+    #[arg(long, value_name = "N", conflicts_with_all = ["solution", "command"])]
+    pub process: Option<u8>,
+    #[command(flatten)]
+    pub processes: ProcessFlags,
     /// How far a number with a decimal point may be off, absolutely or relatively [default: 1e-6]
     #[arg(long, value_name = "X", value_parser = values::tolerance)]
     pub tolerance: Option<f64>,
@@ -289,12 +303,15 @@ pub struct Play {
 
 #[derive(Args)]
 pub struct Verify {
-    /// An ICPC or Polygon package, as a folder or a zip
+    /// A package, as a folder or a zip
     #[arg(value_hint = ValueHint::AnyPath)]
     pub package: PathBuf,
     /// Accepted for symmetry with `run`: `verify` always goes on
     #[arg(long, short, hide = true)]
     pub keep_going: bool,
+    /// Solutions get FIFOs from the manager, where the package does not say so
+    #[arg(long)]
+    pub fifo: bool,
     #[command(flatten)]
     pub limits: LimitOptions,
     #[command(flatten)]

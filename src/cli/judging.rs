@@ -5,7 +5,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::args::{Play, Replay, Role, Run, Stress, Verify};
-use super::options::{BuildFlags, ExplainFlags, JudgeOptions, SharedFlags, WorkOptions};
+use super::options::{
+    BuildFlags, ExplainFlags, JudgeOptions, ProcessFlags, SharedFlags, WorkOptions,
+};
 use super::watch::Watch;
 use super::{repeat, status};
 use crate::draws::scale::SizeLimits;
@@ -17,8 +19,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::formats;
 use crate::kit::judge::Budget;
 use crate::model::cancel::Cancel;
-use crate::model::event::{Event, Sink};
-use crate::model::transcript::Speaker;
+use crate::model::event::{Event, Goal, Sink};
+use crate::model::transcript::{Line, Speaker};
 use crate::report::prompt::{self, Prompt, Screen};
 use crate::report::{Reports, console};
 
@@ -42,6 +44,7 @@ pub fn run(args: &Run, cancel: &Cancel) -> Result<u8> {
         cases: args.cases,
         seed: args.seed,
         keep_going: args.keep_going,
+        comparison: args.compare.then_some(if args.minimize { Goal::Lower } else { Goal::Higher }),
         options: flags.options(),
         repeat: &|rerun| repeat::line("run", flags, &args.command, rerun),
     };
@@ -76,13 +79,16 @@ fn watch(
         .chain(&args.solutions)
         .chain(&args.input)
         .chain(&args.judging.checker)
+        .chain(&args.build.attachments)
         .chain(&args.generator);
     // A build that fails names no headers, so those of earlier builds stay watched.
     let mut watched: BTreeSet<PathBuf> = named.cloned().chain(["colloq.toml".into()]).collect();
     loop {
         let ours = [args.output.folder()].into_iter().chain(args.output.report.clone());
-        let watch =
-            Watch::start(Vec::from_iter(watched.clone()), ours.chain(args.output.junit.clone()));
+        let watch = Watch::start(
+            Vec::from_iter(watched.clone()),
+            ours.chain(args.output.junit.clone()).chain(args.output.csv.clone()),
+        );
         let known = watched.clone();
         let summary = flags.reports().and_then(|reports| {
             engine::run(request, &mut NotingSink(reports, &mut watched), cancel)
@@ -124,8 +130,10 @@ pub fn stress(args: &Stress, cancel: &Cancel) -> Result<u8> {
 
 pub fn verify(args: &Verify, cancel: &Cancel) -> Result<u8> {
     let Verify { limits, work, output, .. } = args;
+    let processes = ProcessFlags { fifo: args.fifo, ..ProcessFlags::default() };
+    let judging = &JudgeOptions { processes, ..JudgeOptions::default() };
     let flags = SharedFlags {
-        judging: &JudgeOptions::default(),
+        judging,
         limits,
         work,
         output,
@@ -135,7 +143,7 @@ pub fn verify(args: &Verify, cancel: &Cancel) -> Result<u8> {
         has_one_solution: false,
     };
     let request = VerifyRequest {
-        package: args.package.clone(),
+        judge: judging.request(&args.package),
         options: flags.options(),
         repeat: &|rerun| repeat::line("run", flags, &[], rerun),
     };
@@ -150,7 +158,7 @@ pub fn replay(args: &Replay, cancel: &Cancel) -> Result<u8> {
     let Replay { limits, output, build, explain, verbose, .. } = args;
     let work = &WorkOptions { sandbox: args.sandbox, ..WorkOptions::default() };
     let flags = SharedFlags {
-        judging: &JudgeOptions::default(),
+        judging: &JudgeOptions { processes: args.processes, ..JudgeOptions::default() },
         limits,
         work,
         output,
@@ -165,6 +173,7 @@ pub fn replay(args: &Replay, cancel: &Cancel) -> Result<u8> {
     let request = ReplayRequest {
         transcript: args.transcript.clone(),
         tolerance: args.tolerance.unwrap_or(1e-6),
+        processes: args.processes.into(),
         solution,
         options: flags.options(),
         repeat: &|rerun| repeat::line(&verb, flags, &args.command, rerun),
@@ -177,14 +186,23 @@ fn show_transcript(args: &Replay) -> Result<()> {
     if args.output.json {
         return Err(Error::input("--json reports on a solution, so name one"));
     }
-    formats::transcript::each_line(&args.transcript, |speaker, text| match speaker {
-        Some(Speaker::Judge) if args.print_input => console::print_raw([text, b"\n"].concat()),
+    let process = args.process.unwrap_or(0);
+    formats::transcript::each_line(&args.transcript, |mark, text| match mark {
+        Some(mark)
+            if mark.process.is_some_and(|own| own != process)
+                && (args.print_input || args.process.is_some()) =>
+        {
+            Ok(())
+        }
+        Some(mark) if args.print_input && mark.speaker == Speaker::Judge => {
+            console::print_raw(Line { number: 0, mark, text: text.to_vec() }.bytes())
+        }
         None if args.print_input => Err(Error::in_file(
             &args.transcript,
             "this sample does not say who speaks; replay it with a solution, and use the transcript that is saved",
         )),
         _ if args.print_input => Ok(()),
-        Some(speaker) => console::say(console::dialogue_line(speaker, text, usize::MAX)),
+        Some(mark) => console::say(console::dialogue_line(mark, text, usize::MAX)),
         None => console::say(format!("  {}", crate::text::escape(text))),
     })
 }

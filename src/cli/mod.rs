@@ -22,13 +22,21 @@ use crate::error::Result;
 use crate::kit::dialogue::solve_on_stdio;
 use crate::kit::serve::serve;
 use crate::model::cancel::Cancel;
+use crate::os;
+use crate::protocol::tool::STAND_IN;
 
 /// Runs the `colloq` command with this process's arguments.
 pub fn main() -> ExitCode {
-    let cancel = Cancel::default();
-    dispatch(Cli::parse().command, &cancel)
-        .unwrap_or_else(|error| status::complain(&error, &cancel))
-        .into()
+    let (cancel, words) = (Cancel::default(), Vec::from_iter(std::env::args_os()));
+    match &words[..] {
+        // Only colloq itself makes this call, so it is kept from the help and the completions.
+        [_, verb, folder, _, arguments @ ..] if verb == STAND_IN => {
+            os::stand_in(folder.as_ref(), arguments)
+        }
+        _ => dispatch(Cli::parse_from(words).command, &cancel),
+    }
+    .unwrap_or_else(|error| status::complain(&error, &cancel))
+    .into()
 }
 
 fn dispatch(command: Command, cancel: &Cancel) -> Result<u8> {

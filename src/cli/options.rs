@@ -11,9 +11,10 @@ use clap::{Args, ValueHint};
 use super::values::{self, Grace};
 use crate::engine::request::{BuildOptions, Explain, JudgeRequest, Options, Shard};
 use crate::error::Result;
-use crate::kit::serve::Dialect;
+use crate::formats::interactor::Convention;
+use crate::model::dialect::{Dialect, Processes};
 use crate::model::limits::StatedLimits;
-use crate::report::Reports;
+use crate::report::{ReportFiles, Reports};
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Judge")]
@@ -21,15 +22,42 @@ pub struct JudgeOptions {
     /// Let a built-in judge change the secret for as long as another one fits every reply
     #[arg(long)]
     pub adversary: bool,
-    /// How the interactor is called [default: testlib if it includes testlib.h, else plain]
-    #[arg(long, value_parser = values::dialect())]
+    /// How the judge is called [default: testlib if it includes testlib.h, else plain]
+    #[arg(long, value_parser = values::judge_dialect())]
     pub dialect: Option<Dialect>,
     /// A further argument for the interactor; repeatable
     #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
     pub judge_arg: Vec<OsString>,
-    /// A testlib checker, called as `PROGRAM INPUT TOUT ANSWER` once the interactor accepts
+    /// Judges the output that a dialogue leaves; of testlib's kind, or of CMS's
     #[arg(long, value_name = "PROGRAM", value_hint = ValueHint::AnyPath)]
     pub checker: Option<PathBuf>,
+    /// A right solution, which makes the answer files that are missing
+    #[arg(long, value_name = "SOLUTION", value_hint = ValueHint::AnyPath)]
+    pub reference: Option<PathBuf>,
+    /// For `tool`: a line of its output that means a rejection
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    pub reject_if: Option<regex::Regex>,
+    #[command(flatten)]
+    pub processes: ProcessFlags,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+pub struct ProcessFlags {
+    /// For `cms`: how many processes of the solution run [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
+    pub processes: Option<u8>,
+    /// For `cms`: each gets the paths of two FIFOs, instead of stdin and stdout
+    #[arg(long)]
+    pub fifo: bool,
+    /// For `grader`: it runs twice, as `0 FILE` and then as `1 FILE`
+    #[arg(long)]
+    pub two_steps: bool,
+}
+
+impl From<ProcessFlags> for Processes {
+    fn from(flags: ProcessFlags) -> Self {
+        Self { count: flags.processes, has_fifos: flags.fifo, has_two_steps: flags.two_steps }
+    }
 }
 
 impl JudgeOptions {
@@ -37,9 +65,14 @@ impl JudgeOptions {
         JudgeRequest {
             path: path.to_owned(),
             adversary: self.adversary,
-            dialect: self.dialect,
+            convention: Convention {
+                dialect: self.dialect,
+                checker: self.checker.clone(),
+                processes: self.processes.into(),
+                reject_if: self.reject_if.clone(),
+            },
+            reference: self.reference.clone(),
             arguments: self.judge_arg.clone(),
-            checker: self.checker.clone(),
         }
     }
 }
@@ -99,6 +132,9 @@ pub struct BuildFlags {
     /// Look for headers in this folder too; repeatable
     #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath, value_parser = values::folder())]
     pub include_folders: Vec<PathBuf>,
+    /// A stub, a grader or a header that is built with it; repeatable
+    #[arg(long = "with", value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub attachments: Vec<PathBuf>,
     /// Build it with sanitizers and checked containers, and widen its limits; a finding is RE
     #[arg(long)]
     pub debug: bool,
@@ -110,6 +146,7 @@ impl BuildFlags {
             language: self.language.clone(),
             defines: self.defines.clone(),
             include_folders: self.include_folders.clone(),
+            attachments: self.attachments.clone(),
             is_debug: self.debug,
         }
     }
@@ -149,6 +186,9 @@ pub struct OutputOptions {
     /// Also write JUnit XML
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub junit: Option<PathBuf>,
+    /// Also write the cases as a table, for spreadsheets
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub csv: Option<PathBuf>,
 }
 
 impl OutputOptions {
@@ -204,7 +244,9 @@ impl SharedFlags<'_> {
     }
 
     pub fn reports(&self) -> Result<Reports> {
-        let OutputOptions { json, report, junit, .. } = self.output;
-        Reports::new(*json, self.verbose, report.as_deref(), junit.as_deref())
+        let OutputOptions { json, report, junit, csv, .. } = self.output;
+        let files =
+            ReportFiles { html: report.as_deref(), junit: junit.as_deref(), csv: csv.as_deref() };
+        Reports::new(*json, self.verbose, files)
     }
 }

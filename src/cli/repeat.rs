@@ -42,17 +42,28 @@ pub fn line(verb: &str, flags: SharedFlags<'_>, command: &[OsString], rerun: &Re
             limits.deadlock_grace.map(|Grace(grace)| seconds(grace).unwrap_or("off".into())),
         ),
         ("--checker", judging.checker.as_deref().map(as_operand)),
+        ("--reference", judging.reference.as_deref().map(as_operand)),
+        ("--reject-if", judging.reject_if.as_ref().map(|pattern| pattern.as_str().into())),
+        ("--processes", number(judging.processes.processes.map(u64::from))),
         ("--out", output.out.as_deref().map(as_operand)),
     ];
     let arguments =
         judging.judge_arg.iter().map(|argument| ("--judge-arg", Some(argument.clone())));
     let defines = build.defines.iter().map(|define| ("-D", Some(define.into())));
     let folders = build.include_folders.iter().map(|folder| ("-I", Some(as_operand(folder))));
-    for (flag, value) in values.into_iter().chain(arguments).chain(defines).chain(folders) {
+    let attachments = build.attachments.iter().map(|path| ("--with", Some(as_operand(path))));
+    for (flag, value) in
+        values.into_iter().chain(arguments).chain(defines).chain(folders).chain(attachments)
+    {
         words.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
     }
-    let switches =
-        [("--debug", build.debug), ("--sandbox", work.sandbox), ("--direct", work.direct)];
+    let switches = [
+        ("--fifo", judging.processes.fifo),
+        ("--two-steps", judging.processes.two_steps),
+        ("--debug", build.debug),
+        ("--sandbox", work.sandbox),
+        ("--direct", work.direct),
+    ];
     words.extend(switches.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.into()));
     if rerun.solution.is_none() && !command.is_empty() {
         words.push("--".into());

@@ -9,6 +9,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use crate::engine::request::Shard;
 use crate::formats::Version;
 use crate::kit::serve::Dialect;
+use crate::model;
 use crate::problems::{self, Builtin};
 use crate::text::{escape, suggestion};
 
@@ -39,8 +40,8 @@ impl TypedValueParser for Problem {
     }
 }
 
-fn one_of<T: Copy + Send + Sync + 'static>(
-    choices: [(&'static str, T); 3],
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    choices: [(&'static str, T); N],
 ) -> impl TypedValueParser<Value = T> {
     let value = move |typed: String| {
         choices.iter().find(|(name, _)| *name == typed).map(|&(_, value)| value).ok_or("unknown")
@@ -48,10 +49,15 @@ fn one_of<T: Copy + Send + Sync + 'static>(
     PossibleValuesParser::new(choices.map(|(name, _)| name)).try_map(value)
 }
 
+/// Those in which colloq's own judges can be served.
 pub fn dialect() -> impl TypedValueParser<Value = Dialect> {
     one_of(
         [Dialect::Plain, Dialect::Testlib, Dialect::Icpc].map(|dialect| (dialect.name(), dialect)),
     )
+}
+
+pub fn judge_dialect() -> impl TypedValueParser<Value = model::dialect::Dialect> {
+    one_of(model::dialect::Dialect::ALL.map(|dialect| (dialect.name(), dialect)))
 }
 
 pub fn format_version() -> impl TypedValueParser<Value = Version> {

@@ -18,7 +18,9 @@ static FLUSHES_STDOUT: Pattern = pattern!(r"\bfflush\s*\(");
 static FREOPEN: Pattern = pattern!(r"\bfreopen\s*\(.*\bstd(in|out)\b");
 /// A test for the file, as in `if (fopen(name, "r"))`, makes `freopen` harmless.
 static TESTS_FILE: Pattern = pattern!(r"\bif\s*\(.*\b(fopen|access|getenv|exists|ifstream)\b");
-static MAIN: Pattern = pattern!(r"\bmain\s*\(");
+static DEFINITION: Pattern = pattern!(
+    r"^(?:(?:def|func|fn|function)\s+(\w+)|(\w+)\s*=\s*lambda|\w[\w:<>,&* ]*?\b(\w+)\s*\([^;]*?\)\s*(?:\{|$))"
+);
 static READS_TO_END: Pattern = pattern!(
     r#"readFileSync\(\s*(0|['"`][/a-z]+stdin['"`]|process\.stdin\.fd)|\.(on|once)\(\s*['"](end|close)['"]|(stdin|stdin\.buffer|open\(0\))\.(read\(\)|read\b\s|readlines\(\))|\bread_to_(string|end)\b|\b(ReadAll|readAllBytes|ReadToEnd|readText)\(|\bfread\s*\(|\binput!\s*[({]"#
 );
@@ -34,9 +36,24 @@ impl Code {
         pattern.is_match(&self.text)
     }
 
-    /// The first match, and its file and line.
+    /// Templates have helpers that nothing calls.
+    fn is_unused(&self, at: usize) -> bool {
+        let end = self.text[at..].find('\n').map_or(self.text.len(), |length| at + length);
+        let outer = self.text[..end]
+            .lines()
+            .rfind(|line| line.starts_with(|c: char| c.is_alphabetic() || c == '}'));
+        let name =
+            outer.and_then(|line| DEFINITION.captures(line)?.iter().skip(1).flatten().next());
+        let words = self.text.split(|c: char| !c.is_alphanumeric() && c != '_');
+        name.is_some_and(|name| {
+            name.as_str() != "main" && words.filter(|word| *word == name.as_str()).count() == 1
+        })
+    }
+
+    /// The first match in code that may run, and its file and line.
     fn find(&self, pattern: &Pattern) -> Option<(regex::Match<'_>, String)> {
-        let found = pattern.find(&self.text)?;
+        let found =
+            pattern.find_iter(&self.text).take(20).find(|found| !self.is_unused(found.start()))?;
         let line = self.text[..found.start()].matches('\n').count() + 1;
         Some((found, format!("{}:{line}", self.name)))
     }
@@ -66,9 +83,12 @@ pub fn advise(program: &Program, outcome: &mut Outcome) {
             *kind = Deadlock::ReadsToEnd { call: escape(format!("{call}{closing}")), place };
         }
     }
+    let is_connected =
+        matches!(outcome.cause.core(), Cause::Deadlock { kind: Deadlock::DidNotFlush(_), .. });
     let is_slow_python = matches!(outcome.cause.failure(), Some(Failure::Time(_)))
         && program.language.as_deref() == Some("python");
-    let advice = code.and_then(|code| freopen(&code, has_spoken));
+    let advice = code.filter(|code| !code.has(&TESTS_FILE) && !is_connected);
+    let advice = advice.and_then(|code| Some(Advice::Freopen(code.find(&FREOPEN)?.1)));
     if let Some(advice) = advice.or(is_slow_python.then_some(Advice::TryPypy)) {
         outcome.cause = Cause::Advised(outcome.cause.clone().into(), advice);
     }
@@ -81,17 +101,14 @@ fn how_to_flush(code: &Code) -> Option<FlushAdvice> {
         return Some(FlushAdvice::EndlIsMacro(place));
     }
     match (code.has(&UNSYNCED), code.has(&FLUSHES_STDOUT), code.has(&FLUSHES_COUT)) {
-        (true, true, false) if code.has(&WRITES_COUT) => Some(FlushAdvice::FlushesStdout),
+        (true, true, flushes_cout)
+            if code.has(&WRITES_COUT) && !(flushes_cout && code.has(&WRITES_STDOUT)) =>
+        {
+            Some(FlushAdvice::FlushesStdout)
+        }
         (true, false, true) if code.has(&WRITES_STDOUT) => Some(FlushAdvice::FlushesCout),
         _ => None,
     }
-}
-
-/// Templates have helpers that call it and are never called themselves.
-fn freopen(code: &Code, has_spoken: bool) -> Option<Advice> {
-    let (call, place) = code.find(&FREOPEN).filter(|_| !code.has(&TESTS_FILE))?;
-    let is_in_main = MAIN.is_match(&code.text[..call.start()]);
-    (is_in_main || !has_spoken).then_some(Advice::Freopen(place))
 }
 
 /// A source with its comments blanked, and the lines that plain conditions leave out on a judge.

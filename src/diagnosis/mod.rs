@@ -12,7 +12,7 @@ use crate::kit::verdict::Verdict;
 use crate::model::cause::Failure;
 use crate::model::finding::{Finding, Place};
 use crate::model::outcome::Outcome;
-use crate::process::capture::STOP_MARK;
+use crate::process::capture::{PROCESS_MARK, STOP_MARK};
 use crate::process::program::Program;
 use crate::text::{clip, count};
 
@@ -44,6 +44,7 @@ pub fn examine(program: &Program, outcome: &mut Outcome) {
 
 fn findings(locator: &Locator<'_>, outcome: &Outcome) -> Vec<Finding> {
     let (cause, stderr) = (&outcome.cause, &outcome.solution_stderr);
+    let stderr = stderr.rsplit(PROCESS_MARK).next().unwrap_or_default();
     let (own, when_stopped) = stderr.split_once(STOP_MARK.trim()).unwrap_or((stderr, ""));
     let traces = trace::parse(own);
     let first = traces.iter().find(|trace| trace.kind == Kind::Recoverable);
@@ -94,7 +95,8 @@ pub fn essence(stderr: &str) -> String {
         let legend = lines[start..].iter().position(|line| line.starts_with("Shadow bytes"));
         end = start + legend.unwrap_or(usize::MAX).min(LINES_SHOWN);
     }
-    let mark = |lines: usize| (lines > 0).then(|| format!("... ({})", count(lines, "line")));
+    let over = if stderr.contains(" bytes left out]\n") { "over " } else { "" };
+    let mark = |lines: usize| (lines > 0).then(|| format!("... ({over}{})", count(lines, "line")));
     let shown = lines[start..end].iter().map(|line| clip(line, LONGEST_LINE));
     let all: Vec<String> =
         mark(start).into_iter().chain(shown).chain(mark(lines.len() - end)).collect();

@@ -41,9 +41,13 @@ impl<'a> Locator<'a> {
 
     /// Also returns the line as it is written.
     fn find(&self, frames: &[Frame]) -> Option<(Place, String)> {
+        self.find_in(frames, false).or_else(|| self.find_in(frames, true))
+    }
+
+    fn find_in(&self, frames: &[Frame], is_attached: bool) -> Option<(Place, String)> {
         frames.iter().take(MOST_FRAMES).find_map(|frame| {
             let source = spellings(&frame.file).iter().find_map(|path| self.source_at(path))?;
-            let text = text_of(&source)?;
+            let text = text_of(&source).filter(|_| source.is_attached == is_attached)?;
             let lines: Vec<&str> = text.lines().collect();
             // A debug build may have lines of ours after the user's.
             let own_lines = lines.iter().position(|line| line.starts_with(ADDED));
@@ -73,8 +77,11 @@ impl<'a> Locator<'a> {
         let neighbour = || {
             let main = self.sources.first().filter(|_| self.may_read_neighbours)?;
             let shown = main.shown.with_file_name(real.file_name()?);
-            is_at(main.built.parent()?, real.parent()?)
-                .then(|| SourcePath { built: real.clone(), shown })
+            is_at(main.built.parent()?, real.parent()?).then(|| SourcePath {
+                built: real.clone(),
+                shown,
+                is_attached: false,
+            })
         };
         self.sources.iter().find(|source| is_at(&source.built, &real)).cloned().or_else(neighbour)
     }

@@ -152,6 +152,8 @@ pub fn parse(stderr: &str) -> Vec<Trace> {
     }
     // A program may print "Error" by itself, but Node always adds frames.
     traces.retain(|trace| !trace.frames.is_empty() || !trace.text.starts_with("Error"));
+    // Joining a Rust thread that has panicked only repeats its failure.
+    traces.retain(|trace| !trace.text.ends_with(": Any { .. }"));
     traces
 }
 

@@ -28,8 +28,10 @@ pub struct CaseRunner<'a> {
     pub settings: &'a Settings,
     /// What the name of each saved file ends in.
     pub suffix: String,
-    /// A failure skips the later cases that have the same number here.
-    pub stop_group: &'a (dyn Fn(usize) -> Option<usize> + Sync),
+    /// The numbers of a case's groups. It is skipped once an earlier case has failed in each.
+    pub stop_groups: &'a (dyn Fn(usize) -> Vec<usize> + Sync),
+    /// The input of an accepted case is saved too.
+    pub saves_all: bool,
     /// For cases that have an identical twin: the first of them. Twins are run once.
     pub twins: &'a BTreeMap<usize, usize>,
     /// Splits the pairs of a solution and a case.
@@ -125,9 +127,9 @@ impl CaseRunner<'_> {
     }
 
     fn is_skipped(&self, case: usize, progress: &Progress) -> bool {
-        let first_failure = (self.stop_group)(case)
-            .and_then(|group| lock(&progress.first_failures).get(&group).copied());
-        progress.has_error.get().is_some() || first_failure.is_some_and(|first| first < case)
+        let (groups, first_failures) = ((self.stop_groups)(case), lock(&progress.first_failures));
+        let has_failed = |group| first_failures.get(group).is_some_and(|&first| first < case);
+        progress.has_error.get().is_some() || !groups.is_empty() && groups.iter().all(has_failed)
     }
 
     fn judge_case(
@@ -151,7 +153,7 @@ impl CaseRunner<'_> {
                 .map(|(source, all)| source.make(&all[index], worker, limits, scheduler))
                 .transpose()?;
             let case = made.as_ref().map_or(case, |made| &made.case);
-            let show = |speaker, text: &[u8]| engine.show_line(speaker, text);
+            let show = |mark, text: &[u8]| engine.show_line(mark, text);
             let assignment = Assignment {
                 solution: SolutionSide::Program(solution.program.as_ref().map_err(Error::clone)?),
                 case,
@@ -166,7 +168,7 @@ impl CaseRunner<'_> {
                 .folder()
                 .join(store::file_name(&solution.name))
                 .join(store::file_name(&name));
-            Ok(engine.store.keep(&stem, &solution.name, case, judged, false))
+            Ok(engine.store.keep(&stem, &solution.name, case, judged, self.saves_all))
         };
         let record = match self.twins.get(&index).and_then(|first| progress.twins.get(first)) {
             // A twin may be wanted later even if this case is not.
@@ -175,8 +177,8 @@ impl CaseRunner<'_> {
             }
             None => run(&while_wanted)?,
         };
-        if let Some(group) =
-            (self.stop_group)(index).filter(|_| !record.outcome.cause.is_accepted())
+        for group in
+            (self.stop_groups)(index).into_iter().filter(|_| !record.outcome.cause.is_accepted())
         {
             let mut first_failures = lock(&progress.first_failures);
             first_failures

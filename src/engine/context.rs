@@ -11,7 +11,7 @@ use crate::build::Builder;
 use crate::error::Result;
 use crate::model::cancel::Cancel;
 use crate::model::event::{Conclusion, Event, Sink, Summary};
-use crate::model::transcript::Speaker;
+use crate::model::transcript::Mark;
 use crate::process::sandbox::Sandbox;
 
 pub struct Engine<'a> {
@@ -108,7 +108,7 @@ impl Engine<'_> {
     }
 
     /// A sink that fails here fails again at the case's record.
-    pub fn show_line(&self, speaker: Speaker, text: &[u8]) {
-        let _ = self.send(&Event::Line(speaker, text));
+    pub fn show_line(&self, mark: Mark, text: &[u8]) {
+        let _ = self.send(&Event::Line(mark, text));
     }
 }

@@ -14,7 +14,7 @@ use crate::model::cancel::Cancel;
 use crate::model::case::{Case, Input};
 use crate::model::event::{Event, Record, Sink};
 use crate::model::limits::Settings;
-use crate::model::transcript::{Speaker, Transcript};
+use crate::model::transcript::{Mark, Speaker, Transcript};
 use crate::protocol::person::ByPerson;
 use crate::protocol::trial::{Assignment, Protocol, SolutionSide};
 use crate::session::Person;
@@ -106,9 +106,9 @@ impl<'a> Player<'a> {
         case: &Case,
         settings: &Settings,
     ) -> Result<Record> {
-        let show = |speaker, text: &[u8]| {
-            if speaker != self.side {
-                self.engine.show_line(speaker, text);
+        let show = |mark: Mark, text: &[u8]| {
+            if mark.speaker != self.side {
+                self.engine.show_line(mark, text);
             }
         };
         let assignment = Assignment {

@@ -7,24 +7,24 @@ use super::context::Engine;
 use super::request::{JudgeRequest, SolutionRequest};
 use super::solutions::BuiltSolution;
 use super::store;
-use super::worker::Call;
+use super::worker::{Call, Worker};
 use crate::error::{Error, Result};
 use crate::files::{self, Fingerprint};
 use crate::formats;
+use crate::formats::interactor::Convention;
 use crate::model::case::Input;
 use crate::model::event::Event;
-use crate::model::limits::Settings;
+use crate::model::finding::Advice;
+use crate::model::limits::{JudgeLimits, Settings};
 use crate::model::problem::{Judging, Problem};
-use crate::model::recipe::Recipe;
+use crate::model::recipe::{Attachment, Recipe};
 use crate::problems;
 use crate::process::program::Program;
+use crate::protocol::completing::{Answerer, Completing};
 use crate::protocol::one_file::OneFile;
 use crate::protocol::trial::{Assignment, Protocol, SolutionSide};
-use crate::protocol::{self, machine};
+use crate::protocol::{self, Purpose, machine};
 use crate::text::{self, closest, suggestion};
-
-/// The time limit of a problem's own solutions while the real one is unknown or not for them.
-pub const GENEROUS_TIME: Duration = Duration::from_secs(60);
 
 /// A problem whose programs are built, and whose cases all exist.
 pub struct Prepared {
@@ -57,6 +57,8 @@ pub struct Beside<'a> {
     /// A script cannot import the files beside it.
     pub alone: bool,
     pub generator: Option<&'a Path>,
+    /// The request brings its own cases, so the problem's need not be made.
+    pub has_own_cases: bool,
 }
 
 enum Built {
@@ -87,14 +89,21 @@ impl Engine<'_> {
                 Some((flag, _)) => Err(Error::input(format!("{flag} does not apply to {what}"))),
                 None => Ok(()),
             };
-        let own_convention =
-            [("--dialect", judge.dialect.is_some()), ("--checker", judge.checker.is_some())];
+        let Convention { dialect, checker, processes, reject_if } = &judge.convention;
+        let own_convention = [
+            ("--dialect", dialect.is_some()),
+            ("--checker", checker.is_some()),
+            ("--processes", processes.count.is_some()),
+            ("--two-steps", processes.has_two_steps),
+            ("--reject-if", reject_if.is_some()),
+            ("--fifo", processes.has_fifos),
+        ];
         if let Some(problem) = judge.built_in() {
             let outside_only =
                 [("--judge-arg", !judge.arguments.is_empty()), ("--direct", self.options.direct)];
             refuse(
                 "a built-in problem, whose judge runs inside colloq",
-                &[own_convention, outside_only].concat(),
+                &[&own_convention[..], &outside_only].concat(),
             )?;
             return Ok(formats::built_in::read(problem, judge.adversary, seed));
         }
@@ -112,19 +121,28 @@ impl Engine<'_> {
             &[("--adversary", judge.adversary)],
         )?;
         self.send(&Event::Status(&format!("building {name}")))?;
-        if formats::package::is_named_by(&judge.path) {
-            refuse("a package, which says how it is judged", &own_convention)?;
-            formats::package::read(&judge.path, &self.builder.cache, self.cancel)
+        let is_program = dialect.is_some()
+            && judge.path.is_dir()
+            && !formats::package::has_metadata(&judge.path);
+        if formats::package::is_named_by(&judge.path) && !is_program {
+            refuse("a package, which says how it is judged", &own_convention[..5])?;
+            let run = |recipe: &Recipe| {
+                let (role, program) = ("the package's script", &self.build_judge_program(recipe)?);
+                let call = Call { role, program, arguments: &[], input: b"", made: None };
+                Worker::default().call(call, JudgeLimits::default(), self.cancel)
+            };
+            let context = formats::package::Context { has_fifos: processes.has_fifos, run: &run };
+            let problem =
+                formats::package::read(&judge.path, &self.builder.cache, &context, self.cancel)?;
+            if !matches!(problem.judging, Judging::Cms { .. }) {
+                refuse("a package without a manager", &own_convention[5..])?;
+            }
+            Ok(problem)
         } else if let Some(problem) = formats::one_file::read(&judge.path, self.builder)? {
             refuse("a one-file judge, which rules by itself", &own_convention)?;
             Ok(problem)
         } else {
-            formats::interactor::read(
-                &judge.path,
-                judge.dialect,
-                judge.checker.as_deref(),
-                self.builder,
-            )
+            formats::interactor::read(&judge.path, &judge.convention, self.builder)
         }
     }
 
@@ -141,8 +159,19 @@ impl Engine<'_> {
         let mut settings = Settings {
             deadlock_grace: options.deadlock_grace,
             direct: options.direct,
+            sums_cpu: problem.sums_cpu,
             ..Settings::default()
         };
+        if options.direct
+            && matches!(
+                problem.judging,
+                Judging::Cms { .. } | Judging::Tool { .. } | Judging::Grader { .. }
+            )
+        {
+            return Err(Error::input(
+                "--direct applies only to an interactor that talks over stdin and stdout",
+            ));
+        }
         problem.limits.apply_to(&mut settings);
         options.limits.apply_to(&mut settings);
         for shortfall in machine::shortfalls(&settings.limits) {
@@ -150,18 +179,30 @@ impl Engine<'_> {
         }
         let (mut programs, solutions) = self.build_all(&problem, beside)?;
         let grader = problem.grader.as_ref().and_then(|_| programs.pop());
-        self.generate_inputs(&mut problem, &settings)?;
-        self.generate_answers(&mut problem, &programs, &settings)?;
+        let answerer = self.answerer(&problem, &programs, judge, beside)?;
+        if !beside.has_own_cases {
+            self.generate_inputs(&mut problem, &settings)?;
+            answerer.iter().try_for_each(|own| {
+                self.generate_answers(&mut problem, own, &programs, &settings)
+            })?;
+        }
         let one_file = match &problem.judging {
             Judging::OneFile(recipe) => Some(OneFile::new(recipe, &programs[0], &judge.arguments)?),
             _ => None,
         };
+        let mut protocol =
+            protocol::of(&problem.judging, &programs, &judge.arguments, Purpose::Judging)?;
+        let (frame, hint) = (problem.frame.clone(), problem.hint.clone());
+        let hint =
+            hint.filter(|hint| *hint != Advice::NumberOfTestSet || judge.arguments.is_empty());
+        if beside.has_own_cases && (answerer.is_some() || !frame.header.is_empty())
+            || hint.is_some()
+        {
+            protocol = Box::new(Completing { protocol, frame, answerer, hint });
+        }
         let prepared = Prepared {
             name,
-            protocol: match &one_file {
-                Some(one_file) => Box::new(one_file.clone()),
-                None => protocol::of(&problem.judging, &programs, &judge.arguments)?,
-            },
+            protocol,
             one_file,
             grader,
             settings,
@@ -213,7 +254,12 @@ impl Engine<'_> {
     }
 
     pub fn build_judge_program(&self, recipe: &Recipe) -> Result<Program> {
-        let program = self.builder.build(recipe, None).map_err(Error::on_judge_side)?;
+        let program = self.builder.build(recipe, None).map_err(|error| {
+            let is_unlinked =
+                error.is_compile_error() && error.to_string().contains("undefined reference");
+            let hint = "a grader that calls the solution's functions needs --dialect grader";
+            if is_unlinked { error.with_hint(hint) } else { error }.on_judge_side()
+        })?;
         self.tell_of(&program).map(|()| program)
     }
 
@@ -223,6 +269,9 @@ impl Engine<'_> {
     }
 
     fn generate_inputs(&self, problem: &mut Problem, settings: &Settings) -> Result<()> {
+        if !problem.generated.is_empty() {
+            self.send(&Event::Status("generating the cases"))?;
+        }
         let inputs = self.pool.map(problem.generated.iter(), |worker, test| {
             let (program, made) =
                 (&self.build_judge_program(&test.generator)?, test.made.as_deref());
@@ -234,8 +283,12 @@ impl Engine<'_> {
                 made,
             };
             let mut key = Fingerprint::default();
-            key.add(format!("{program:?} {:?} {made:?}", test.arguments));
-            self.cached(&key, || worker.call(call, settings.judge_limits, self.cancel))
+            key.add(format!("{program:?} {:?} {made:?}", test.arguments))
+                .add(problem.frame.around(b"\0"));
+            let limits = settings.judge_limits;
+            self.cached(&key, || {
+                Ok(problem.frame.around(&worker.call(call, limits, self.cancel)?))
+            })
         })?;
         for (test, input) in problem.generated.iter().zip(inputs) {
             problem.cases[test.case].input = Input::Saved(input);
@@ -243,55 +296,65 @@ impl Engine<'_> {
         Ok(())
     }
 
-    /// Polygon's answer to a case is what the interactor writes when it judges the main solution.
+    /// `None` if no answer is missing, or nothing can make one.
+    fn answerer(
+        &self,
+        problem: &Problem,
+        programs: &[Program],
+        judge: &JudgeRequest,
+        beside: Beside<'_>,
+    ) -> Result<Option<Answerer>> {
+        if judge.reference.is_some() && !problem.judging.has_answers() {
+            return Err(Error::input(
+                "--reference makes answer files, which this judge does not compare with",
+            ));
+        }
+        let is_needed = problem.judging.has_answers()
+            && (beside.has_own_cases || problem.cases.iter().any(|case| case.answer.is_none()));
+        let attachments =
+            self.options.build.attachments.iter().cloned().map(Attachment::new).collect();
+        let named =
+            judge.reference.as_ref().map(|path| Recipe { attachments, ..Recipe::new(path) });
+        let Some(recipe) = named.or(problem.answerer.clone()).filter(|_| is_needed) else {
+            return Ok(None);
+        };
+        let built = self.builder.build(&problem.recipe(recipe), self.sandbox.as_ref());
+        Ok(Some(Answerer {
+            program: built.map_err(Error::on_judge_side)?,
+            protocol: protocol::of(
+                &problem.judging,
+                programs,
+                &judge.arguments,
+                Purpose::Answering,
+            )?,
+            memory_mib: problem.limits.memory_mib.unwrap_or(0),
+        }))
+    }
+
     fn generate_answers(
         &self,
         problem: &mut Problem,
+        answerer: &Answerer,
         programs: &[Program],
         settings: &Settings,
     ) -> Result<()> {
-        let Judging::Testlib { answerer: Some(answerer), .. } = &problem.judging else {
-            return Ok(());
-        };
-        if problem.cases.iter().all(|case| case.answer.is_some()) {
-            return Ok(());
-        }
-        let built = self.builder.build(&problem.recipe(*answerer.clone()), self.sandbox.as_ref());
-        let solution = &built.map_err(Error::on_judge_side)?;
-        let without_checker = protocol::of(&problem.judging, &programs[..1], &[])?;
-        // The limits of this run are for the solution under test.
-        let mut settings = *settings;
-        (settings.limits.time, settings.limits.wall) = (GENEROUS_TIME, None);
-        settings.limits.memory_mib =
-            settings.limits.memory_mib.max(problem.limits.memory_mib.unwrap_or(0));
-        self.pool.map(
-            problem.cases.iter_mut().filter(|case| case.answer.is_none()),
-            |worker, case| {
-                let mut key = Fingerprint::default();
-                key.add(format!("{solution:?} {:?}", programs[0])).add(case.input.bytes()?);
-                let answer = self.cached(&key, || {
-                    worker.pin();
-                    let (solution, scheduler) = (SolutionSide::Program(solution), self.cancel);
-                    let assignment = Assignment {
-                        solution,
-                        case,
-                        settings: &settings,
-                        listener: None,
-                        scheduler,
-                    };
-                    let (outcome, evidence) = worker.judge(&*without_checker, assignment)?;
-                    match evidence.tout.filter(|_| outcome.cause.is_accepted()) {
-                        Some(tout) => Input::Exact(tout).bytes(),
-                        None => Err(Error::judge(format!(
-                            "test {} has no answer file, and the main solution fails on it: {}",
-                            case.name, outcome.cause
-                        ))),
-                    }
-                })?;
-                case.answer = Some(answer);
-                Ok(())
-            },
-        )?;
+        self.send(&Event::Status("making the answers"))?;
+        let unanswered = problem.cases.iter_mut().filter(|case| case.answer.is_none());
+        self.pool.map(unanswered, |worker, case| {
+            let mut key = Fingerprint::default();
+            key.add(format!("{:?} {:?}", answerer.program, programs.first()))
+                .add(case.input.bytes()?);
+            let answer = self.cached(&key, || {
+                worker.pin();
+                let (solution, scheduler) = (SolutionSide::Program(&answerer.program), self.cancel);
+                answerer.answer(
+                    Assignment { solution, case, settings, listener: None, scheduler },
+                    &mut worker.runners,
+                )
+            })?;
+            case.answer = Some(answer);
+            Ok(())
+        })?;
         Ok(())
     }
 

@@ -8,7 +8,10 @@ use std::time::Duration;
 use crate::draws::scale::SizeLimits;
 use crate::error::{Error, Result};
 use crate::formats::Version;
+use crate::formats::interactor::Convention;
 use crate::kit::serve::Dialect;
+use crate::model::dialect::Processes;
+use crate::model::event::Goal;
 use crate::model::limits::{Settings, StatedLimits};
 use crate::problems::{self, Builtin};
 use crate::{files, text};
@@ -21,10 +24,11 @@ pub const DEFAULT_SEED: u64 = 1;
 pub struct JudgeRequest {
     pub path: PathBuf,
     pub adversary: bool,
-    pub dialect: Option<Dialect>,
+    pub convention: Convention,
+    /// A right solution, whose runs make the answer files that are missing.
+    pub reference: Option<PathBuf>,
     /// For the interactor, after those of its dialect.
     pub arguments: Vec<OsString>,
-    pub checker: Option<PathBuf>,
 }
 
 impl JudgeRequest {
@@ -34,7 +38,7 @@ impl JudgeRequest {
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
-        [&self.path].into_iter().chain(&self.checker).cloned()
+        [&self.path].into_iter().chain(&self.convention.checker).chain(&self.reference).cloned()
     }
 }
 
@@ -99,6 +103,8 @@ pub struct BuildOptions {
     pub language: Option<String>,
     pub defines: Vec<String>,
     pub include_folders: Vec<PathBuf>,
+    /// Stubs, graders and headers.
+    pub attachments: Vec<PathBuf>,
     /// With checks, and judged under wider limits.
     pub is_debug: bool,
 }
@@ -188,6 +194,7 @@ pub struct RunRequest<'a> {
     pub cases: Option<u64>,
     pub seed: u64,
     pub keep_going: bool,
+    pub comparison: Option<Goal>,
     pub options: Options,
     pub repeat: RepeatLine<'a>,
 }
@@ -196,6 +203,7 @@ pub struct ReplayRequest<'a> {
     pub transcript: PathBuf,
     /// How far a number with a decimal point may be off, absolutely or relatively.
     pub tolerance: f64,
+    pub processes: Processes,
     pub solution: SolutionRequest,
     pub options: Options,
     pub repeat: RepeatLine<'a>,
@@ -216,7 +224,8 @@ pub struct StressRequest<'a> {
 }
 
 pub struct VerifyRequest<'a> {
-    pub package: PathBuf,
+    /// It names a package.
+    pub judge: JudgeRequest,
     pub options: Options,
     pub repeat: RepeatLine<'a>,
 }

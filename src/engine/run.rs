@@ -21,7 +21,7 @@ use crate::formats;
 use crate::kit::verdict::Verdict;
 use crate::model::cancel::Cancel;
 use crate::model::case::{Case, Input};
-use crate::model::event::{Conclusion, Event, Plan, Record, Sink, Standing, Summary, Task};
+use crate::model::event::{Conclusion, Event, Goal, Plan, Record, Sink, Standing, Summary, Task};
 use crate::model::group::overall;
 use crate::model::problem::{CaseOrigin, Judging};
 use crate::protocol::built_in::judge_of;
@@ -44,11 +44,20 @@ pub fn run(request: &RunRequest<'_>, sink: &mut dyn Sink, cancel: &Cancel) -> Re
         } else {
             (Shard::WHOLE, shard)
         };
-        let task = if solutions.len() > 1 { Task::Compare } else { Task::Run };
+        let task = if solutions.len() > 1 || request.comparison.is_some() {
+            Task::Compare
+        } else {
+            Task::Run
+        };
         let solutions = by_solution.select(solutions);
         let (generator, files) =
             (request.generator.as_deref(), formats::case_files::read(&request.inputs)?);
-        let beside = Beside { solutions: &solutions, alone: task == Task::Compare, generator };
+        let beside = Beside {
+            solutions: &solutions,
+            alone: task == Task::Compare,
+            generator,
+            has_own_cases: generator.is_some() || !files.is_empty(),
+        };
         let (mut prepared, built) = engine.open_with(&request.judge, request.seed, beside)?;
         let cases = given_cases(request, files, &prepared)?;
         if task == Task::Run {
@@ -88,7 +97,10 @@ pub fn run(request: &RunRequest<'_>, sink: &mut dyn Sink, cancel: &Cancel) -> Re
             seed,
             suffix: seed_suffix.unwrap_or_default()
                 + if request.judge.adversary { "-adversary" } else { "" },
-            keep_going: request.keep_going || request.options.shard.is_some(),
+            comparison: request.comparison,
+            keep_going: request.keep_going
+                || request.comparison.is_some()
+                || request.options.shard.is_some(),
             shard: by_case,
             is_whole_package: matches!(origin, Some(CaseOrigin::Package))
                 && request.names.is_empty(),
@@ -105,7 +117,8 @@ pub fn replay(
 ) -> Result<Summary> {
     let needs = Needs { secrets: vec![request.transcript.clone()], ..Needs::default() };
     Engine::serve(&request.options, needs, sink, cancel, |engine| {
-        let problem = formats::transcript::read(&request.transcript, request.tolerance)?;
+        let problem =
+            formats::transcript::read(&request.transcript, request.tolerance, request.processes)?;
         let solutions = std::slice::from_ref(&request.solution);
         let beside = Beside { solutions, ..Beside::default() };
         let (prepared, built) =
@@ -121,6 +134,7 @@ pub fn replay(
             // The new transcript must never replace the one that is being replayed.
             suffix: "-replayed".to_owned(),
             keep_going: true,
+            comparison: None,
             shard: Shard::WHOLE,
             is_whole_package: false,
             repeat: request.repeat,
@@ -147,11 +161,27 @@ fn given_cases(
     } else {
         prepared.problem.cases.clone()
     };
+    let names = &if inputs.is_empty() { with_subtasks(names, prepared) } else { names.clone() };
     let cases = select(cases, |case| &case.name, names)?;
     if let Some(problem) = request.judge.built_in().filter(|_| !inputs.is_empty()) {
         cases.iter().try_for_each(|case| judge_of(problem.judge, case).map(drop))?;
     }
     Ok(Some(cases))
+}
+
+/// The names, with those of its cases for each that is a group's and begins no case's.
+fn with_subtasks(names: &[String], prepared: &Prepared) -> Vec<String> {
+    let (cases, leaves) = (&prepared.problem.cases, prepared.problem.groups.leaves());
+    let expand = |name: &String| {
+        let is_taken = cases
+            .iter()
+            .any(|case| case.name == *name || case.name.starts_with(&format!("{name}/")));
+        match leaves.iter().find(|group| group.name == *name && !is_taken) {
+            Some(group) => group.cases().map(|index| cases[index].name.clone()).collect(),
+            None => vec![name.clone()],
+        }
+    };
+    names.iter().flat_map(expand).collect()
 }
 
 /// The cases that have one of these names, or are in such a group. Without names, all of them.
@@ -180,6 +210,7 @@ struct Series<'a> {
     seed: Option<u64>,
     suffix: String,
     keep_going: bool,
+    comparison: Option<Goal>,
     shard: Shard,
     /// The cases are all those of a package, so its groups can be scored.
     is_whole_package: bool,
@@ -203,6 +234,7 @@ impl Series<'_> {
             limits: Some(settings.limits),
             seed: self.seed,
             groups: Vec::new(),
+            comparison: self.comparison,
             shows_sizes: self.prepared.one_file.is_some(),
         }))?;
         let runner = CaseRunner {
@@ -211,20 +243,22 @@ impl Series<'_> {
             unmade: self.unmade,
             settings: &settings,
             suffix: self.suffix.clone(),
-            stop_group: &|_| (!self.keep_going).then_some(0),
+            stop_groups: &|_| if self.keep_going { Vec::new() } else { vec![0] },
+            saves_all: self.comparison.is_some(),
             twins: &BTreeMap::new(),
             shard: self.shard,
             is_live: engine.options.is_live,
         };
         let (mut standings, mut causes, mut worker) =
             (Vec::new(), Causes::new(), Worker::default());
-        let mut explainer = None;
+        let (mut explainer, has_groups) =
+            (None, self.cases.iter().any(|case| case.group.is_some()));
         runner.judge(engine, built, |step| match step {
             Step::Case(solution, index, mut record) => {
-                if self.is_whole_package || record.outcome.score().is_some() {
+                if self.is_whole_package || has_groups || record.outcome.score().is_some() {
                     causes.insert(index, record.outcome.cause.clone());
                 }
-                if !record.outcome.cause.is_accepted() {
+                if !record.outcome.cause.is_accepted() || self.comparison.is_some() {
                     record.repeat = Some(self.repeat_line(&requested[solution], &record));
                 }
                 let mut case = self.cases[index].clone();
@@ -290,7 +324,11 @@ impl Series<'_> {
             return Ok(());
         }
         match self.is_whole_package.then(|| scoring::grade(self.prepared, causes, worker, cancel)) {
-            Some(Ok(grades)) => standing.score = grades.whole.score,
+            Some(Ok(grades)) => {
+                standing.score = grades.whole.score;
+                standing.groups =
+                    scoring::scored_groups(&self.prepared.problem.groups, &grades, causes);
+            }
             Some(Err(error)) if error.kind == ErrorKind::Judge => {
                 standing.fail(Some(Verdict::JudgeError), error)
             }
@@ -298,6 +336,7 @@ impl Series<'_> {
             None => {
                 let scores = causes.values().filter_map(|cause| Some(cause.score()?.value));
                 standing.score = scores.reduce(|sum, score| sum + score);
+                standing.groups = scoring::folders(self.cases, causes);
             }
         }
         Ok(())
@@ -333,6 +372,7 @@ impl Series<'_> {
             cases,
             passed,
             score: only.and_then(|only| only.score),
+            groups: only.map(|only| only.groups.clone()).unwrap_or_default(),
             incomplete,
             ..Summary::new(verdict, conclusion)
         }

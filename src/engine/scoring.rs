@@ -8,7 +8,9 @@ use super::worker::{Call, Worker};
 use crate::error::{Error, Result};
 use crate::kit::verdict::Verdict::{self, Accepted, JudgeError};
 use crate::model::cancel::Cancel;
+use crate::model::case::Case;
 use crate::model::cause::Cause;
+use crate::model::event::GroupResult;
 use crate::model::group::{
     Aggregation, DEFAULT_GRADER_FLAGS, Grade, Grading, Group, Member, Policy, overall,
 };
@@ -36,12 +38,51 @@ pub fn grade(
     let mut grader =
         Grader { prepared, causes, worker, cancel, groups: BTreeMap::new(), locked: Vec::new() };
     let whole = grader.grade(root)?.unwrap_or(Grade { verdict: Accepted, score: None });
-    let best = match &root.policy {
-        Policy::Graded(grading) => grading.best,
-        Policy::Points { full, .. } => *full,
-        Policy::Unscored => None,
+    Ok(Grades { whole, best: root.full_score(), groups: grader.groups })
+}
+
+fn group_result<'a>(name: &str, causes: impl Iterator<Item = &'a Cause> + Clone) -> GroupResult {
+    let verdict = causes.clone().map(Cause::verdict).fold(Accepted, overall);
+    let score = causes
+        .clone()
+        .filter_map(|cause| Some(cause.score()?.value))
+        .reduce(|sum, score| sum + score);
+    GroupResult {
+        name: name.to_owned(),
+        grade: Grade { verdict, score },
+        full_score: None,
+        cases: causes.clone().count() as u64,
+        passed: causes.filter(|cause| cause.is_accepted()).count() as u64,
+    }
+}
+
+/// The results of a package's groups, if it has several and they are scored.
+pub fn scored_groups(root: &Group, grades: &Grades, causes: &Causes) -> Vec<GroupResult> {
+    let result = |group: &&Group| {
+        let own: Vec<&Cause> = group.cases().filter_map(|index| causes.get(&index)).collect();
+        let (grade, full_score) = (*grades.groups.get(&group.name)?, group.full_score());
+        Some(GroupResult { grade, full_score, ..group_result(&group.name, own.into_iter()) })
     };
-    Ok(Grades { whole, best, groups: grader.groups })
+    let leaves = root.leaves();
+    leaves
+        .iter()
+        .filter(|_| leaves.len() > 1 && grades.whole.score.is_some())
+        .filter_map(result)
+        .collect()
+}
+
+/// The results of the subfolders of `--input`. A group's score is the sum of its cases'.
+pub fn folders(cases: &[Case], causes: &Causes) -> Vec<GroupResult> {
+    let mut groups: Vec<(&str, Vec<&Cause>)> = Vec::new();
+    for (name, cause) in
+        causes.iter().filter_map(|(&index, cause)| Some((cases[index].group.as_deref()?, cause)))
+    {
+        match groups.iter_mut().rfind(|(known, _)| *known == name) {
+            Some((_, own)) => own.push(cause),
+            None => groups.push((name, vec![cause])),
+        }
+    }
+    groups.into_iter().map(|(name, own)| group_result(name, own.into_iter())).collect()
 }
 
 struct Grader<'a> {

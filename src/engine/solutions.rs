@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::model::cancel::Scheduler;
 use crate::model::event::Event;
 use crate::model::problem::Problem;
-use crate::model::recipe::Recipe;
+use crate::model::recipe::{Attachment, Recipe};
 use crate::process::program::Program;
 use crate::text::count;
 
@@ -45,17 +45,30 @@ impl Engine<'_> {
         problem: Option<&Problem>,
         alone: bool,
     ) -> Result<BuiltSolution> {
-        let BuildOptions { language, defines, include_folders, is_debug } =
+        let BuildOptions { language, defines, include_folders, attachments, is_debug } =
             self.options.build.clone();
         let flags = [
             ("--lang", language.is_some()),
             ("-D", !defines.is_empty()),
             ("-I", !include_folders.is_empty()),
+            ("--with", !attachments.is_empty()),
             ("--debug", is_debug),
+            (
+                "this problem's stub or grader",
+                problem.is_some_and(|own| own.attachments.iter().any(|own| own.is_main)),
+            ),
         ];
+        let attachments = attachments.into_iter().map(Attachment::new).collect();
         let recipe = solution.path().map(|path| {
-            let own =
-                Recipe { alone, language, defines, include_folders, is_debug, ..Recipe::new(path) };
+            let own = Recipe {
+                alone,
+                language,
+                defines,
+                include_folders,
+                attachments,
+                is_debug,
+                ..Recipe::new(path)
+            };
             problem.into_iter().fold(own, |own, problem| problem.recipe(own))
         });
         let sandbox = self.sandbox.as_ref();

@@ -7,10 +7,8 @@ use std::time::Duration;
 use super::case_runner::{CaseRunner, Step};
 use super::context::{Engine, Needs};
 use super::labels::{self, Results};
-use super::prepare::{GENEROUS_TIME, Prepared};
-use super::request::{
-    CaseChoice, DEFAULT_SEED, JudgeRequest, RepeatLine, Rerun, Shard, VerifyRequest,
-};
+use super::prepare::Prepared;
+use super::request::{CaseChoice, DEFAULT_SEED, RepeatLine, Rerun, Shard, VerifyRequest};
 use super::scoring::{self, Causes};
 use super::solutions::BuiltSolution;
 use super::worker::Worker;
@@ -26,6 +24,7 @@ use crate::model::event::{
 use crate::model::label::{Breach, Submission};
 use crate::model::limits::Settings;
 use crate::model::recipe::Recipe;
+use crate::protocol::completing::GENEROUS_TIME;
 use crate::text::{count, seconds};
 
 pub fn verify(
@@ -33,7 +32,7 @@ pub fn verify(
     sink: &mut dyn Sink,
     cancel: &Cancel,
 ) -> Result<Summary> {
-    let mut judge = JudgeRequest { path: request.package.clone(), ..JudgeRequest::default() };
+    let mut judge = request.judge.clone();
     if !package::is_named_by(&judge.path) {
         return Err(Error::in_file(&judge.path, "`verify` takes a package, as a folder or a zip"));
     }
@@ -81,6 +80,7 @@ struct Counts {
     earned: u64,
     missed: u64,
     skipped: u64,
+    unlabelled: u64,
     has_judge_failed: bool,
     /// Of the accepted cases so far. The submissions that bound the time limit are run first.
     slowest: Option<Duration>,
@@ -99,7 +99,7 @@ impl Verifier<'_> {
             ));
         }
         let own = shard.select(&problem.submissions);
-        let runnable = own.iter().filter(|submission| !submission.rules.is_empty()).count();
+        let runnable = own.iter().filter(|submission| submission.is_run()).count();
         self.engine.send(&Event::Begin(&Plan {
             shows_sizes: false,
             task: Task::Verify,
@@ -109,6 +109,7 @@ impl Verifier<'_> {
             name_width: 0,
             limits: (!is_time_derived).then_some(settings.limits),
             seed: None,
+            comparison: None,
             groups: problem.groups.leaves().iter().map(|group| group.name.clone()).collect(),
         }))?;
         let (first, rest): (Vec<_>, Vec<_>) =
@@ -119,8 +120,9 @@ impl Verifier<'_> {
         }
         self.check(&rest, &settings)?;
 
-        let Counts { cases, passed, earned, missed, skipped, has_judge_failed, .. } = self.counts;
-        let incomplete = earned + missed == 0 && skipped > 0 && shard.count == 1;
+        let Counts { cases, passed, earned, missed, skipped, unlabelled, has_judge_failed, .. } =
+            self.counts;
+        let incomplete = earned + missed + unlabelled == 0 && skipped > 0 && shard.count == 1;
         let verdict = match (has_judge_failed, missed) {
             (true, _) => Some(Verdict::JudgeError),
             (_, 0) => (!incomplete).then_some(Verdict::Accepted),
@@ -130,7 +132,7 @@ impl Verifier<'_> {
             cases,
             passed,
             incomplete,
-            ..Summary::new(verdict, Conclusion::Labels { earned, missed, skipped })
+            ..Summary::new(verdict, Conclusion::Labels { earned, missed, skipped, unlabelled })
         })
     }
 
@@ -174,7 +176,7 @@ impl Verifier<'_> {
         )))?;
         engine.pool.map(submissions.iter(), |_, submission| {
             let recipe = problem.recipe(Recipe { alone: true, ..submission.recipe.clone() });
-            let program = match submission.rules.is_empty() {
+            let program = match !submission.is_run() {
                 true => Err(Error::new(
                     ErrorKind::NoToolchain,
                     format!("`{}` is no label that says what it must get", submission.label),
@@ -190,17 +192,20 @@ impl Verifier<'_> {
         let Self { engine, prepared, .. } = *self;
         let built = self.build(submissions)?;
         let leaves = prepared.problem.groups.leaves().into_iter().enumerate();
-        let stopping = leaves.filter(|(_, group)| group.stops_at_rejection());
-        let stop_groups: BTreeMap<usize, usize> = stopping
-            .flat_map(|(number, group)| group.cases().map(move |case| (case, number)))
-            .collect();
+        let stopping = leaves
+            .filter(|(_, group)| prepared.problem.stops_subtasks || group.stops_at_rejection());
+        let mut stop_groups = vec![Vec::new(); prepared.problem.cases.len()];
+        for (number, group) in stopping {
+            group.cases().for_each(|case| stop_groups[case].push(number));
+        }
         let runner = CaseRunner {
             unmade: None,
             prepared,
             cases: &prepared.problem.cases,
             settings,
             suffix: String::new(),
-            stop_group: &|case| stop_groups.get(&case).copied(),
+            stop_groups: &|case| stop_groups[case].clone(),
+            saves_all: false,
             twins: &twins(&prepared.problem.cases)?,
             shard: Shard::WHOLE,
             is_live: false,
@@ -286,6 +291,7 @@ impl Verifier<'_> {
                 check.groups =
                     leaves.iter().map(|group| grades.groups.get(&group.name).copied()).collect();
                 standing.score = grades.whole.score;
+                standing.groups = scoring::scored_groups(&problem.groups, &grades, causes);
                 check.breaches = match &standing.setback {
                     Some(Setback::Case { name, cause })
                         if cause.verdict() == Verdict::JudgeError
@@ -297,11 +303,21 @@ impl Verifier<'_> {
                         standing.verdict = Some(grades.whole.verdict);
                         labels::breaches(
                             submission,
-                            &Results { cases: &problem.cases, causes, grades: &grades, said },
+                            &Results {
+                                cases: &problem.cases,
+                                groups: &problem.groups,
+                                causes,
+                                grades: &grades,
+                                said,
+                            },
                         )
                     }
                 };
             }
+        }
+        // Without a label there is nothing to miss, but the judge may still have failed.
+        if submission.label.is_empty() && standing.verdict != Some(Verdict::JudgeError) {
+            return Ok(LabelCheck { breaches: Vec::new(), ..check });
         }
         Ok(LabelCheck { matches: Some(check.breaches.is_empty()), ..check })
     }
@@ -314,6 +330,7 @@ impl Counts {
         match check.matches {
             Some(true) => self.earned += 1,
             Some(false) => self.missed += 1,
+            None if check.expected.is_empty() && standing.verdict.is_some() => self.unlabelled += 1,
             None => self.skipped += 1,
         }
         self.has_judge_failed |=

@@ -13,6 +13,7 @@ use crate::model::limits::JudgeLimits;
 use crate::model::outcome::{Evidence, Outcome};
 use crate::os::Core;
 use crate::process::program::{Memory, Program};
+use crate::process::runner::Runner;
 use crate::protocol::trial::{Assignment, Protocol, Runners, Trial};
 
 /// The right to keep one core busy. The core is chosen when it is first needed.
@@ -52,7 +53,8 @@ impl Worker {
     pub fn pin(&mut self) {
         let Some(core) = self.job.core.get_or_init(Core::claim) else { return };
         core.pin_thread();
-        self.runners.solution.supervisor().iter().for_each(|supervisor| supervisor.pin(core));
+        let solutions = self.runners.others.iter().chain([&self.runners.solution]);
+        solutions.filter_map(Runner::supervisor).for_each(|supervisor| supervisor.pin(core));
         match self.runners.judge.supervisor() {
             Some(supervisor) if self.job.has_spare_cores => supervisor.unpin(core),
             Some(supervisor) => supervisor.pin(core),

@@ -1,12 +1,34 @@
 //! What the readers of packages share: limits on their files, and the errors that they give.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use serde::de::DeserializeOwned;
+
 use crate::error::{Error, Result};
+use crate::files;
+use crate::model::recipe::Recipe;
 
 /// The largest file of metadata.
 pub const LARGEST_METADATA_MIB: u64 = 4;
+
+/// What a reader may need beside the package's files.
+pub struct Context<'a> {
+    /// The user has said that the solution gets named pipes.
+    pub has_fifos: bool,
+    /// Runs one of the package's programs, and returns its output.
+    pub run: &'a dyn Fn(&Recipe) -> Result<Vec<u8>>,
+}
+
+pub fn json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let text = files::read_text(path, LARGEST_METADATA_MIB)?;
+    serde_json::from_str(&text).map_err(|error| Error::in_file(path, error))
+}
+
+/// What a folder holds, if it exists.
+pub fn list_if_any(folder: &Path) -> Result<Vec<PathBuf>> {
+    if folder.is_dir() { files::list(folder) } else { Ok(Vec::new()) }
+}
 
 pub fn not_interactive(metadata: &Path, sign: &str) -> Error {
     Error::in_file(

@@ -5,19 +5,25 @@ pub mod built_in;
 pub mod case_files;
 pub mod companion;
 pub mod export;
+mod frontier;
 mod icpc;
 pub mod interactor;
+mod italy;
 mod metadata;
+mod olympiad;
 pub mod one_file;
 pub mod package;
 mod polygon;
 pub mod sample;
+mod tps;
 pub mod transcript;
 
 pub use icpc::Version;
 
 /// For the fuzzer.
 #[cfg(fuzzing)]
-pub fn read_both_formats(root: &std::path::Path) {
-    let _ = (icpc::read(root), polygon::read(root));
+pub fn read_every_format(root: &std::path::Path) {
+    let context = metadata::Context { has_fifos: false, run: &|_| Ok(Vec::new()) };
+    let _ = (icpc::read(root), polygon::read(root), frontier::read(root));
+    let _ = (tps::read(root, &context), italy::read(root, &context));
 }

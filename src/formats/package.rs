@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::{archive, icpc, polygon};
+pub use super::metadata::Context;
+use super::{archive, frontier, icpc, italy, polygon, tps};
 use crate::build::Cache;
 use crate::error::{Error, Result};
 use crate::files;
@@ -14,27 +15,37 @@ pub fn is_named_by(path: &Path) -> bool {
     path.is_dir() || files::has_extension(path, "zip")
 }
 
-pub fn read(path: &Path, cache: &Cache, cancel: &Cancel) -> Result<Problem> {
+/// The file that marks each format. Of several, the first counts.
+const MARKS: [&str; 7] = [
+    "problem.yaml",
+    "problem.xml",
+    "problem.json",
+    "task.yaml",
+    "task.yaml.orig",
+    "task.toml",
+    "config.yaml",
+];
+
+pub fn has_metadata(folder: &Path) -> bool {
+    MARKS.iter().any(|name| folder.join(name).exists())
+}
+
+pub fn read(path: &Path, cache: &Cache, context: &Context<'_>, cancel: &Cancel) -> Result<Problem> {
     let mut root =
         if path.is_dir() { path.to_owned() } else { archive::unpack(path, cache, cancel)? };
-    let has_metadata = |folder: &Path| {
-        ["problem.yaml", "problem.xml"].iter().any(|name| folder.join(name).exists())
-    };
     if !has_metadata(&root)
         && let [only] = &files::list(&root)?[..]
         && has_metadata(only)
     {
         root.clone_from(only);
     }
-    let package = if root.join("problem.yaml").exists() {
-        icpc::read(&root)
-    } else if root.join("problem.xml").exists() {
-        polygon::read(&root)
-    } else {
-        return Err(Error::in_file(
-            path,
-            "this is no package: it has neither problem.yaml (ICPC) nor problem.xml (Polygon)",
-        ));
+    let package = match MARKS.into_iter().find(|name| root.join(name).exists()) {
+        Some("problem.yaml") => icpc::read(&root),
+        Some("problem.xml") => polygon::read(&root),
+        Some("problem.json") => tps::read(&root, context),
+        Some("config.yaml") => frontier::read(&root),
+        Some(_) => italy::read(&root, context),
+        None => Err(no_package(&root)),
     };
     // A zip's files are better known by its own name than by where they were unpacked.
     package.map_err(|error| match path.is_dir() {
@@ -44,4 +55,28 @@ pub fn read(path: &Path, cache: &Cache, cancel: &Cancel) -> Result<Problem> {
             error.to_string().replace(&*root.to_string_lossy(), &path.to_string_lossy()),
         ),
     })
+}
+
+fn no_package(root: &Path) -> Error {
+    let others = [
+        ("init.yml", "DMOJ's"),
+        ("problem.conf", "UOJ's"),
+        ("config.yml", "SIO2's"),
+        ("config", "Pisek's"),
+        ("meta.json", "InteractBench's"),
+    ];
+    let cause = match others.iter().find(|(mark, _)| root.join(mark).is_file()) {
+        Some((_, name)) => {
+            format!("{name} format is not supported; name its judge, with --dialect and --input")
+        }
+        None if root.join("Cargo.toml").is_file() => {
+            "this is no package; for a tester, add --dialect tool".to_owned()
+        }
+        None => {
+            "this is no package: it has neither problem.yaml (ICPC) nor problem.xml (Polygon), \
+                 problem.json (TPS), task.yaml (italy_yaml) or config.yaml (Frontier-CS)"
+                .to_owned()
+        }
+    };
+    Error::in_file(root, cause)
 }

@@ -70,7 +70,7 @@ impl Reader<'_, '_> {
             interactor: self.program(interactor)?,
             checker: checker.map(|checker| self.program(checker).map(Box::new)).transpose()?,
             second_run: self.second_run(interactor)?,
-            answerer: main.map(|main| main.recipe.clone().into()),
+            has_ratios: false,
         };
         let seconds = self.number(testset, "time-limit")? as f64 / 1000.0;
         Ok(Problem {
@@ -79,6 +79,7 @@ impl Reader<'_, '_> {
                 self.number(testset, "memory-limit")?.div_ceil(MIB),
             ),
             groups: self.groups(testset, &tests, cases.len())?,
+            answerer: main.map(|main| main.recipe.clone()),
             generated,
             submissions,
             ..Problem::new(judging, cases, CaseOrigin::Package)

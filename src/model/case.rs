@@ -15,6 +15,8 @@ pub struct Case {
     pub name: String,
     /// What its saved files are named after, where cases of other runs may have its name.
     pub origin: Option<String>,
+    /// The subfolder of `--input` that it is in.
+    pub group: Option<String>,
     pub input: Input,
     /// The size that its generator was asked for.
     pub size: Option<u64>,

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use super::dialect::Dialect;
 use super::finding::{Advice, FlushAdvice};
-use crate::kit::serve::Dialect;
 use crate::kit::verdict::Verdict;
 use crate::os::{Resource, Status};
 
@@ -28,6 +28,8 @@ pub enum Cause {
     TooLong(Duration),
     /// A failure in a pass other than the first.
     InPass(u32, Box<Cause>),
+    /// A failure of one of the solution's processes, which are counted from 0.
+    InProcess(u8, Box<Cause>),
     /// A failure in one of the tests that a case holds.
     InTest {
         number: u64,
@@ -49,6 +51,7 @@ impl Cause {
             Self::Deadlock { .. } => Verdict::IdleLimit,
             Self::TooLong(_) => Verdict::TimeLimit,
             Self::InPass(_, cause)
+            | Self::InProcess(_, cause)
             | Self::InTest { cause, .. }
             | Self::Flaky(cause)
             | Self::Advised(cause, _) => cause.verdict(),
@@ -59,6 +62,7 @@ impl Cause {
     pub fn core(&self) -> &Self {
         match self {
             Self::InPass(_, cause)
+            | Self::InProcess(_, cause)
             | Self::InTest { cause, .. }
             | Self::Flaky(cause)
             | Self::Advised(cause, _) => cause.core(),
@@ -66,9 +70,17 @@ impl Cause {
         }
     }
 
+    pub fn without_pass(&self) -> Self {
+        match self {
+            Self::InPass(_, cause) => Self::clone(cause),
+            cause => cause.clone(),
+        }
+    }
+
     pub fn core_mut(&mut self) -> &mut Self {
         match self {
             Self::InPass(_, cause)
+            | Self::InProcess(_, cause)
             | Self::InTest { cause, .. }
             | Self::Flaky(cause)
             | Self::Advised(cause, _) => cause.core_mut(),
@@ -164,6 +176,10 @@ pub struct Score {
 }
 
 impl Score {
+    pub fn share(value: f64) -> Self {
+        Self { value, is_share: true }
+    }
+
     pub fn points(value: f64) -> Self {
         Self { value, is_share: false }
     }
@@ -191,12 +207,22 @@ pub enum Reason {
     Followed,
     /// The solution ended well, and nothing has looked at its output.
     Unjudged,
+    /// The output differs from the answer file at this token, or one of the two ends there.
+    Differs {
+        token: usize,
+        expected: Option<String>,
+        found: Option<String>,
+    },
+    /// The output has the answer file's tokens.
+    Equal,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum JudgeProgram {
     Interactor,
     Checker,
+    Manager,
+    Tool,
 }
 
 /// What an interactor or a checker did wrong.
@@ -237,6 +263,10 @@ pub enum Fault {
     /// It rejected the solution, but wrote this feedback file.
     RejectedButWrote(&'static str),
     WroteBothScores,
+    /// A CMS manager or checker printed this, where its score belongs.
+    NoScore(String),
+    /// It accepted by its exit status, and then said this.
+    AcceptsButSays(String),
     /// An exception in a one-file judge, or a call that it misused. Unless the line is exact,
     /// the mistake came some time after it.
     Mistake {

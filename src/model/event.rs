@@ -9,7 +9,7 @@ use super::group::{Grade, overall};
 use super::label::Breach;
 use super::limits::Limits;
 use super::outcome::Outcome;
-use super::transcript::Speaker;
+use super::transcript::Mark;
 use crate::error::{Error, Result};
 use crate::kit::verdict::Verdict;
 
@@ -24,7 +24,7 @@ pub enum Event<'a> {
     /// The programs of `play` are built, and the dialogue begins.
     Ready,
     /// A line of a dialogue that is shown live.
-    Line(Speaker, &'a [u8]),
+    Line(Mark, &'a [u8]),
     /// A failure whose line is about to be looked for. Its `Case` comes next.
     Failed {
         record: &'a Record,
@@ -69,6 +69,15 @@ pub struct Plan {
     pub shows_sizes: bool,
     /// The columns of `verify`'s grid.
     pub groups: Vec<String>,
+    /// The solutions are to be set side by side, case by case.
+    pub comparison: Option<Goal>,
+}
+
+/// Which of two scores is the better.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    Higher,
+    Lower,
 }
 
 /// A case that was judged, and where its files were saved.
@@ -85,7 +94,7 @@ pub struct Record {
     pub excerpt: Excerpt,
     /// Warnings, of which each is to be shown once.
     pub notes: Vec<String>,
-    /// The command that repeats a failure.
+    /// The command that repeats a failure, or any case of a comparison.
     pub repeat: Option<String>,
 }
 
@@ -109,6 +118,17 @@ pub struct Standing {
     pub score: Option<f64>,
     pub slowest: Duration,
     pub label: Option<LabelCheck>,
+    /// If the cases are in several groups, and the solution has a result for the whole.
+    pub groups: Vec<GroupResult>,
+}
+
+#[derive(Clone, Debug)]
+pub struct GroupResult {
+    pub name: String,
+    pub grade: Grade,
+    pub full_score: Option<f64>,
+    pub cases: u64,
+    pub passed: u64,
 }
 
 /// Why a solution is not accepted.
@@ -152,7 +172,7 @@ impl Standing {
 #[derive(Clone, Debug)]
 pub struct LabelCheck {
     pub expected: String,
-    /// `None` if it was skipped.
+    /// `None` if it was skipped, or has no label.
     pub matches: Option<bool>,
     pub breaches: Vec<Breach>,
     /// Its grade in each of the plan's groups that was judged.
@@ -167,6 +187,8 @@ pub struct Summary {
     pub cases: u64,
     pub passed: u64,
     pub score: Option<f64>,
+    /// Those of a single solution.
+    pub groups: Vec<GroupResult>,
     /// Some of the work could not be done, for a cause that is not the judge's.
     pub incomplete: bool,
     pub stress: Option<StressSummary>,
@@ -180,6 +202,7 @@ impl Summary {
             cases: 0,
             passed: 0,
             score: None,
+            groups: Vec::new(),
             incomplete: false,
             stress: None,
         }
@@ -208,6 +231,7 @@ pub enum Conclusion {
         earned: u64,
         missed: u64,
         skipped: u64,
+        unlabelled: u64,
     },
     NoFailure,
     /// The generated case with this number was the only one that failed.

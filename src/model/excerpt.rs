@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::cause::{Cause, Reason};
-use super::transcript::{Line, Span, Speaker, Transcript, parse_line};
+use super::transcript::{Line, Mark, Span, Speaker, Transcript, parse_line};
 use crate::files::MIB;
 
 const MOST_LINES: usize = 10;
@@ -24,18 +24,18 @@ pub struct Excerpt {
 #[derive(Clone, Copy)]
 struct Entry<'a> {
     number: u64,
-    speaker: Speaker,
+    mark: Mark,
     text: &'a [u8],
 }
 
 impl Entry<'_> {
     fn is_query(&self) -> bool {
-        self.speaker == Speaker::Solution
+        self.mark.speaker == Speaker::Solution
     }
 
     /// Most judges answer a query that they reject with this.
     fn is_refusal(&self) -> bool {
-        self.speaker == Speaker::Judge && self.text.trim_ascii() == b"-1"
+        self.mark.speaker == Speaker::Judge && self.text.trim_ascii() == b"-1"
     }
 }
 
@@ -50,7 +50,7 @@ impl Excerpt {
         let lines = end.rsplit(|&byte| byte == b'\n').filter_map(parse_line);
         let numbered = lines.zip((1..=transcript.lines).rev());
         let mut entries: Vec<Entry<'_>> =
-            numbered.map(|((speaker, text), number)| Entry { number, speaker, text }).collect();
+            numbered.map(|((mark, text), number)| Entry { number, mark, text }).collect();
         let mut fatal = entries.first().map(|last| last.number..=last.number);
         if cause.ruling().is_some() {
             drop_unread(&mut entries, transcript.unread.bytes);
@@ -68,9 +68,9 @@ impl Excerpt {
             // A test begins with what the solution is told of it.
             entries.drain(2..entries.len() + 2 - MOST_LINES);
         }
-        let line = |&Entry { number, speaker, text }: &Entry<'_>| Line {
+        let line = |&Entry { number, mark, text }: &Entry<'_>| Line {
             number,
-            speaker,
+            mark,
             text: text[..text.len().min(LONGEST_LINE)].to_vec(),
         };
         let lines = entries[entries.len().saturating_sub(MOST_LINES)..].iter().map(line).collect();
@@ -96,7 +96,7 @@ fn keep_only(entries: &mut Vec<Entry<'_>>, span: Span) -> bool {
     let Span { judge_lines: mut lines, solution_tokens: mut tokens } = span;
     let mut is_in_pass = true;
     entries.retain(|entry| {
-        is_in_pass &= entry.speaker != Speaker::NextPass;
+        is_in_pass &= entry.mark.speaker != Speaker::NextPass;
         let (left, used) = match entry.is_query() {
             true => (
                 &mut tokens,
@@ -180,16 +180,14 @@ mod tests {
         ];
         for (dialogue, unread, said, expected) in table {
             let mut transcript = Transcript::default();
-            for (speaker, text) in
-                dialogue.split(' ').filter_map(|line| parse_line(line.as_bytes()))
-            {
-                transcript.add(speaker, text);
+            for (mark, text) in dialogue.split(' ').filter_map(|line| parse_line(line.as_bytes())) {
+                transcript.add(mark, text);
             }
             transcript.unread.bytes = unread;
             let ruling = Ruling::new(Verdict::WrongAnswer, Reason::Said(said.to_owned()));
             let Excerpt { lines, fatal, .. } = Excerpt::of(&transcript, &ruling.into());
             let show = |line: &Line| {
-                let text = format!("{}{}", line.speaker.mark(), line.text.escape_ascii());
+                let text = format!("{}{}", line.mark, line.text.escape_ascii());
                 let is_fatal = fatal.as_ref().is_some_and(|fatal| fatal.contains(&line.number));
                 if is_fatal { format!("[{text}]") } else { text }
             };

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::dialect::Dialect;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Finding {
     /// A runtime or a check reported this.
@@ -43,11 +45,17 @@ impl fmt::Display for Place {
     }
 }
 
-/// A habit in the solution's source that may explain its failure. A text is a file and a line.
+/// Something in a program's source or call that may explain a failure.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Advice {
+    /// The solution calls `freopen` at this file and line.
     Freopen(String),
     TryPypy,
+    LooksLike(Dialect),
+    /// The judge is in Code Jam's style, and wants the number of a test set.
+    NumberOfTestSet,
+    /// The judge was given an empty answer, since this file does not exist.
+    NoAnswer(String),
 }
 
 /// How a solution that did not flush is to be mended.

@@ -91,6 +91,14 @@ impl Group {
         })
     }
 
+    pub fn full_score(&self) -> Option<f64> {
+        match &self.policy {
+            Policy::Graded(grading) => grading.best,
+            Policy::Points { full, .. } => *full,
+            Policy::Unscored => None,
+        }
+    }
+
     pub fn stops_at_rejection(&self) -> bool {
         matches!(&self.policy, Policy::Graded(grading) if grading.stops_at_rejection)
     }

@@ -18,11 +18,18 @@ pub type Classes = Vec<&'static [Verdict]>;
 pub struct Submission {
     pub name: String,
     pub recipe: Recipe,
-    /// The label's name, such as `wrong_answer`.
+    /// The label's name, such as `wrong_answer`. It is empty where the format needs none, and such
+    /// a submission is run all the same.
     pub label: String,
     /// Empty if it has no label that we know.
     pub rules: Vec<Rule>,
     pub bounds_time_limit: bool,
+}
+
+impl Submission {
+    pub fn is_run(&self) -> bool {
+        !self.rules.is_empty() || self.label.is_empty()
+    }
 }
 
 #[derive(Clone, Default)]
@@ -36,6 +43,30 @@ pub struct Rule {
     pub score: Option<WantedScore>,
     /// Some `judgemessage.txt` must hold this.
     pub message: Option<String>,
+    pub worst: Option<WorstCase>,
+}
+
+/// What an olympiad's label asks of a subtask's cases with the lowest score.
+#[derive(Clone)]
+pub struct WorstCase {
+    /// As the package words it.
+    pub label: String,
+    pub wanted: Wanted,
+    /// It must hold in one of these.
+    pub subtasks: Vec<String>,
+    /// It must hold for the first such case, and not just for any.
+    pub is_first: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    Full,
+    Partial,
+    NotFull,
+    Zero,
+    OneOf(&'static [Verdict]),
+    /// A rejection whose message speaks of a violation.
+    Violation,
 }
 
 #[derive(Clone, Copy)]
@@ -88,6 +119,14 @@ pub enum Breach {
         message: String,
         within: Option<String>,
     },
+    /// The case is the worst of the subtask, which is the last of those that the label is about.
+    WrongWorstCase {
+        label: String,
+        subtask: String,
+        case: String,
+        cause: Cause,
+        has_others: bool,
+    },
     NotAcceptedOverall(Verdict),
     FullScore(f64),
     ShortOfFullScore {
@@ -109,7 +148,9 @@ impl Breach {
     /// The case that shows it, if one does.
     pub fn case(&self) -> Option<&str> {
         match self {
-            Self::JudgeFailed { case, .. } | Self::NotPermitted { case, .. } => Some(case),
+            Self::JudgeFailed { case, .. }
+            | Self::NotPermitted { case, .. }
+            | Self::WrongWorstCase { case, .. } => Some(case),
             _ => None,
         }
     }

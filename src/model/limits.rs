@@ -77,6 +77,8 @@ pub struct Settings {
     pub deadlock_grace: Option<Duration>,
     /// Whether the solution and an interactor are joined without the relay.
     pub direct: bool,
+    /// The time limit holds for all the solution's processes together, and not for each.
+    pub sums_cpu: bool,
 }
 
 impl Default for Settings {
@@ -86,6 +88,7 @@ impl Default for Settings {
             judge_limits: JudgeLimits::default(),
             deadlock_grace: Some(Duration::from_secs(1)),
             direct: false,
+            sums_cpu: false,
         }
     }
 }

@@ -3,6 +3,7 @@
 pub mod cancel;
 pub mod case;
 pub mod cause;
+pub mod dialect;
 pub mod event;
 pub mod excerpt;
 pub mod finding;

@@ -6,10 +6,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::case::Case;
+use super::dialect::Processes;
+use super::finding::Advice;
 use super::group::Group;
 use super::label::Submission;
 use super::limits::StatedLimits;
-use super::recipe::Recipe;
+use super::recipe::{Attachment, Recipe};
 use super::sample::Sample;
 use crate::kit::serve::JudgeMaker;
 use crate::problems::Builtin;
@@ -23,12 +25,27 @@ pub struct Problem {
     pub case_origin: CaseOrigin,
     /// Cases that have no file yet.
     pub generated: Vec<Generated>,
+    /// What stands before and after each generated input.
+    pub frame: Frame,
+    /// The solution whose run makes the answer files that are missing.
+    pub answerer: Option<Recipe>,
     pub groups: Group,
+    /// Its groups are subtasks, each of which is settled by its first failure.
+    pub stops_subtasks: bool,
+    /// The time limit holds for all the solution's processes together.
+    pub sums_cpu: bool,
     /// Grades the groups that ask for a custom grader.
     pub grader: Option<Recipe>,
     pub submissions: Vec<Submission>,
     /// A folder, by language, of files that are built with each solution.
     pub included: Option<PathBuf>,
+    pub attachments: Vec<Attachment>,
+    /// The name by which a stub imports the solution.
+    pub task: Option<String>,
+    /// The language of a C++ solution, if the problem states a standard.
+    pub cpp: Option<&'static str>,
+    /// What is added to a fault of the judge's.
+    pub hint: Option<Advice>,
     /// Replace `{{name}}` in each solution.
     pub constants: BTreeMap<String, String>,
     /// What is legal in it, but likely a slip.
@@ -45,7 +62,15 @@ impl Problem {
             cases,
             case_origin,
             generated: Vec::new(),
+            frame: Frame::default(),
+            answerer: None,
             groups: Group::default(),
+            stops_subtasks: false,
+            sums_cpu: false,
+            attachments: Vec::new(),
+            task: None,
+            cpp: None,
+            hint: None,
             grader: None,
             submissions: Vec::new(),
             included: None,
@@ -56,7 +81,26 @@ impl Problem {
 
     /// How to build a solution of this problem.
     pub fn recipe(&self, solution: Recipe) -> Recipe {
-        Recipe { included: self.included.clone(), constants: self.constants.clone(), ..solution }
+        Recipe {
+            included: self.included.clone(),
+            constants: self.constants.clone(),
+            attachments: [&self.attachments[..], &solution.attachments].concat(),
+            task: self.task.clone(),
+            cpp: solution.cpp.or(self.cpp),
+            ..solution
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Frame {
+    pub header: Vec<u8>,
+    pub footer: Vec<u8>,
+}
+
+impl Frame {
+    pub fn around(&self, input: &[u8]) -> Vec<u8> {
+        [&self.header, input, &self.footer].concat()
     }
 }
 
@@ -65,12 +109,33 @@ impl Problem {
 pub enum Judging {
     BuiltIn(JudgeMaker),
     Plain(Recipe),
+    Assert(Recipe),
+    Compare {
+        interactor: Recipe,
+        checker: Option<Box<Recipe>>,
+    },
+    Cms {
+        manager: Recipe,
+        checker: Option<Box<Recipe>>,
+        processes: Processes,
+    },
+    /// The grader is one of the problem's attachments.
+    Grader {
+        checker: Option<Box<Recipe>>,
+        /// Otherwise the checker may be CMS's or testlib's.
+        is_from_cms: bool,
+        has_two_steps: bool,
+    },
+    Tool {
+        tool: Recipe,
+        reject_if: Option<regex::Regex>,
+    },
     Testlib {
         interactor: Recipe,
         checker: Option<Box<Recipe>>,
         second_run: Option<SecondRun>,
-        /// The solution whose run makes the answer files that are missing.
-        answerer: Option<Box<Recipe>>,
+        /// As in Frontier-CS, the score is the number after `Ratio: ` in the message.
+        has_ratios: bool,
     },
     Icpc {
         validator: Recipe,
@@ -84,18 +149,35 @@ pub enum Judging {
     Replay {
         samples: BTreeMap<String, Sample>,
         tolerance: f64,
+        processes: Processes,
     },
 }
 
 impl Judging {
+    /// Whether the dialogue leaves an output, which is held against an answer file.
+    pub fn has_answers(&self) -> bool {
+        match self {
+            Self::Testlib { .. } | Self::Compare { .. } | Self::Grader { .. } => true,
+            Self::Cms { checker, .. } => checker.is_some(),
+            _ => false,
+        }
+    }
+
     /// Its programs, the interactor first.
     pub fn recipes(&self) -> Vec<&Recipe> {
         match self {
             Self::BuiltIn(_) | Self::Replay { .. } => Vec::new(),
-            Self::Plain(only) | Self::OneFile(only) | Self::Icpc { validator: only, .. } => {
+            Self::Grader { checker, .. } => checker.as_deref().into_iter().collect(),
+            Self::Plain(only)
+            | Self::Assert(only)
+            | Self::Tool { tool: only, .. }
+            | Self::OneFile(only)
+            | Self::Icpc { validator: only, .. } => {
                 vec![only]
             }
-            Self::Testlib { interactor, checker, .. } => {
+            Self::Testlib { interactor, checker, .. }
+            | Self::Compare { interactor, checker }
+            | Self::Cms { manager: interactor, checker, .. } => {
                 [interactor].into_iter().chain(checker.as_deref()).collect()
             }
         }

@@ -10,6 +10,8 @@ pub struct Recipe {
     pub path: PathBuf,
     /// A language's name, where the extension is not to decide.
     pub language: Option<String>,
+    /// The variant of C++ to use, unless `language` names one or the user has set the flags.
+    pub cpp: Option<&'static str>,
     /// The main file or class.
     pub entry: Option<String>,
     /// An ICPC package's `include` folder.
@@ -21,6 +23,10 @@ pub struct Recipe {
     pub defines: Vec<String>,
     /// From `-I`. Unlike a package's header folders, the sandbox shows them.
     pub include_folders: Vec<PathBuf>,
+    /// Stubs, graders and headers that are built with it.
+    pub attachments: Vec<Attachment>,
+    /// The name by which a stub imports it. With one, it is built as on CMS.
+    pub task: Option<String>,
     /// It is built with its language's checks.
     pub is_debug: bool,
     /// A script that the interpreter runs instead, with the source as its first argument.
@@ -35,5 +41,19 @@ pub struct Recipe {
 impl Recipe {
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), ..Self::default() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Attachment {
+    pub path: PathBuf,
+    /// It has the entry point for solutions in its language.
+    pub is_main: bool,
+}
+
+impl Attachment {
+    pub fn new(path: PathBuf) -> Self {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+        Self { is_main: ["stub", "grader", "manager"].contains(&&*stem), path }
     }
 }

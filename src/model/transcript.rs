@@ -1,5 +1,6 @@
 //! A dialogue, kept as an ICPC `.interaction` file.
 
+use std::fmt;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
@@ -35,12 +36,56 @@ impl Speaker {
     }
 }
 
+/// What a line begins with, such as `<`, or `1b>` for binary data from process 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mark {
+    pub speaker: Speaker,
+    /// The solution's process that speaks or is spoken to, in a problem that numbers them.
+    pub process: Option<u8>,
+    /// The line's text is bytes in hexadecimal, and no newline follows them.
+    pub is_binary: bool,
+}
+
+impl From<Speaker> for Mark {
+    fn from(speaker: Speaker) -> Self {
+        Self { speaker, process: None, is_binary: false }
+    }
+}
+
+impl fmt::Display for Mark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.process.iter().try_for_each(|process| process.fmt(f))?;
+        write!(f, "{}{}", if self.is_binary { "b" } else { "" }, self.speaker.mark())
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Line {
     /// Counted from 1.
     pub number: u64,
-    pub speaker: Speaker,
+    pub mark: Mark,
     pub text: Vec<u8>,
+}
+
+impl Line {
+    /// What was sent.
+    pub fn bytes(&self) -> Vec<u8> {
+        if !self.mark.is_binary {
+            return [&self.text[..], b"\n"].concat();
+        }
+        let digits: Vec<u32> =
+            self.text.iter().filter_map(|&byte| char::from(byte).to_digit(16)).collect();
+        digits.chunks_exact(2).map(|pair| (pair[0] << 4 | pair[1]) as u8).collect()
+    }
+}
+
+/// Adds bytes to the text of a binary line, four to a group.
+pub fn push_hex(text: &mut Vec<u8>, bytes: &[u8]) {
+    for group in bytes.chunks(4) {
+        text.extend((!text.is_empty()).then_some(b' '));
+        let digits = group.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+        text.extend(digits.map(|digit| b"0123456789abcdef"[usize::from(digit)]));
+    }
 }
 
 #[derive(Default)]
@@ -82,9 +127,12 @@ impl Unread {
 }
 
 impl Transcript {
-    pub fn add(&mut self, speaker: Speaker, text: &[u8]) {
+    pub fn add(&mut self, mark: Mark, text: &[u8]) {
         self.lines += 1;
-        self.recent.extend_from_slice(speaker.mark().as_bytes());
+        match mark.process {
+            None => self.recent.extend_from_slice(mark.speaker.mark().as_bytes()),
+            Some(_) => drop(write!(self.recent, "{mark}")),
+        }
         // Readers drop one space after the mark.
         if text.starts_with(b" ") {
             self.recent.push(b' ');
@@ -141,14 +189,18 @@ impl Transcript {
     }
 }
 
-/// The speaker and the text of a line of the file.
-pub fn parse_line(line: &[u8]) -> Option<(Speaker, &[u8])> {
+/// The mark and the text of a line of the file.
+pub fn parse_line(line: &[u8]) -> Option<(Mark, &[u8])> {
     let line = line.trim_ascii_start();
+    let digits = line.iter().take(3).take_while(|byte| byte.is_ascii_digit()).count();
+    let process = std::str::from_utf8(&line[..digits]).ok()?.parse().ok();
+    let is_binary = process.is_some() && line.get(digits) == Some(&b'b');
+    let (whole, line) = (line, &line[process.map_or(0, |_| digits) + usize::from(is_binary)..]);
     let speaker = match line.first()? {
         b'<' => Speaker::Judge,
         b'>' => Speaker::Solution,
         _ => {
-            return (line.trim_ascii_end() == b"---").then_some((Speaker::NextPass, &[]));
+            return (whole.trim_ascii_end() == b"---").then_some((Speaker::NextPass.into(), &[]));
         }
     };
     let text = &line[1..];
@@ -156,7 +208,7 @@ pub fn parse_line(line: &[u8]) -> Option<(Speaker, &[u8])> {
         .iter()
         .find_map(|gap| text.strip_prefix(gap.as_bytes()))
         .unwrap_or(text);
-    Some((speaker, text.strip_suffix(b"\r").unwrap_or(text)))
+    Some((Mark { speaker, process, is_binary }, text.strip_suffix(b"\r").unwrap_or(text)))
 }
 
 #[cfg(test)]
@@ -167,7 +219,7 @@ mod tests {
     fn a_long_dialogue_goes_to_disk_and_comes_back_whole() {
         let (mut transcript, mut expected) = (Transcript::default(), String::new());
         for number in 0..200_000 {
-            transcript.add(Speaker::Solution, number.to_string().as_bytes());
+            transcript.add(Speaker::Solution.into(), number.to_string().as_bytes());
             expected += &format!(">{number}\n");
         }
         assert!(transcript.recent.len() <= 2 * IN_MEMORY);

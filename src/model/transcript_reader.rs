@@ -61,8 +61,8 @@ impl TranscriptReader {
                 )));
             }
             let bytes = bytes.strip_suffix(b"\n").unwrap_or(&bytes);
-            if let Some((speaker, text)) = parse_line(bytes) {
-                return Ok(Some(Line { number: self.number, speaker, text: text.to_vec() }));
+            if let Some((mark, text)) = parse_line(bytes) {
+                return Ok(Some(Line { number: self.number, mark, text: text.to_vec() }));
             } else if !matches!(bytes.trim_ascii(), b"" | b"\x1a") {
                 return Err(fault(format!(
                     "`{}` starts with neither `<` (the judge) nor `>` (the solution)",

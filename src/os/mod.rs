@@ -12,8 +12,9 @@ pub use process::{
 mod unix;
 #[cfg(unix)]
 pub use unix::{
-    CLOSED_OUTPUT, Event, Handle, INTERRUPT, PipeReader, PipeWriter, ProcessTree, Supervisor,
-    catch_termination, crash_name, files, most_open_files, system_limit, wait,
+    CLOSED_OUTPUT, Doorway, Event, Handle, INTERRUPT, PipeId, PipeReader, PipeWriter, ProcessTree,
+    StandIn, Supervisor, Visit, catch_termination, crash_name, files, most_open_files, stand_in,
+    system_limit, wait,
 };
 
 #[cfg(target_os = "linux")]

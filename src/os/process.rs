@@ -58,6 +58,8 @@ pub struct Activity {
     pub runs: bool,
     /// A thread waits for the program's input.
     pub reads: bool,
+    /// A bit for each of its first 64 inputs that a thread waits for.
+    pub inputs: u64,
     /// That wait has a timeout.
     pub has_timeout: bool,
     /// A thread waits for room in the program's output.

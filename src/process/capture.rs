@@ -5,6 +5,9 @@ use crate::text::escape_lines;
 /// Stands between what a traced program wrote by itself, and what it wrote once it was interrupted.
 pub const STOP_MARK: &str = "\n[colloq stops the program]\n";
 
+/// Begins the line before the stderr of each of several processes.
+pub const PROCESS_MARK: &str = "[stderr of process ";
+
 #[derive(Clone, Debug)]
 pub struct Capture {
     bytes: Vec<u8>,

@@ -51,6 +51,8 @@ pub struct SourcePath {
     pub built: PathBuf,
     /// As the user knows it.
     pub shown: PathBuf,
+    /// It is a stub or a grader, and not the user's own.
+    pub is_attached: bool,
 }
 
 /// A folder whose files the program finds in its scratch folder.
@@ -132,7 +134,11 @@ impl Program {
         let mentioned: Vec<PathBuf> =
             argv.iter().map(PathBuf::from).filter(|path| path.is_file()).collect();
         let folder = std::env::current_dir().cannot("find the current folder")?;
-        let source = |path: &PathBuf| SourcePath { built: folder.join(path), shown: path.clone() };
+        let source = |path: &PathBuf| SourcePath {
+            built: folder.join(path),
+            shown: path.clone(),
+            is_attached: false,
+        };
         Ok(Self {
             sources: mentioned.iter().skip(1).map(source).collect(),
             folder: Some(folder),

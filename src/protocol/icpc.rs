@@ -8,9 +8,9 @@ use super::interactor::{Interactor, JudgeFiles, one_line, rename, worded};
 use super::trial::{Protocol, Trial};
 use crate::error::Result;
 use crate::files;
-use crate::kit::serve::Dialect;
 use crate::kit::verdict::Verdict;
 use crate::model::cause::{Fault, JudgeProgram, Ruling, Score};
+use crate::model::dialect::Dialect;
 use crate::text::{escape_lines, last_line};
 
 const NEXT_PASS: &str = "nextpass.in";

@@ -1,20 +1,25 @@
 //! What all outside judges share: their copies of a case's files, and how they fail.
 
 use std::ffi::OsString;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::trial::{JudgeSide, Trial};
 use crate::error::{Context, Result};
-use crate::kit::serve::Dialect;
+use crate::files::MIB;
 use crate::kit::verdict::Verdict;
 use crate::model::case::Input;
-use crate::model::cause::{ExceptionKind, Fault, JudgeProgram, Reason, Ruling};
+use crate::model::cause::{Cause, ExceptionKind, Fault, JudgeProgram, Reason, Ruling};
+use crate::model::dialect::Dialect;
+use crate::model::finding::Advice;
 use crate::model::limits::JudgeLimits;
 use crate::os::{Ceiling, Launch, Status};
 use crate::process::program::{Memory, Program};
 use crate::process::runner::Runner;
-use crate::text::{clip, last_line};
+use crate::session::Wiring;
+use crate::text::{clip, escape_lines, last_line};
 
 const LONGEST_MESSAGE: usize = 300;
 
@@ -52,13 +57,26 @@ impl Interactor {
         paths: &[PathBuf],
         read: impl Fn(i32, &str) -> Ruling,
     ) -> Result<bool> {
+        let read = |status, stderr: &str| {
+            ruling_of(JudgeProgram::Interactor, dialect, status, stderr, &read)
+        };
+        self.play_ruled_by(trial, paths, read)
+    }
+
+    /// The same, where `read` also rules on a crash.
+    pub fn play_ruled_by(
+        &self,
+        trial: &mut Trial<'_>,
+        paths: &[PathBuf],
+        read: impl Fn(Status, &str) -> Ruling,
+    ) -> Result<bool> {
         let (case, limits) = (trial.assignment.case, trial.assignment.settings.judge_limits);
         let paths_as_words = paths.iter().map(Into::into).collect();
         let arguments =
             [paths_as_words, case.judge_arguments.clone(), self.arguments.clone()].concat();
         let launch = self.launch(&mut trial.runners.judge, limits, &arguments)?;
         let read_ruling = |status, stderr: &str| {
-            let mut ruling = ruling_of(JudgeProgram::Interactor, dialect, status, stderr, &read);
+            let mut ruling = read(status, stderr);
             if let Reason::Fault { input_was_empty, .. } = &mut ruling.reason {
                 *input_was_empty = paths
                     .first()
@@ -67,7 +85,7 @@ impl Interactor {
             }
             ruling
         };
-        trial.play(JudgeSide::Interactor(launch.into(), &read_ruling))
+        trial.play(JudgeSide::Interactor(launch.into(), Wiring::Stdio, &read_ruling))
     }
 }
 
@@ -125,7 +143,7 @@ pub fn ruling_of(
 }
 
 /// Runtimes exit with status 1 after an uncaught exception, as a rejection does.
-fn uncaught_exception(stderr: &str) -> Option<&str> {
+pub fn uncaught_exception(stderr: &str) -> Option<&str> {
     let last = last_line(stderr)?;
     let python =
         stderr.lines().any(|line| line == "Traceback (most recent call last):").then_some(last);
@@ -153,6 +171,24 @@ pub fn worded(verdict: Verdict, program: JudgeProgram, words: Option<&str>) -> R
 
 pub fn one_line(text: &str) -> String {
     clip(&text.trim().lines().collect::<Vec<_>>().join(" / "), LONGEST_MESSAGE)
+}
+
+/// The last MiB of what a judge has written to a file, safe to print.
+pub fn end_of(path: &Path) -> String {
+    let read = || {
+        let (mut file, mut bytes) = (File::open(path).ok()?, Vec::new());
+        file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(MIB))).ok()?;
+        file.take(MIB).read_to_end(&mut bytes).ok().map(|_| escape_lines(bytes))
+    };
+    read().unwrap_or_default()
+}
+
+/// Adds advice to the judge's fault, if that is the trial's verdict.
+pub fn advise(trial: &mut Trial<'_>, advice: Advice) {
+    let cause = &mut trial.outcome.cause;
+    if cause.ruling().is_some_and(Ruling::is_fault) && !matches!(cause, Cause::Advised(..)) {
+        *cause = Cause::Advised(cause.clone().into(), advice);
+    }
 }
 
 /// Renames a file that a judge has written.

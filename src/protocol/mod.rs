@@ -1,14 +1,22 @@
 //! The ways of judging, one in each file. `run`, `stress`, `verify` and `play` all use them.
 
+mod batch;
 pub mod built_in;
+mod checker;
+mod cms;
+pub mod completing;
+mod grader;
 mod icpc;
 mod interactor;
 pub mod machine;
 pub mod one_file;
 pub mod person;
-mod plain;
+pub mod plain;
 pub mod replay;
+mod rulings;
+mod staging;
 mod testlib;
+pub mod tool;
 pub mod trial;
 
 #[cfg(test)]
@@ -16,35 +24,72 @@ mod tests;
 
 use std::ffi::OsString;
 
+use checker::{Checking, Convention};
 use interactor::Interactor;
 use one_file::OneFile;
 use trial::Protocol;
 
 use crate::error::Result;
 use crate::model::problem::Judging;
+use crate::model::recipe::Recipe;
 use crate::process::program::Program;
+
+/// What a protocol is wanted for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Judging,
+    /// Its output is left unchecked, to become an answer file.
+    Answering,
+}
 
 /// `programs` were built from [`Judging::recipes`]. `arguments` are for the interactor.
 pub fn of(
     judging: &Judging,
     programs: &[Program],
     arguments: &[OsString],
+    purpose: Purpose,
 ) -> Result<Box<dyn Protocol + Sync>> {
     let interactor = || Interactor { program: programs[0].clone(), arguments: arguments.to_vec() };
+    let checking = |checker: &Option<Box<Recipe>>, convention| match (checker, programs.last()) {
+        _ if purpose == Purpose::Answering => Checking::None,
+        (Some(_), Some(program)) => Checking::Program(program.clone().into(), convention),
+        _ if convention == Convention::Testlib => Checking::None,
+        _ => Checking::Tokens,
+    };
     Ok(match *judging {
         Judging::BuiltIn(make_judge) => Box::new(built_in::BuiltIn(make_judge)),
         Judging::Plain(_) => Box::new(plain::Plain(interactor())),
-        Judging::Testlib { second_run, .. } => Box::new(testlib::Testlib {
+        Judging::Assert(_) => Box::new(plain::Assert(interactor())),
+        Judging::Compare { ref checker, .. } => Box::new(plain::Compare {
             interactor: interactor(),
-            checker: programs.get(1).cloned(),
-            second_run,
+            checking: checking(checker, Convention::Either),
         }),
+        Judging::Testlib { ref checker, second_run, has_ratios, .. } => {
+            Box::new(testlib::Testlib {
+                interactor: interactor(),
+                checking: checking(checker, Convention::Testlib),
+                second_run,
+                has_ratios,
+            })
+        }
+        Judging::Cms { ref checker, processes, .. } => Box::new(cms::Cms {
+            manager: interactor(),
+            checking: checker.is_some().then(|| checking(checker, Convention::Cms)),
+            processes,
+        }),
+        Judging::Grader { ref checker, is_from_cms, has_two_steps } => {
+            let convention = if is_from_cms { Convention::Cms } else { Convention::Either };
+            Box::new(grader::Grader { checking: checking(checker, convention), has_two_steps })
+        }
+        Judging::Tool { ref reject_if, .. } => {
+            Box::new(tool::Tool { tool: interactor(), reject_if: reject_if.clone() })
+        }
         Judging::Icpc { most_passes, may_score_rejections, .. } => {
             Box::new(icpc::Icpc { validator: interactor(), most_passes, may_score_rejections })
         }
         Judging::OneFile(ref recipe) => Box::new(OneFile::new(recipe, &programs[0], arguments)?),
-        Judging::Replay { ref samples, tolerance } => {
-            Box::new(replay::Replay { samples: samples.clone(), tolerance })
+        Judging::Replay { ref samples, tolerance, processes } => {
+            Box::new(replay::Replay { samples: samples.clone(), tolerance, processes })
         }
     })
 }

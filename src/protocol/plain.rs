@@ -1,34 +1,104 @@
-//! The `plain` dialect: the input file is the one argument, and the exit status is the verdict.
+//! The dialects in which the input file comes first, and the exit status is the verdict: `plain`,
+//! `assert` and `compare`.
 
-use super::interactor::{Interactor, JudgeFiles, worded};
+use std::path::PathBuf;
+
+use super::checker::Checking;
+use super::interactor::{Interactor, JudgeFiles, advise, one_line, uncaught_exception, worded};
 use super::trial::{Protocol, Trial};
 use crate::error::Result;
-use crate::kit::serve::Dialect;
 use crate::kit::verdict::Verdict;
 use crate::model::case::Input;
-use crate::model::cause::{Fault, JudgeProgram, Ruling};
-use crate::text::last_line;
+use crate::model::cause::{Fault, JudgeProgram, Ruling, Score};
+use crate::model::dialect::Dialect;
+use crate::model::finding::Advice;
+use crate::os::Status;
+use crate::text::{Pattern, last_line, pattern};
+
+const PROGRAM: JudgeProgram = JudgeProgram::Interactor;
 
 pub struct Plain(pub Interactor);
 
+pub struct Assert(pub Interactor);
+
+pub struct Compare {
+    pub interactor: Interactor,
+    pub checking: Checking,
+}
+
+fn input_if_any(trial: &mut Trial<'_>) -> Result<Vec<PathBuf>> {
+    Ok(match trial.assignment.case.input {
+        Input::None => Vec::new(),
+        _ => vec![JudgeFiles::new(&mut trial.runners.judge)?.input(trial)?],
+    })
+}
+
 impl Protocol for Plain {
     fn judge(&self, trial: &mut Trial<'_>) -> Result<()> {
-        let paths = match trial.assignment.case.input {
-            Input::None => Vec::new(),
-            _ => vec![JudgeFiles::new(&mut trial.runners.judge)?.input(trial)?],
+        static ASSERTION: Pattern =
+            pattern!(r"AssertionError|Assertion .* failed|assertion.* failed");
+        let paths = input_if_any(trial)?;
+        self.0.play(trial, Dialect::Plain, &paths, read_ruling)?;
+        if !trial.outcome.cause.is_accepted() && ASSERTION.is_match(&trial.outcome.judge_stderr) {
+            advise(trial, Advice::LooksLike(Dialect::Assert));
+        }
+        Ok(())
+    }
+}
+
+impl Protocol for Assert {
+    fn judge(&self, trial: &mut Trial<'_>) -> Result<()> {
+        let paths = input_if_any(trial)?;
+        let read = |status, stderr: &str| match status {
+            Status::Code(0) => read_ruling(0, stderr),
+            _ => worded(Verdict::WrongAnswer, PROGRAM, complaint(stderr).as_deref()),
         };
-        self.0.play(trial, Dialect::Plain, &paths, read_ruling).map(drop)
+        self.0.play_ruled_by(trial, &paths, read).map(drop)
+    }
+}
+
+impl Protocol for Compare {
+    fn judge(&self, trial: &mut Trial<'_>) -> Result<()> {
+        self.checking.require_answer(trial)?;
+        let files = JudgeFiles::new(&mut trial.runners.judge)?;
+        let paths = [files.input(trial)?, files.copy(&Input::None, "tout")?];
+        let read = |code, stderr: &str| by_status(Dialect::Compare, code, stderr);
+        match self.interactor.play(trial, Dialect::Compare, &paths, read)? {
+            true => self.checking.check(trial, &files),
+            false => Ok(()),
+        }
+    }
+}
+
+fn by_status(dialect: Dialect, code: i32, stderr: &str) -> Ruling {
+    match code {
+        0 => worded(Verdict::Accepted, PROGRAM, last_line(stderr)),
+        1 => worded(Verdict::WrongAnswer, PROGRAM, last_line(stderr)),
+        _ => Ruling::fault(PROGRAM, Fault::UnknownStatus { code, dialect, said: None }),
     }
 }
 
 pub fn read_ruling(code: i32, stderr: &str) -> Ruling {
-    let program = JudgeProgram::Interactor;
-    match code {
-        0 => worded(Verdict::Accepted, program, last_line(stderr)),
-        1 => worded(Verdict::WrongAnswer, program, last_line(stderr)),
-        _ => Ruling::fault(
-            program,
-            Fault::UnknownStatus { code, dialect: Dialect::Plain, said: None },
-        ),
+    let last = last_line(stderr).unwrap_or_default().trim();
+    if code == 0 && ["wa", "wrong answer", "wrong_answer"].contains(&&*last.to_lowercase()) {
+        return Ruling::fault(PROGRAM, Fault::AcceptsButSays(last.to_owned()));
     }
+    let score = stderr.lines().rev().find_map(stated_score).filter(|_| code == 0);
+    Ruling { score: score.map(Score::points), ..by_status(Dialect::Plain, code, stderr) }
+}
+
+/// The number in a line that is just `Score = N`.
+pub fn stated_score(line: &str) -> Option<f64> {
+    let number = line.trim().strip_prefix("Score")?.trim_start().strip_prefix('=')?;
+    number.trim().parse().ok().filter(|score: &f64| score.is_finite())
+}
+
+/// The words of a judge that rejects by failing. A bare `AssertionError` says less than its code.
+pub fn complaint(stderr: &str) -> Option<String> {
+    let words = uncaught_exception(stderr).or(last_line(stderr))?;
+    let code = stderr.lines().map(str::trim).rfind(|line| line.starts_with("assert"));
+    Some(one_line(&match code.filter(|_| words == "AssertionError") {
+        Some(code) => format!("`{code}` failed"),
+        None => words.to_owned(),
+    }))
 }

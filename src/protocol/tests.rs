@@ -1,10 +1,10 @@
 use std::path::Path;
 
 use super::interactor::ruling_of;
-use super::{icpc, plain, testlib};
-use crate::kit::serve::Dialect::*;
+use super::{icpc, plain, rulings};
 use crate::kit::verdict::Verdict::*;
 use crate::model::cause::{JudgeProgram, Ruling};
+use crate::model::dialect::Dialect::*;
 use crate::os::Status;
 
 #[test]
@@ -58,10 +58,10 @@ fn statuses_and_words_give_verdicts() {
     for (dialect, code, stderr, verdict, score, words) in table {
         let program = JudgeProgram::Interactor;
         let read = |code, stderr: &str| match dialect {
-            Plain => plain::read_ruling(code, stderr),
-            Testlib => testlib::read_ruling(program, code, stderr),
+            Testlib => rulings::testlib_ruling(program, code, stderr),
             Icpc => icpc::read_ruling(code, stderr, Path::new("/nonexistent"), false)
                 .unwrap_or_else(|fault| Ruling::fault(program, fault)),
+            _ => plain::read_ruling(code, stderr),
         };
         let ruling = ruling_of(program, dialect, Status::Code(code), stderr, read);
         assert_eq!(

@@ -1,11 +1,11 @@
 //! One solution on one case, as a protocol sees it.
 
-use std::time::Duration;
+use std::ffi::OsString;
 
 use super::machine;
+use super::staging::{Stage, Staging};
 use crate::diagnosis;
-use crate::error::Result;
-use crate::files;
+use crate::error::{Error, Result};
 use crate::kit::verdict::Verdict;
 use crate::model::cancel::Scheduler;
 use crate::model::case::Case;
@@ -13,10 +13,13 @@ use crate::model::cause::{Reason, Ruling};
 use crate::model::limits::Settings;
 use crate::model::outcome::{Evidence, Outcome};
 use crate::model::transcript::{Speaker, Transcript};
-use crate::os::{Ceiling, Launch};
+use crate::os::{Doorway, Launch};
 use crate::process::program::{Memory, Program};
 use crate::process::runner::Runner;
-use crate::session::{InProcess, Listener, Party, Person, ReadRuling, Route, Session};
+use crate::session::{InProcess, Listener, Party, Person, ReadRuling, Session, Starter, Wiring};
+
+/// How often a testing tool may start the solution on one case.
+const MOST_STARTS: usize = 200;
 
 /// A way of judging.
 pub trait Protocol {
@@ -31,7 +34,14 @@ pub enum SolutionSide<'a> {
 }
 
 pub enum JudgeSide<'a> {
-    Interactor(Box<Launch>, ReadRuling<'a>),
+    Interactor(Box<Launch>, Wiring, ReadRuling<'a>),
+    /// It starts the solution by itself, through this doorway.
+    Tool {
+        launch: Box<Launch>,
+        wiring: Wiring,
+        read_ruling: ReadRuling<'a>,
+        doorway: &'a Doorway,
+    },
     InProcess(&'a mut dyn InProcess),
     Person(&'a dyn Person),
 }
@@ -51,6 +61,8 @@ pub struct Assignment<'a> {
 pub struct Runners {
     pub judge: Runner,
     pub solution: Runner,
+    /// For the solution's further processes.
+    pub others: Vec<Runner>,
 }
 
 pub struct Trial<'a> {
@@ -79,51 +91,64 @@ impl<'a> Trial<'a> {
 
     /// Holds one dialogue between a judge and a fresh solution, and tells whether it is accepted.
     pub fn play(&mut self, judge: JudgeSide<'_>) -> Result<bool> {
+        self.play_staged(judge, &Staging::default())
+    }
+
+    pub fn play_staged(&mut self, judge: JudgeSide<'_>, staging: &Staging) -> Result<bool> {
         let Assignment { solution, case, settings, listener, scheduler } = self.assignment;
         self.passes += 1;
-        if self.passes > 1 {
-            self.transcript.add(Speaker::NextPass, b"");
-            listener.iter().for_each(|listener| listener(Speaker::NextPass, b""));
+        if self.passes > 1 && staging.numbers.is_none() {
+            self.transcript.add(Speaker::NextPass.into(), b"");
+            listener.iter().for_each(|listener| listener(Speaker::NextPass.into(), b""));
         }
         let is_limited = !matches!(judge, JudgeSide::Person(_));
-        let judge = match judge {
-            JudgeSide::Interactor(launch, read_ruling) => {
-                Party::Interactor { runner: &mut self.runners.judge, launch: *launch, read_ruling }
+        let stage = Stage { case, limits: settings.limits, memory: self.memory, is_limited };
+        let numbers = staging.numbers.clone().unwrap_or(0..1);
+        let Runners { judge: runner, solution: first, others } = &mut *self.runners;
+        let wanted =
+            if matches!(judge, JudgeSide::Tool { .. }) { MOST_STARTS } else { numbers.len() - 1 };
+        others.resize_with(wanted.max(others.len()), Runner::default);
+        let (mut parties, mut starter) = (Vec::new(), None);
+        let start_for_tool = |runner: &mut Runner, arguments: &[OsString]| match solution {
+            SolutionSide::Program(program) => {
+                stage.launch(program, runner, arguments).map(|(launch, _)| launch)
+            }
+            SolutionSide::Person(_) => Err(Error::input("a person cannot be started")),
+        };
+        let mut doorway = None;
+        parties.push(match judge {
+            JudgeSide::Interactor(launch, wiring, read_ruling) => {
+                Party::Interactor { runner, launch: *launch, wiring, read_ruling }
+            }
+            JudgeSide::Tool { launch, wiring, read_ruling, doorway: own } => {
+                doorway = Some(own);
+                Party::Interactor { runner, launch: *launch, wiring, read_ruling }
             }
             JudgeSide::InProcess(judge) => Party::InProcess(judge),
             JudgeSide::Person(person) => Party::Person(person),
-        };
-        let solution = match solution {
-            SolutionSide::Person(person) => Party::Person(person),
-            SolutionSide::Program(program) => {
-                let (runner, limits) = (&mut self.runners.solution, settings.limits);
-                let scratch = runner.fresh_folder("scratch")?;
-                let mut ceiling = Ceiling { cpu: limits.time, memory_kib: limits.memory_kib() };
-                if program.is_traced {
-                    // The session must stop it before its supervisor does.
-                    ceiling.cpu += Duration::from_secs(5);
-                    ceiling.memory_kib += 512 << 10;
-                }
-                let launch = Launch {
-                    file_bytes: Some(limits.output_bytes()),
-                    ceiling: is_limited.then_some(ceiling),
-                    is_measured: true,
-                    ..program.launch(&scratch, self.memory, &case.solution_arguments)?
-                };
-                case.solution_files
-                    .iter()
-                    .try_for_each(|folder| files::copy_folder(folder, &scratch))?;
-                Party::Solution { runner, launch, program }
+        });
+        match (solution, doorway) {
+            (SolutionSide::Person(person), None) if numbers.len() == 1 => {
+                parties.push(Party::Person(person))
             }
-        };
-        let session = Session {
-            parties: vec![judge, solution],
-            routes: &Route::DIALOGUE,
-            settings: *settings,
-            transcript: &mut self.transcript,
-            listener,
-            scheduler,
-        };
+            (SolutionSide::Person(_), _) => {
+                return Err(Error::input("you can play only where the judge talks to one process"));
+            }
+            (SolutionSide::Program(program), Some(doorway)) => {
+                let runners = others.iter_mut();
+                starter = Some(Starter { doorway, runners, program, launch: &start_for_tool });
+            }
+            (SolutionSide::Program(program), None) => {
+                for (number, runner) in numbers.zip([first].into_iter().chain(others)) {
+                    let (launch, wiring) = staging.prepare(number, &stage, program, runner)?;
+                    parties.push(Party::Solution { runner, launch, wiring, program });
+                }
+            }
+        }
+        let first_number = staging.numbers.as_ref().map(|numbers| numbers.start);
+        let (settings, transcript) = (*settings, &mut self.transcript);
+        let session =
+            Session { parties, first_number, starter, settings, transcript, listener, scheduler };
         let pass = session.run()?;
         self.outcome =
             if self.passes == 1 { pass } else { self.outcome.clone().then(pass, self.passes) };

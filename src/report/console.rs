@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::error::{Context, Error, Result};
 use crate::kit::verdict::Verdict;
-use crate::model::transcript::Speaker;
+use crate::model::transcript::{Mark, Speaker};
 use crate::text::{clip, escape, escape_lines};
 
 pub const BOLD: Style = Style::new().bold();
@@ -46,9 +46,14 @@ pub fn speaker_style(speaker: Speaker) -> Style {
 }
 
 /// A line of dialogue in its speaker's colour, cut to `most` characters.
-pub fn dialogue_line(speaker: Speaker, text: &[u8], most: usize) -> String {
+pub fn dialogue_line(mark: Mark, text: &[u8], most: usize) -> String {
     let text = escape(text.strip_suffix(b"\r").unwrap_or(text));
-    paint(speaker_style(speaker), format!("{} {}", speaker.mark(), clip(&text, most)).trim_end())
+    paint(speaker_style(mark.speaker), format!("{mark} {}", clip(&text, most)).trim_end())
+}
+
+/// That of the terminal, if the output goes to one.
+pub fn width() -> Option<usize> {
+    terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into())
 }
 
 pub fn has_colour() -> bool {

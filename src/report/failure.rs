@@ -80,7 +80,7 @@ fn dialogue(excerpt: &Excerpt) -> String {
         if line.number > next {
             shown.push(paint(DIM, format!("... ({})", count(line.number - next, "line"))));
         }
-        shown.push(dialogue_line(line.speaker, &line.text, 100));
+        shown.push(dialogue_line(line.mark, &line.text, 100));
         next = line.number + 1;
     }
     shown.join("\n")

@@ -1,25 +1,24 @@
 //! One self-contained page.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use askama::Template;
 
-use super::plot::{self, Series};
-use super::table::figures;
+use super::chart::Chart;
+use super::comparison::Comparison;
+use super::table::{acceptance, figures};
 use crate::error::Result;
 use crate::files;
 use crate::kit::verdict::Verdict;
 use crate::model::event::{Event, Record, Sink, Standing, Summary, Task};
 use crate::model::excerpt::Excerpt;
-use crate::model::outcome::{Outcome, Spending, Unit};
-use crate::model::transcript::Speaker;
+use crate::model::transcript::{Speaker, parse_line};
 use crate::model::transcript_reader::TranscriptReader;
 use crate::text::{clip, escape, escape_lines, figure};
 
 const MOST_ROWS: usize = 10_000;
-const MOST_POINTS: usize = 5_000;
 const MOST_DIALOGUES: usize = 50;
 /// For all dialogues together. Each gets half of what is left.
 const DIALOGUE_BYTES: usize = 16 << 20;
@@ -31,18 +30,14 @@ pub struct Html {
     path: PathBuf,
     title: String,
     task: Option<Task>,
-    unit: Unit,
     titles: Vec<&'static str>,
     rows: Vec<Row>,
     rows_left_out: usize,
     standings: Vec<Standing>,
     failures: Vec<FailedCase>,
     dialogue_bytes: usize,
-    /// The bits of each point, and whether it was accepted.
-    points: BTreeSet<(u64, u64, bool)>,
-    budgets: BTreeMap<u64, f64>,
-    plotted: u64,
-    has_sizes: bool,
+    chart: Chart,
+    comparison: Option<Comparison>,
 }
 
 struct Row {
@@ -76,7 +71,7 @@ struct ShownLine {
 struct Page<'a> {
     report: &'a Html,
     summary: &'a Summary,
-    plot: Option<String>,
+    plots: Vec<String>,
 }
 
 impl Html {
@@ -86,41 +81,6 @@ impl Html {
 
     fn has_many_solutions(&self) -> bool {
         matches!(self.task, Some(Task::Compare | Task::Verify))
-    }
-
-    fn plot_point(&mut self, outcome: &Outcome) {
-        let Some(Spending { unit, spent, budget }) = outcome.spending() else { return };
-        self.plotted += 1;
-        (self.unit, self.has_sizes) = (unit, outcome.size.is_some());
-        let (x, accepted) = (outcome.size.unwrap_or(self.plotted), outcome.cause.is_accepted());
-        if self.points.len() < MOST_POINTS || !accepted && self.points.len() < 2 * MOST_POINTS {
-            self.points.insert((x, spent.to_bits(), accepted));
-            self.budgets.extend(budget.map(|budget| (x, budget)));
-        }
-    }
-
-    fn plot(&self) -> Option<String> {
-        let dots = |name, colour, wanted| {
-            let points = self
-                .points
-                .iter()
-                .filter(|point| point.2 == wanted)
-                .map(|&(x, y, _)| (x as f64, f64::from_bits(y)));
-            Series { name, colour, joined: false, points: points.collect() }
-        };
-        let mut line: Vec<(f64, f64)> =
-            self.budgets.iter().map(|(&size, &budget)| (size as f64, budget)).collect();
-        if let [(size, budget)] = line[..] {
-            line = vec![(size * 0.8, budget), (size * 1.25, budget)];
-        }
-        let series = [
-            Series { name: "budget", colour: "#444", joined: true, points: line },
-            dots("accepted", "#1a7f37", true),
-            dots("rejected", "#cf222e", false),
-        ];
-        (!self.points.is_empty()).then(|| {
-            plot::draw(if self.has_sizes { "size" } else { "case" }, self.unit.name(), &series)
-        })
     }
 
     fn add(&mut self, record: &Record) {
@@ -141,14 +101,13 @@ impl Html {
         let (titles, figures) =
             figures(&record.outcome).into_iter().map(|cell| (cell.title, cell.text)).unzip();
         self.titles = titles;
-        let score = record.outcome.score().map(|score| format!("score {}", figure(score)));
         self.rows.push(Row {
             solution: escape(&record.solution),
             case: escape(&record.case),
             verdict: cause.verdict(),
             figures,
             remark: if cause.is_accepted() {
-                score.unwrap_or_default()
+                acceptance(&record.outcome)
             } else {
                 escape(cause.to_string())
             },
@@ -177,7 +136,7 @@ impl FailedCase {
             text.extend(
                 format!(
                     "{}{}\n",
-                    line.speaker.mark(),
+                    line.mark,
                     clip(&escape(&line.text[..line.text.len().min(16_004)]), 4000)
                 )
                 .bytes(),
@@ -194,10 +153,13 @@ impl FailedCase {
         let last = earlier.split_off(start);
         let numbers = left_out + earlier.lines().count() as u64 + 1..;
         let said = |(number, line): (u64, &str)| {
-            let speaker = [Speaker::Judge, Speaker::Solution]
-                .into_iter()
-                .find(|speaker| line.starts_with(speaker.mark()));
-            let text = speaker.map_or(line, |_| &line[1..]).to_owned();
+            let mark = parse_line(line.as_bytes())
+                .map(|(mark, _)| mark)
+                .filter(|mark| mark.speaker != Speaker::NextPass);
+            let speaker = mark.map(|mark| mark.speaker);
+            let text = mark.and_then(|mark| line.strip_prefix(&mark.to_string())).unwrap_or(line);
+            let process = mark.and_then(|mark| mark.process).map(|process| format!("[{process}] "));
+            let text = process.unwrap_or_default() + text;
             let fatal = fatal.as_ref().is_some_and(|fatal| fatal.contains(&number));
             ShownLine { number, speaker: speaker.unwrap_or(Speaker::NextPass), text, fatal }
         };
@@ -208,22 +170,25 @@ impl FailedCase {
 
 impl Sink for Html {
     fn send(&mut self, event: &Event<'_>) -> Result<()> {
+        Comparison::follow(&mut self.comparison, event);
         match event {
             Event::Begin(plan) => {
+                self.chart.solutions.clone_from(&plan.solutions);
                 self.task = Some(plan.task);
                 let who = plan.solutions.first().filter(|_| !self.has_many_solutions());
                 self.title = escape(
                     who.map_or_else(|| plan.judge.clone(), |who| format!("{}: {who}", plan.judge)),
                 );
             }
-            Event::Tried(outcome) => self.plot_point(outcome),
+            Event::Tried(outcome) => self.chart.add(outcome),
             Event::Case(record) => {
                 if self.task != Some(Task::Stress) || record.outcome.size.is_some() {
-                    self.plot_point(&record.outcome);
+                    self.chart.add(&record.outcome);
                 }
                 self.add(record);
             }
             Event::Solution(standing) if self.has_many_solutions() => {
+                self.chart.next_solution();
                 self.standings.push((*standing).clone())
             }
             Event::Summary(summary) => {
@@ -234,7 +199,8 @@ impl Sink for Html {
                     .for_each(|closest| self.add(closest));
                 return files::publish(&self.path, |file| {
                     let mut writer = std::io::BufWriter::new(file);
-                    Page { report: self, summary, plot: self.plot() }.write_into(&mut writer)?;
+                    Page { report: self, summary, plots: self.chart.plots() }
+                        .write_into(&mut writer)?;
                     writer.flush()
                 });
             }

@@ -6,17 +6,19 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::comparison::{Comparison, Totals};
 use super::console::written;
 use super::spread::Spread;
 use crate::error::{Context, Result};
 use crate::kit::verdict::Verdict;
-use crate::model::event::{Event, Record, Sink, Standing, Summary, Task};
+use crate::model::event::{Event, GroupResult, Record, Sink, Standing, Summary, Task};
 
 pub struct Json<W> {
     out: W,
     task: Option<Task>,
     seed: Option<u64>,
     spread: Spread,
+    comparison: Option<Comparison>,
 }
 
 #[derive(Serialize)]
@@ -32,6 +34,7 @@ enum Line<'a> {
         cases: u64,
         passed: u64,
         score: Option<f64>,
+        groups: Vec<GroupLine<'a>>,
     },
     Summary {
         verdict: Option<String>,
@@ -40,6 +43,8 @@ enum Line<'a> {
         passed: u64,
         score: Option<f64>,
         seed: Option<u64>,
+        groups: Vec<GroupLine<'a>>,
+        comparison: Option<Vec<Totals<'a>>>,
         #[serde(flatten)]
         stress: Option<StressFields<'a>>,
     },
@@ -95,6 +100,28 @@ struct Spent {
     most: f64,
 }
 
+#[derive(Serialize)]
+struct GroupLine<'a> {
+    group: &'a str,
+    verdict: String,
+    cases: u64,
+    passed: u64,
+    score: Option<f64>,
+    full_score: Option<f64>,
+}
+
+fn group_lines<'a>(groups: &'a [GroupResult]) -> Vec<GroupLine<'a>> {
+    let line = |own: &'a GroupResult| GroupLine {
+        group: &own.name,
+        verdict: own.grade.verdict.to_string(),
+        cases: own.cases,
+        passed: own.passed,
+        score: own.grade.score,
+        full_score: own.full_score,
+    };
+    groups.iter().map(line).collect()
+}
+
 fn code(verdict: Option<Verdict>) -> Option<String> {
     verdict.as_ref().map(Verdict::to_string)
 }
@@ -137,22 +164,23 @@ fn solution_line(standing: &Standing) -> Line<'_> {
     let breaches = Some(standing.breaches().join("; ")).filter(|text| !text.is_empty());
     Line::Solution {
         solution: &standing.solution,
-        expected: label.map(|label| label.expected.as_str()),
+        expected: label.map(|label| label.expected.as_str()).filter(|name| !name.is_empty()),
         verdict: code(standing.verdict),
         matches: label.and_then(|label| label.matches),
         message: breaches.unwrap_or_else(|| standing.message()),
         cases: standing.cases,
         passed: standing.passed,
         score: standing.score,
+        groups: group_lines(&standing.groups),
     }
 }
 
 impl<W: Write> Json<W> {
     pub fn new(out: W) -> Self {
-        Self { out, task: None, seed: None, spread: Spread::default() }
+        Self { out, task: None, seed: None, spread: Spread::default(), comparison: None }
     }
 
-    fn summary_line<'a>(&self, summary: &'a Summary) -> Line<'a> {
+    fn summary_line<'a>(&'a self, summary: &'a Summary) -> Line<'a> {
         let Summary { verdict, cases, passed, score, .. } = *summary;
         let stress = summary.stress.as_ref().map(|stress| StressFields {
             flaky: stress.flaky,
@@ -172,6 +200,8 @@ impl<W: Write> Json<W> {
             passed,
             score,
             seed: self.seed,
+            groups: group_lines(&summary.groups),
+            comparison: self.comparison.as_ref().map(Comparison::totals),
             stress,
         }
     }
@@ -179,6 +209,7 @@ impl<W: Write> Json<W> {
 
 impl<W: Write + Send> Sink for Json<W> {
     fn send(&mut self, event: &Event<'_>) -> Result<()> {
+        Comparison::follow(&mut self.comparison, event);
         let line = match event {
             Event::Begin(plan) => {
                 (self.task, self.seed) = (Some(plan.task), plan.seed);

@@ -1,12 +1,16 @@
 //! Terminal, JSON, JUnit and HTML reports, all fed by one stream of events.
 
+mod chart;
+mod comparison;
 pub mod console;
+mod csv;
 mod failure;
 mod html;
 mod json;
 mod junit;
 mod plot;
 pub mod prompt;
+mod side_by_side;
 mod spread;
 mod table;
 mod terminal;
@@ -29,16 +33,24 @@ pub struct Reports {
     is_json: bool,
 }
 
+#[derive(Clone, Copy)]
+pub struct ReportFiles<'a> {
+    pub html: Option<&'a Path>,
+    pub junit: Option<&'a Path>,
+    pub csv: Option<&'a Path>,
+}
+
 impl Reports {
     /// `live` tells that the dialogue is being printed, which a progress bar would tear.
-    pub fn new(json: bool, live: bool, html: Option<&Path>, junit: Option<&Path>) -> Result<Self> {
+    pub fn new(json: bool, live: bool, files: ReportFiles<'_>) -> Result<Self> {
+        let ReportFiles { html, junit, csv } = files;
         let mut sinks: Vec<Box<dyn Sink>> = vec![if json {
             Box::new(json::Json::new(Stdout))
         } else {
             Box::new(terminal::Terminal::new(Stdout, console::has_colour(), Progress::new(!live)))
         }];
         // Better to learn now than after the run that a report cannot be written.
-        for path in html.iter().chain(&junit) {
+        for path in html.iter().chain(&junit).chain(&csv) {
             crate::files::check_writable(path)?;
             // `--report my.cpp` is the slip of taking the flag for a switch.
             if path.is_file() && !path.is_symlink() && !may_be_a_report(path) {
@@ -50,6 +62,9 @@ impl Reports {
         }
         sinks.extend(html.map(|path| Box::new(html::Html::new(path)) as Box<dyn Sink>));
         sinks.extend(junit.map(|path| Box::new(junit::Junit::new(path)) as Box<dyn Sink>));
+        if let Some(path) = csv {
+            sinks.push(Box::new(csv::Csv::new(path)?));
+        }
         Ok(Self { sinks, noted: BTreeSet::new(), is_json: json })
     }
 
@@ -63,10 +78,11 @@ impl Reports {
 
 fn may_be_a_report(path: &Path) -> bool {
     let mut start = Vec::new();
-    let _ = std::fs::File::open(path).and_then(|file| file.take(2).read_to_end(&mut start));
-    let is_named_so =
-        ["html", "htm", "xml"].iter().any(|extension| crate::files::has_extension(path, extension));
-    is_named_so || matches!(&start[..], b"" | b"<!" | b"<?")
+    let _ = std::fs::File::open(path).and_then(|file| file.take(14).read_to_end(&mut start));
+    let is_named_so = ["html", "htm", "xml", "csv"]
+        .iter()
+        .any(|extension| crate::files::has_extension(path, extension));
+    is_named_so || matches!(&start[..], [] | [b'<', b'!' | b'?', ..] | b"solution,case,")
 }
 
 impl Sink for Reports {
@@ -74,9 +90,9 @@ impl Sink for Reports {
         match event {
             Event::Note(note) => self.note(note),
             Event::Case(record) => record.notes.iter().for_each(|note| self.note(note)),
-            Event::Line(speaker, text) if self.is_json => {
+            Event::Line(mark, text) if self.is_json => {
                 console::say_on_stderr(console::dialogue_line(
-                    *speaker,
+                    *mark,
                     text,
                     terminal::LONGEST_LIVE_LINE,
                 ));

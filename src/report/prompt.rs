@@ -91,9 +91,7 @@ impl Sink for Screen {
             Event::Status(status) => self.0.status(status),
             Event::Ready => self.0.finish(),
             Event::Note(note) => console::remark(console::Remark::Note, note),
-            Event::Line(speaker, text) => {
-                say(dialogue_line(*speaker, text.trim_ascii_end(), 4000))?
-            }
+            Event::Line(mark, text) => say(dialogue_line(*mark, text.trim_ascii_end(), 4000))?,
             _ => {}
         }
         Ok(())

@@ -1,9 +1,11 @@
 //! The cells and rows of the tables.
 
-use super::console::{BAD, DIM, GOOD, ODD, paint, verdict_style};
+use super::console::{self, BAD, DIM, GOOD, ODD, paint, verdict_style};
 use crate::kit::verdict::Verdict;
-use crate::model::event::{LabelCheck, Record, Standing};
+use crate::model::cause::Reason;
+use crate::model::event::{GroupResult, LabelCheck, Record, Standing};
 use crate::model::outcome::{Outcome, Spending, Unit};
+use crate::protocol::plain::stated_score;
 use crate::text::{clip, escape, figure};
 
 pub struct Figure {
@@ -61,16 +63,55 @@ pub fn case_row(
 ) -> String {
     let outcome = &record.outcome;
     let cells = aligned(outcome, shows_size, |cell| &cell.text);
-    let remark = match outcome.score() {
-        Some(score) => format!("  score {}", figure(score)),
-        None if with_message => format!("  {}", clip(&escape(outcome.cause.to_string()), 80)),
-        None => String::new(),
+    let remark = if with_message {
+        clip(&escape(outcome.cause.to_string()), 80)
+    } else {
+        acceptance(outcome)
     };
-    format!(
-        "{:name_width$}  {}{cells}{remark}",
-        escape(&record.case),
-        verdict_cell(Some(outcome.cause.verdict()), 7)
-    )
+    let verdict = verdict_cell(Some(outcome.cause.verdict()), 7);
+    with_remark(format!("{:name_width$}  {verdict}{cells}", escape(&record.case)), &remark)
+}
+
+/// The score of an accepted case and the judge's words, where they matter.
+pub fn acceptance(outcome: &Outcome) -> String {
+    let words = match outcome.cause.ruling().map(|ruling| &ruling.reason) {
+        Some(Reason::Said(words)) if stated_score(words).is_none() => Some(escape(words)),
+        _ => None,
+    };
+    match outcome.score() {
+        Some(score) => format!(
+            "score {}{}",
+            figure(score),
+            words.map(|words| format!(": {words}")).unwrap_or_default()
+        ),
+        None => words.filter(|_| outcome.is_doubtful).unwrap_or_default(),
+    }
+}
+
+/// A remark that the terminal would wrap gets a line of its own.
+fn with_remark(row: String, remark: &str) -> String {
+    let length =
+        anstream::adapter::strip_str(&row).to_string().chars().count() + 2 + remark.chars().count();
+    match console::width() {
+        _ if remark.is_empty() => row.trim_end().to_owned(),
+        Some(width) if length > width => format!("{row}\n    {remark}"),
+        _ => format!("{row}  {remark}"),
+    }
+}
+
+pub fn groups(groups: &[GroupResult]) -> String {
+    let width =
+        groups.iter().map(|own| escape(&own.name).chars().count()).max().unwrap_or(0).max(5);
+    let title = if groups.iter().any(|own| own.grade.score.is_some()) { "  score" } else { "" };
+    let row = |GroupResult { name, grade, full_score, cases, passed }: &GroupResult| {
+        let full = full_score.map(|full| format!(" of {}", figure(full))).unwrap_or_default();
+        let score =
+            grade.score.map(|score| format!("  {}{full}", figure(score))).unwrap_or_default();
+        let verdict = verdict_cell(Some(grade.verdict), 7);
+        format!("\n{:width$}  {verdict} {:>9}{score}", escape(name), format!("{passed}/{cases}"))
+    };
+    paint(DIM, format!("{:width$}  verdict {:>9}{title}", "group", "passed"))
+        + &groups.iter().map(row).collect::<String>()
 }
 
 fn verdict_cell(verdict: Option<Verdict>, width: usize) -> String {
@@ -91,11 +132,11 @@ pub fn solution_row(standing: &Standing, name_width: usize) -> String {
     let message = clip(&escape(standing.message().lines().next().unwrap_or_default()), 160);
     let (passed, slowest) = (format!("{passed}/{cases}"), format!("{} ms", slowest.as_millis()));
     let row = format!(
-        "{:name_width$}  {} {passed:>9} {slowest:>9}{score}  {message}",
+        "{:name_width$}  {} {passed:>9} {slowest:>9}{score}",
         escape(solution),
         verdict_cell(*verdict, 7)
     );
-    row.trim_end().to_owned()
+    with_remark(row, &message)
 }
 
 fn group_title(group: &str) -> String {
@@ -142,6 +183,7 @@ pub fn grid_row(
     let label = match check.matches {
         Some(true) => paint(GOOD, "earned"),
         Some(false) => paint(BAD, "MISSED"),
+        None if check.expected.is_empty() && standing.verdict.is_some() => paint(DIM, "none"),
         None => paint(ODD, "skipped"),
     };
     let slowest = if standing.cases > 0 {

@@ -2,10 +2,13 @@
 
 use std::io::Write;
 
-use super::console::{BOLD, DIM, ODD, Progress, dialogue_line, paint, verdict_style, write_line};
+use super::comparison::Comparison;
+use super::console::{
+    self, BOLD, DIM, ODD, Progress, dialogue_line, paint, verdict_style, write_line,
+};
 use super::failure::{details, explain, headline, indent, whereabouts};
 use super::spread::Spread;
-use super::table;
+use super::{side_by_side, table};
 use crate::error::Result;
 use crate::kit::verdict::Verdict;
 use crate::model::event::{Event, Plan, Record, Sink, Standing, StressSummary, Summary, Task};
@@ -31,6 +34,7 @@ pub struct Terminal<W> {
     /// Of the solution being judged: the first, and then one of each other verdict.
     failures: Vec<Record>,
     spread: Spread,
+    comparison: Option<Comparison>,
     /// How much of the next case has been printed already.
     announced: Option<Announced>,
 }
@@ -55,6 +59,7 @@ impl<W: Write> Terminal<W> {
             failures: Vec::new(),
             spread: Spread::default(),
             announced: None,
+            comparison: None,
         }
     }
 
@@ -141,7 +146,10 @@ impl<W: Write> Terminal<W> {
         if is_explained {
             self.failures.push(record.clone());
         }
-        if task == Task::Run && (is_failure || cases.is_none_or(|cases| cases <= MOST_ROWS)) {
+        let has_words = record.outcome.is_doubtful;
+        if task == Task::Run
+            && (is_failure || has_words || cases.is_none_or(|cases| cases <= MOST_ROWS))
+        {
             let width = name_width.max(4);
             self.row(
                 table::case_header(&record.outcome, width, shows_sizes),
@@ -169,7 +177,9 @@ impl<W: Write> Terminal<W> {
                     table::grid_header(&plan.groups, width),
                     table::grid_row(standing, check, &plan.groups, width),
                 );
-                if check.matches.is_none() {
+                if check.matches.is_none()
+                    && (standing.verdict.is_none() || !check.expected.is_empty())
+                {
                     self.explanations.push(format!(
                         "{name} was {}:\n{}",
                         paint(ODD, "skipped"),
@@ -228,6 +238,11 @@ impl<W: Write> Terminal<W> {
                 )
             }));
         }
+        let width = console::width().unwrap_or(usize::MAX);
+        self.explanations
+            .extend(self.comparison.iter().flat_map(|own| side_by_side::paragraphs(own, width)));
+        self.explanations
+            .extend((!summary.groups.is_empty()).then(|| table::groups(&summary.groups)));
         for explanation in std::mem::take(&mut self.explanations) {
             self.say(format!("\n{}", explanation.trim_end()))?;
         }
@@ -248,6 +263,7 @@ impl<W: Write> Terminal<W> {
 
 impl<W: Write + Send> Sink for Terminal<W> {
     fn send(&mut self, event: &Event<'_>) -> Result<()> {
+        Comparison::follow(&mut self.comparison, event);
         match event {
             Event::Status(status) => {
                 self.is_counting = false;
@@ -257,9 +273,7 @@ impl<W: Write + Send> Sink for Terminal<W> {
                 self.spread.add(outcome);
                 self.count(1);
             }
-            Event::Line(speaker, text) => {
-                self.say(dialogue_line(*speaker, text, LONGEST_LIVE_LINE))?
-            }
+            Event::Line(mark, text) => self.say(dialogue_line(*mark, text, LONGEST_LIVE_LINE))?,
             Event::Note(_) | Event::Dependencies(_) | Event::Ready => {}
             Event::Begin(plan) => self.begin(plan)?,
             Event::Failed { record, is_last } => self.announce(record, *is_last)?,

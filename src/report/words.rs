@@ -3,12 +3,12 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::files::MIB;
-use crate::kit::serve::Dialect;
 use crate::kit::verdict::Verdict;
 use crate::model::cause::{
     Cause, Deadlock, ExceptionKind, Failure, Fault, Idling, JudgeProgram, Overrun, Reason, Ruling,
     Shortfall,
 };
+use crate::model::dialect::Dialect;
 use crate::model::event::{Conclusion, CutShort, Setback, Shrinking, Standing, Summary};
 use crate::model::finding::{Advice, Finding, FlushAdvice};
 use crate::model::label::{Breach, Classes};
@@ -37,6 +37,22 @@ impl Display for Cause {
                 seconds(*limit)
             ),
             Self::InPass(pass, cause) => write!(f, "in pass {pass}, {cause}"),
+            Self::InProcess(process, cause) => write!(f, "in process {process}, {cause}"),
+            Self::Advised(cause, Advice::LooksLike(dialect)) => {
+                write!(f, "{cause}; it may be a judge of --dialect {}", dialect.name())
+            }
+            Self::Advised(cause, Advice::NumberOfTestSet) => {
+                write!(
+                    f,
+                    "{cause}; a judge from Code Jam wants the number of a test set, as in --judge-arg 0"
+                )
+            }
+            Self::Advised(cause, Advice::NoAnswer(name)) => {
+                write!(
+                    f,
+                    "{cause}; its answer file was empty, since there is no {name} (--reference makes answers)"
+                )
+            }
             Self::InTest { number, of, cause } => write!(f, "in test {number} of {of}, {cause}"),
             Self::Flaky(cause) => write!(f, "flaky: {cause}"),
             Self::Advised(cause, Advice::Freopen(place)) => write!(
@@ -76,6 +92,17 @@ impl Display for Ruling {
                     None => f.write_str("the solution's output ended"),
                 }
             }
+            Reason::Differs { token, expected, found } => {
+                match found {
+                    Some(text) => write!(f, "token {token} of the output is `{text}`, but ")?,
+                    None => write!(f, "the output ends before token {token}, but ")?,
+                }
+                match expected {
+                    Some(text) => write!(f, "the answer has `{text}`"),
+                    None => f.write_str("the answer ends before it"),
+                }
+            }
+            Reason::Equal => f.write_str("the output is the answer"),
             Reason::Followed => f.write_str("the solution follows the whole transcript"),
             Reason::Unjudged => f.write_str("the solution exited with status 0"),
         }
@@ -87,6 +114,8 @@ impl Display for JudgeProgram {
         f.write_str(match self {
             Self::Interactor => "the interactor",
             Self::Checker => "the checker",
+            Self::Manager => "the manager",
+            Self::Tool => "the tool",
         })
     }
 }
@@ -172,6 +201,17 @@ impl Display for Fault {
             }
             Self::GaveNoReport => {
                 f.write_str("ended without a verdict; it must reach its end, or call reject()")
+            }
+            Self::NoScore(text) if text.is_empty() => f.write_str("printed no score"),
+            Self::NoScore(text) => write!(
+                f,
+                "printed `{text}`, which is no score; if that is for a checker, name it with --checker"
+            ),
+            Self::AcceptsButSays(text) => {
+                write!(
+                    f,
+                    "exited with status 0, which accepts, but said `{text}`; it may be of --dialect compare"
+                )
             }
             Self::WroteBothScores => f.write_str("wrote both score.txt and score_multiplier.txt"),
             Self::IllegalScore { file, text } => {
@@ -370,6 +410,18 @@ impl Display for Breach {
             Self::NoMessage { message, within } => {
                 write!(f, "no judge message{} holds `{message}`", scope(within))
             }
+            Self::WrongWorstCase { label, subtask, case, cause, has_others } => {
+                let score = cause
+                    .score()
+                    .map(|own| format!(" with {}", figure(own.value)))
+                    .unwrap_or_default();
+                let start = if *has_others {
+                    format!("no subtask is {label}; in {subtask},")
+                } else {
+                    format!("{subtask} is not {label}:")
+                };
+                write!(f, "{start} the worst case is {case}, {}{score}: {cause}", cause.verdict())
+            }
             Self::NotAcceptedOverall(verdict) => {
                 write!(f, "the overall verdict is {verdict}, not AC")
             }
@@ -441,10 +493,18 @@ impl Summary {
             Conclusion::Solutions { accepted, of } => {
                 format!("{accepted} of {} accepted", count(*of, "solution"))
             }
-            Conclusion::Labels { earned, missed, skipped } => {
+            Conclusion::Labels { earned: 0, missed: 0, skipped: 0, unlabelled: others @ 1.. } => {
+                format!("{} ran, and none has a label", count(*others, "submission"))
+            }
+            Conclusion::Labels { earned, missed, skipped, unlabelled } => {
+                let others = if *unlabelled > 0 {
+                    format!(", {unlabelled} without one")
+                } else {
+                    String::new()
+                };
                 let skips =
                     if *skipped > 0 { format!(", {skipped} skipped") } else { String::new() };
-                format!("{earned} of {} earned{skips}", count(earned + missed, "label"))
+                format!("{earned} of {} earned{skips}{others}", count(earned + missed, "label"))
             }
             Conclusion::NoFailure => {
                 let sizes = match self.stress.as_ref().and_then(|stress| stress.sizes) {

@@ -83,6 +83,12 @@ impl Clock {
         }
     }
 
+    /// For a party that joins, with its two links.
+    pub fn add_party(&mut self) {
+        self.accounts.push(Account::default());
+        self.traffic.extend([Traffic::default(); 2]);
+    }
+
     /// The time that counts towards a solution's wall limit, or the judge's time limit.
     pub fn charged(&self, party: usize) -> Duration {
         let Account { cpu, idle, runnable } = self.accounts[party];

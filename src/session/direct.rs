@@ -17,7 +17,7 @@ pub fn await_first_move(judge: &mut Running<'_>, replies: &Link) -> Result<bool>
     loop {
         let [stderr, changed] = judge.events();
         let happened =
-            os::wait(&[stderr, changed, Some(sink.pipe.filled())], Some(Duration::from_millis(1)));
+            os::wait(&[stderr, changed, sink.pipe.filled()], Some(Duration::from_millis(1)));
         if happened[2] && sink.pipe.unread() == 0 {
             // It has closed its output.
             judge.tree.wait(Duration::from_millis(1))?;

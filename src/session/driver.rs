@@ -2,24 +2,23 @@
 
 use std::time::{Duration, Instant};
 
-use super::direct::{self, Estimate};
+use super::direct::Estimate;
 use super::link::Link;
 use super::monitor::Monitor;
-use super::observation::{Action, JUDGE, Observation, PartyKind, Route, Tick};
-use super::party::{Party, Person};
+use super::observation::{Action, JUDGE, Observation, Route, Tick};
+use super::party::{Person, Starter, Wiring};
 use super::probe::probe;
-use super::recorder::{Listener, Recorder};
 use super::relay::Relay;
-use super::running::{Role, Running};
+use super::running::{self, Role, Running};
 use super::spin::SpinBackoff;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::kit::verdict::Verdict;
 use crate::model::cancel::Scheduler;
-use crate::model::cause::{Reason, Ruling};
-use crate::model::limits::Settings;
+use crate::model::cause::{Cause, Reason, Ruling};
 use crate::model::outcome::Outcome;
-use crate::model::transcript::{Speaker, Transcript};
-use crate::os::{self, Activity, Exit, Sample};
+use crate::model::transcript::Speaker;
+use crate::os::{self, Activity, Exit, PipeReader, PipeWriter, Sample, StandIn, Visit};
+use crate::process::capture::PROCESS_MARK;
 use crate::text::last_line;
 
 /// A dialogue is quickest when its programs share one core, but an interactor starts on another,
@@ -28,117 +27,124 @@ const HEAD_START: Duration = Duration::from_millis(4);
 /// How long the solution must pause before a judge that is behind is made to catch up.
 const PAUSE: Duration = Duration::from_millis(2);
 
-/// A dialogue that has not begun.
-pub struct Session<'a> {
-    /// The judge comes first.
-    pub parties: Vec<Party<'a>>,
-    /// A program gets the link that leads to it as its stdin, and the one from it as its stdout.
-    pub routes: &'a [Route],
-    pub settings: Settings,
-    pub transcript: &'a mut Transcript,
-    pub listener: Option<Listener<'a>>,
-    pub scheduler: &'a dyn Scheduler,
-}
-
-impl<'a> Session<'a> {
-    /// Starts the parties, and brings their dialogue to an end.
-    pub fn run(self) -> Result<Outcome> {
-        let scheduler = self.scheduler;
-        let mut driver = self.start()?;
-        driver.run(scheduler)?;
-        driver.conclude()
-    }
-
-    fn start(self) -> Result<Driver<'a>> {
-        let kinds: Vec<PartyKind> = self.parties.iter().map(Party::kind).collect();
-        let open = |&route: &Route| {
-            let are_programs =
-                [route.from, route.to].map(|party| kinds[party] == PartyKind::Program);
-            Link::open(route, are_programs, self.settings.direct)
-        };
-        let (links, mut stdouts): (Vec<_>, Vec<_>) =
-            self.routes.iter().map(open).collect::<Result<_>>()?;
-        let direct = links.iter().any(|link| link.is_direct);
-        let (mut programs, mut judge, mut person) = (Vec::new(), None, None);
-        let mut has_judge_begun = false;
-        for (index, party) in self.parties.into_iter().enumerate() {
-            programs.push(None);
-            let (runner, launch, role) = match party {
-                Party::Interactor { runner, launch, read_ruling } => {
-                    (runner, launch, Role::Interactor(read_ruling))
-                }
-                Party::Solution { runner, launch, program } => {
-                    (runner, launch, Role::Solution(program))
-                }
-                Party::InProcess(own) => {
-                    judge = Some(own);
-                    continue;
-                }
-                Party::Person(own) => {
-                    person = Some((index, own));
-                    continue;
-                }
-            };
-            let input =
-                links.iter().find_map(|link| link.sink.as_ref().filter(|_| link.route.to == index));
-            let output = self.routes.iter().position(|route| route.from == index);
-            let (input, output) =
-                input.zip(output).expect("a program has a link in each direction");
-            let stdout = stdouts[output].take().expect("a program's link has a pipe");
-            let mut program =
-                Running::start(runner, launch, role, [input.pipe.program_end(), &stdout])?;
-            drop(stdout);
-            if direct && index == JUDGE {
-                has_judge_begun = direct::await_first_move(&mut program, &links[output])?;
-            }
-            programs[index] = Some(program);
-        }
-        let recorder = Recorder::new(self.transcript, self.listener);
-        let mut monitor = Monitor::new(&kinds, self.routes, Settings { direct, ..self.settings });
-        if has_judge_begun {
-            monitor.observe(Observation::JudgeBegan);
-        }
-        Ok(Driver {
-            monitor,
-            told: Told::new(kinds.len(), links.len()),
-            estimates: vec![Estimate::default(); links.len()],
-            relay: Relay::new(links, judge, recorder, self.settings.limits.output_bytes()),
-            programs,
-            person,
-            has_person_left: false,
-            last_tick: Instant::now(),
-        })
-    }
-}
-
-struct Driver<'a> {
+pub struct Driver<'a> {
     monitor: Monitor,
     /// By party. They are dropped, and so killed, before their pipes are closed.
     programs: Vec<Option<Running<'a>>>,
     relay: Relay<'a>,
     person: Option<(usize, &'a dyn Person)>,
     has_person_left: bool,
+    starter: Option<Starter<'a>>,
+    /// By process, until each has exited.
+    stand_ins: Vec<Option<StandIn>>,
+    first_number: Option<u8>,
     told: Told,
     estimates: Vec<Estimate>,
     last_tick: Instant,
 }
 
 /// What the monitor has been told of already.
+#[derive(Default)]
 struct Told {
     party_ended: Vec<bool>,
     output_ended: Vec<bool>,
     over_output_limit: Vec<bool>,
 }
 
-impl Told {
-    fn new(parties: usize, links: usize) -> Self {
-        let (output_ended, over_output_limit) = (vec![false; links], vec![false; links]);
-        Self { party_ended: vec![false; parties], output_ended, over_output_limit }
+impl<'a> Driver<'a> {
+    pub fn new(
+        monitor: Monitor,
+        programs: Vec<Option<Running<'a>>>,
+        relay: Relay<'a>,
+        person: Option<(usize, &'a dyn Person)>,
+        starter: Option<Starter<'a>>,
+        first_number: Option<u8>,
+    ) -> Self {
+        let mut driver = Self {
+            monitor,
+            programs,
+            relay,
+            person,
+            has_person_left: false,
+            starter,
+            stand_ins: Vec::new(),
+            first_number,
+            told: Told::default(),
+            estimates: Vec::new(),
+            last_tick: Instant::now(),
+        };
+        driver.make_room();
+        driver
     }
-}
 
-impl Driver<'_> {
-    fn run(&mut self, scheduler: &dyn Scheduler) -> Result<()> {
+    /// For every party and link that there is now.
+    fn make_room(&mut self) {
+        let links = self.relay.links.len();
+        self.told.party_ended.resize(self.programs.len(), false);
+        self.told.output_ended.resize(links, false);
+        self.told.over_output_limit.resize(links, false);
+        self.estimates.resize(links, Estimate::default());
+    }
+
+    /// Starts the solution for a stand-in that a testing tool has started.
+    fn admit(&mut self) -> Result<()> {
+        let Some(starter) = &mut self.starter else { return Ok(()) };
+        let Some(Visit { arguments, from_tool, to_tool, stand_in }) = starter.doorway.admit()
+        else {
+            return Ok(());
+        };
+        let party = self.programs.len();
+        let runner = starter.runners.next().ok_or_else(|| {
+            Error::input(format!(
+                "the tool starts the solution more than the limit of {} times",
+                party - 1
+            ))
+        })?;
+        let (launch, role) =
+            ((starter.launch)(runner, &arguments)?, Role::Solution(starter.program));
+        let ([to, from], (output, stdout)) = (Route::both_ways(party), PipeReader::open()?);
+        let links = [
+            Link::new(to, Some(from_tool), Some(PipeWriter::open()?)),
+            Link::new(from, Some(output), Some(to_tool)),
+        ];
+        let program =
+            running::start(runner, launch, role, (party, &links), Wiring::Stdio, Some(stdout))?;
+        if let Some(tool) = &mut self.programs[JUDGE] {
+            tool.tree.add_pipes(Some(stand_in.pipe()), links[0].output());
+        }
+        // The tool may have closed the last one's input only just now.
+        (0..self.relay.links.len()).for_each(|link| self.relay.drain(link));
+        self.serve_stand_ins();
+        let earlier = self.relay.links.iter().filter(|link| link.route.from == JUDGE);
+        let is_alone =
+            earlier.into_iter().all(|link| link.has_ended || self.has_ended(link.route.to));
+        if is_alone && party > JUDGE + 1 {
+            self.relay.recorder.begin_next_pass();
+        }
+        self.relay.add(links, (!is_alone).then_some(to.process() as u8));
+        self.programs.push(Some(program));
+        self.stand_ins.push(Some(stand_in));
+        self.monitor.add_solution();
+        self.make_room();
+        Ok(())
+    }
+
+    /// Lets each stand-in exit whose solution has ended and been heard. The solution of one that
+    /// the tool has killed gets EOF.
+    fn serve_stand_ins(&mut self) {
+        for (process, slot) in self.stand_ins.iter_mut().enumerate() {
+            let exit = self.programs[process + 1].as_ref().and_then(|own| own.tree.exit());
+            let sink = self.relay.links[2 * process + 1].sink.as_ref();
+            if let Some(exit) = exit.filter(|_| sink.is_some_and(|sink| sink.pipe.is_closed())) {
+                slot.take().into_iter().for_each(|stand_in| stand_in.release(exit.status));
+            } else if slot.take_if(|stand_in| stand_in.has_gone()).is_some() {
+                self.relay.drain(2 * process);
+                self.relay.links[2 * process].has_ended = true;
+            }
+        }
+    }
+
+    pub fn run(&mut self, scheduler: &dyn Scheduler) -> Result<()> {
         let mut backoff = SpinBackoff::default();
         let mut gather_at = self.programs[JUDGE].as_ref().map(|_| Instant::now() + HEAD_START);
         // Live output needs the solution's stderr read before its stdout, every time.
@@ -161,6 +167,7 @@ impl Driver<'_> {
                 scheduler.check()?;
                 let tick = self.tick();
                 self.tell(Observation::Tick(tick))?;
+                self.serve_stand_ins();
                 self.tell_news()?;
                 if self.monitor.is_asleep() {
                     scheduler.release_core();
@@ -174,7 +181,8 @@ impl Driver<'_> {
     fn wait(&mut self, until: Instant) -> Result<()> {
         let of_programs =
             self.programs.iter().flat_map(|own| own.as_ref().map_or([None; 2], Running::events));
-        let events: Vec<_> = of_programs.chain(self.relay.events()).collect();
+        let knocked = self.starter.as_ref().map(|starter| starter.doorway.knocked());
+        let events: Vec<_> = of_programs.chain(self.relay.events()).chain([knocked]).collect();
         let (timeout, is_behind) =
             (until.saturating_duration_since(Instant::now()), self.relay.is_judge_behind());
         let happened =
@@ -185,10 +193,11 @@ impl Driver<'_> {
         {
             let recorder = &mut self.relay.recorder;
             let is_shown = recorder.is_live() && (party != JUDGE || self.person.is_some());
+            let process = party.saturating_sub(1);
             if let Some(program) = program {
                 program.serve(happened, |bytes| {
                     if is_shown {
-                        recorder.record(Speaker::Aside, bytes);
+                        recorder.record(process, Speaker::Aside, bytes);
                     }
                 })?;
             }
@@ -197,7 +206,7 @@ impl Driver<'_> {
         if is_behind && !of_links.contains(&true) {
             self.relay.catch_up();
         }
-        Ok(())
+        if of_links.last() == Some(&true) { self.admit() } else { Ok(()) }
     }
 
     fn tick(&mut self) -> Tick {
@@ -215,13 +224,19 @@ impl Driver<'_> {
                 let activity = samples[party].map(|sample| sample.activity);
                 estimate.update(self.programs[party].as_ref().zip(activity), link);
             }
+            link.sink.iter().for_each(|sink| sink.pipe.release_reader());
             // On some systems, a child that has left its process group lives on with the pipe.
             let is_drained = link.source.as_ref().is_some_and(|source| source.unread() == 0);
             link.has_ended |= self.told.party_ended[link.route.from] && is_drained;
         }
         let since_last = std::mem::replace(&mut self.last_tick, Instant::now()).elapsed();
         let step = since_last.saturating_sub(std::mem::take(&mut self.relay.thinking));
-        Tick { step, samples, traffic: self.relay.traffic(), position: self.relay.position }
+        Tick {
+            step,
+            samples,
+            traffic: self.relay.traffic(),
+            positions: self.relay.positions.clone(),
+        }
     }
 
     /// Tells the monitor of each end that it has not heard of.
@@ -305,9 +320,13 @@ impl Driver<'_> {
                 }
                 Action::Mute => self.relay.is_muted = true,
                 Action::Prompt => self.prompt()?,
-                Action::Probe => {
-                    self.programs.iter_mut().flatten().try_for_each(Running::trace)?;
-                    let results = probe(&mut self.programs, &mut self.relay.links)?;
+                Action::Probe(party) => {
+                    self.programs[party].iter_mut().try_for_each(Running::trace)?;
+                    // A tool's processes cannot be told from its stand-in's.
+                    let parties =
+                        if self.starter.is_some() { &[party][..] } else { &[JUDGE, party] };
+                    let links = &mut self.relay.links[2 * party - 2..2 * party];
+                    let results = probe(&mut self.programs, parties, links)?;
                     self.tell(Observation::Probed(results))?;
                 }
             }
@@ -346,7 +365,7 @@ impl Driver<'_> {
         self.relay.links.iter().any(|link| link.is_direct)
     }
 
-    fn conclude(mut self) -> Result<Outcome> {
+    pub fn conclude(mut self) -> Result<Outcome> {
         // The solution goes first, or it might react to the judge's end. The judge's exit is last.
         let exits = (0..self.programs.len())
             .rev()
@@ -368,19 +387,43 @@ impl Driver<'_> {
         }
         self.relay.finish();
         let exchanges = (!self.is_direct()).then_some(self.relay.exchanges);
-        let (judge_had_eof, cause) = (self.monitor.judge_had_eof(), self.monitor.conclude());
+        let (judge_had_eof, sums_cpu) = (self.monitor.judge_had_eof(), self.monitor.sums_cpu());
+        let (cause, culprit) = self.monitor.conclude();
+        let culprit = culprit.filter(|_| self.programs.len() > 2).map(|party| party - 1);
+        let cause = match (culprit, self.first_number) {
+            (Some(process), Some(_)) => Cause::InProcess(process as u8, cause.into()),
+            (Some(process @ 1..), None) => Cause::InPass(process as u32 + 1, cause.into()),
+            _ => cause,
+        };
+        let times = || exits().map(|exit| exit.cpu);
         let (judge, solutions) = self.programs.split_at(JUDGE + 1);
-        let solutions = || solutions.iter().flatten();
         let judge = judge[JUDGE].as_ref();
         Ok(Outcome {
             exchanges,
             judge_had_eof,
-            cpu: exits().map(|exit| exit.cpu).max().unwrap_or_default(),
+            cpu: if sums_cpu { times().sum() } else { times().max().unwrap_or_default() },
             wall: exits().map(|exit| exit.wall).max().unwrap_or_default(),
             memory_kib: exits().map(|exit| exit.memory_kib).max().unwrap_or_default(),
-            solution_stderr: solutions().map(|own| own.stderr.text()).collect(),
+            solution_stderr: joined_stderr(solutions, culprit),
             judge_stderr: judge.map(|judge| judge.stderr.text()).unwrap_or_default(),
             ..Outcome::new(cause)
         })
     }
+}
+
+/// That of all the solution's processes, with the culprit's last.
+fn joined_stderr(solutions: &[Option<Running<'_>>], culprit: Option<usize>) -> String {
+    let texts = solutions.iter().flatten().map(|own| own.stderr.text());
+    if solutions.len() == 1 {
+        return texts.collect();
+    }
+    let mut texts: Vec<(usize, String)> =
+        texts.enumerate().filter(|(_, text)| !text.is_empty()).collect();
+    if let Some(culprit) = culprit.filter(|_| !texts.is_empty()) {
+        let own = texts.iter().position(|(process, _)| *process == culprit);
+        let own = own.map_or((culprit, String::new()), |at| texts.remove(at));
+        texts.push(own);
+    }
+    let parts = texts.iter().map(|(process, text)| format!("{PROCESS_MARK}{process}]\n{text}\n"));
+    parts.collect::<String>().trim_end().to_owned()
 }

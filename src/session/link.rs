@@ -1,11 +1,12 @@
 //! The pipes that carry one party's output to another.
 
 use std::collections::VecDeque;
+use std::path::Path;
 
 use super::observation::{JUDGE, Route, Traffic};
 use crate::error::Result;
 use crate::model::transcript::Speaker;
-use crate::os::{Event, Handle, PipeReader, PipeWriter};
+use crate::os::{Event, Handle, PipeId, PipeReader, PipeWriter};
 
 /// Queued bytes are kept in blocks of this size, so that the queue never has to be copied.
 const BLOCK: usize = 64 << 10;
@@ -28,38 +29,54 @@ pub struct Link {
 }
 
 impl Link {
-    /// Also returns the sender's end, if the sender is a program.
+    /// Also returns the sender's end, if the sender is a program that is given it. `paths` are
+    /// where the sender and the receiver open their pipes, if they do so themselves.
     pub fn open(
         route: Route,
         are_programs: [bool; 2],
+        paths: [Option<&Path>; 2],
         is_direct: bool,
     ) -> Result<(Self, Option<Handle>)> {
-        let is_direct = is_direct && are_programs == [true; 2];
-        let (source, sink, stdout) = if is_direct {
+        if is_direct && are_programs == [true; 2] {
             let (mut pipe, stdout) = PipeWriter::shared()?;
             // Only a solution's EOF is ever held back.
             if route.to != JUDGE {
                 pipe.close();
             }
-            (None, Some(pipe), Some(stdout))
-        } else {
-            let (source, stdout) = are_programs[0].then(PipeReader::open).transpose()?.unzip();
-            (source, are_programs[1].then(PipeWriter::open).transpose()?, stdout)
+            return Ok((Self { is_direct, ..Self::new(route, None, Some(pipe)) }, Some(stdout)));
+        }
+        let (source, stdout) = match paths[0] {
+            Some(path) => (Some(PipeReader::named(path)?), None),
+            None => are_programs[0].then(PipeReader::open).transpose()?.unzip(),
         };
+        let sink =
+            are_programs[1].then(|| paths[1].map_or_else(PipeWriter::open, PipeWriter::named));
+        Ok((Self::new(route, source, sink.transpose()?), stdout))
+    }
+
+    pub fn new(route: Route, source: Option<PipeReader>, sink: Option<PipeWriter>) -> Self {
         let sink = sink.map(QueuedWriter::new);
-        Ok((
-            Self {
-                route,
-                source,
-                sink,
-                is_direct,
-                has_ended: false,
-                taken: 0,
-                passed: 0,
-                lines: 0,
-            },
-            stdout,
-        ))
+        Self {
+            route,
+            source,
+            sink,
+            is_direct: false,
+            has_ended: false,
+            taken: 0,
+            passed: 0,
+            lines: 0,
+        }
+    }
+
+    /// The pipe that its receiver reads.
+    pub fn input(&self) -> Option<PipeId> {
+        let pipe = &self.sink.as_ref()?.pipe;
+        pipe.program_end().map(Handle::id).or_else(|| pipe.id())
+    }
+
+    /// The pipe that its sender writes.
+    pub fn output(&self) -> Option<PipeId> {
+        if self.is_direct { self.input() } else { self.source.as_ref()?.id() }
     }
 
     pub fn speaker(&self) -> Speaker {

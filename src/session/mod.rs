@@ -16,12 +16,12 @@ mod probe;
 mod recorder;
 mod relay;
 mod running;
+mod setup;
 mod spin;
 
 #[cfg(test)]
 mod tests;
 
-pub use driver::Session;
-pub use observation::Route;
-pub use party::{InProcess, Party, Person, ReadRuling};
+pub use party::{InProcess, NamedPipes, Party, Person, ReadRuling, Starter, Wiring};
 pub use recorder::Listener;
+pub use setup::Session;

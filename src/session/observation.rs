@@ -27,7 +27,17 @@ pub struct Route {
 
 impl Route {
     /// The links between a judge and one solution.
-    pub const DIALOGUE: [Self; 2] = [Self { from: JUDGE, to: 1 }, Self { from: 1, to: JUDGE }];
+    #[cfg(test)]
+    pub const DIALOGUE: [Self; 2] = Self::both_ways(1);
+
+    pub const fn both_ways(solution: usize) -> [Self; 2] {
+        [Self { from: JUDGE, to: solution }, Self { from: solution, to: JUDGE }]
+    }
+
+    /// Which of the solution's processes is at one end, counted from 0.
+    pub fn process(self) -> usize {
+        self.from.max(self.to) - 1
+    }
 }
 
 /// What has passed over a link so far. Under `--direct`, colloq cannot count, so each number
@@ -58,7 +68,8 @@ pub struct Tick {
     pub samples: Vec<Option<Sample>>,
     /// Read after the samples.
     pub traffic: Vec<Traffic>,
-    pub position: Position,
+    /// For each process of the solution.
+    pub positions: Vec<Position>,
 }
 
 #[derive(Clone, Debug)]
@@ -99,8 +110,9 @@ pub enum Action {
     Stop(usize),
     /// Drop the solution's output from now on.
     Mute,
-    /// Find out who holds output that was never sent. It ends the dialogue.
-    Probe,
+    /// Find out who holds output that was never sent, between the judge and this party. It ends
+    /// the dialogue.
+    Probe(usize),
     /// Ask the person for a line, or the judge for the one that it offers.
     Prompt,
 }

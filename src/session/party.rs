@@ -1,19 +1,60 @@
 //! Those who take part in a dialogue.
 
+use std::ffi::OsString;
+use std::path::PathBuf;
+
 use super::observation::PartyKind;
 use crate::error::Result;
 use crate::kit::judge::Budget;
 use crate::model::cause::Ruling;
 use crate::model::transcript::Transcript;
-use crate::os::{Launch, Status};
+use crate::os::{Doorway, Handle, Launch, Status};
 use crate::process::program::Program;
 use crate::process::runner::Runner;
 
 pub enum Party<'a> {
-    Interactor { runner: &'a mut Runner, launch: Launch, read_ruling: ReadRuling<'a> },
-    Solution { runner: &'a mut Runner, launch: Launch, program: &'a Program },
+    Interactor {
+        runner: &'a mut Runner,
+        launch: Launch,
+        wiring: Wiring,
+        read_ruling: ReadRuling<'a>,
+    },
+    Solution {
+        runner: &'a mut Runner,
+        launch: Launch,
+        wiring: Wiring,
+        program: &'a Program,
+    },
     InProcess(&'a mut dyn InProcess),
     Person(&'a dyn Person),
+}
+
+/// How a program reaches its links.
+pub enum Wiring {
+    /// They are its stdin and stdout.
+    Stdio,
+    /// Its stdin is a file. So is its stdout, which otherwise joins its stderr.
+    Apart {
+        stdin: Handle,
+        stdout: Option<Handle>,
+        /// For each party that it talks to, the named pipes that it opens.
+        pipes: Vec<NamedPipes>,
+    },
+}
+
+pub struct NamedPipes {
+    pub input: PathBuf,
+    pub output: PathBuf,
+}
+
+/// Starts a solution whenever the judge, which is a testing tool, starts a stand-in.
+pub struct Starter<'a> {
+    pub doorway: &'a Doorway,
+    /// One for each start that is allowed.
+    pub runners: std::slice::IterMut<'a, Runner>,
+    pub program: &'a Program,
+    /// Says how to start it with the tool's arguments.
+    pub launch: &'a dyn Fn(&mut Runner, &[OsString]) -> Result<Launch>,
 }
 
 impl Party<'_> {
@@ -22,6 +63,15 @@ impl Party<'_> {
             Self::Interactor { .. } | Self::Solution { .. } => PartyKind::Program,
             Self::InProcess(_) => PartyKind::InProcess,
             Self::Person(_) => PartyKind::Person,
+        }
+    }
+
+    /// The pipes that it opens for the party at this place among those that it talks to.
+    pub(super) fn named_pipes(&self, place: usize) -> Option<&NamedPipes> {
+        match self {
+            Self::Interactor { wiring: Wiring::Apart { pipes, .. }, .. }
+            | Self::Solution { wiring: Wiring::Apart { pipes, .. }, .. } => pipes.get(place),
+            _ => None,
         }
     }
 }

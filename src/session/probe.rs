@@ -19,12 +19,18 @@ use crate::os::{CrashKind, Inspector, PipeReader, ProcessTree, Status};
 const PYTHON_CLEAN_UP: [&str; 7] =
     ["finally", "atexit", "except:", "BaseException", "KeyboardInterrupt", "__exit__", "__del__"];
 
-/// Probes every program. No text that comes out is judged or recorded, and nor is the stderr
+/// Probes those of `parties` that are programs, on the two links between them. No text that comes out is judged or recorded, and nor is the stderr
 /// that goes with it.
-pub fn probe(programs: &mut [Option<Running<'_>>], links: &mut [Link]) -> Result<Vec<ProbeResult>> {
+pub fn probe(
+    programs: &mut [Option<Running<'_>>],
+    parties: &[usize],
+    links: &mut [Link],
+) -> Result<Vec<ProbeResult>> {
     let mut results = vec![ProbeResult::Unknown; programs.len()];
     let (mut probes, mut unprobed) = (Vec::new(), Vec::new());
-    for (party, program) in programs.iter_mut().enumerate() {
+    for (party, program) in
+        programs.iter_mut().enumerate().filter(|(party, _)| parties.contains(party))
+    {
         let link = links.iter_mut().find(|link| link.route.from == party);
         let Some((program, link)) = program.as_mut().zip(link) else { continue };
         match (link.source.take(), &link.sink) {
@@ -37,13 +43,14 @@ pub fn probe(programs: &mut [Option<Running<'_>>], links: &mut [Link]) -> Result
     }
     // A judge that shares the solution's pipes would read what comes out. Its end is their EOF.
     unprobed.into_iter().try_for_each(|judge| judge.tree.stop().map(drop))?;
-    for link in links {
+    for link in links.iter_mut() {
         if probes.iter().any(|(party, probe)| link.route.to == *party && probe.needs_eof()) {
             link.sink.iter_mut().for_each(QueuedWriter::close);
         }
     }
     while probes.iter().any(|(_, probe)| !probe.is_done) {
         std::thread::sleep(Duration::from_millis(2));
+        links.iter().flat_map(|link| &link.sink).for_each(|sink| sink.pipe.release_reader());
         probes.iter_mut().try_for_each(|(_, probe)| probe.advance())?;
     }
     probes.iter().for_each(|(party, probe)| results[*party] = probe.result());

@@ -10,14 +10,15 @@ use super::party::InProcess;
 use super::recorder::Recorder;
 use crate::kit::tokens::is_separator;
 use crate::model::transcript::{Speaker, Unread};
-use crate::os::Event;
+use crate::os::{Event, PipeReader};
 
 pub struct Relay<'a> {
     pub links: Vec<Link>,
     /// The judge, if it lives in this process.
     pub judge: Option<&'a mut dyn InProcess>,
     pub recorder: Recorder<'a>,
-    pub position: Position,
+    /// For each process of the solution.
+    pub positions: Vec<Position>,
     /// How often the turn has passed to the judge.
     pub exchanges: u64,
     /// The solution's output is read and dropped.
@@ -27,32 +28,46 @@ pub struct Relay<'a> {
     output_limit: u64,
     /// The link that is most likely to carry the next message.
     expected: usize,
+    /// The link that carried the last one, and for each link the one that last followed it.
+    latest: usize,
+    followers: Vec<Option<usize>>,
     chunk: Vec<u8>,
     replies: Vec<u8>,
 }
 
 impl<'a> Relay<'a> {
     pub fn new(
-        links: Vec<Link>,
         judge: Option<&'a mut dyn InProcess>,
         recorder: Recorder<'a>,
         output_limit: u64,
     ) -> Self {
-        let mut relay = Self {
-            expected: links.iter().position(|link| link.route.to == JUDGE).unwrap_or(0),
-            links,
+        Self {
+            expected: 1,
+            latest: 0,
+            followers: Vec::new(),
+            links: Vec::new(),
             judge,
             recorder,
-            position: Position::default(),
+            positions: Vec::new(),
             exchanges: 0,
             is_muted: false,
             thinking: Duration::ZERO,
             output_limit,
             chunk: Vec::new(),
             replies: Vec::new(),
-        };
-        relay.consult(|judge, replies| judge.open(replies));
-        relay
+        }
+    }
+
+    /// Adds the links to and from the next process, which has this number in the transcript.
+    pub fn add(&mut self, links: [Link; 2], number: Option<u8>) {
+        self.links.extend(links);
+        self.followers.extend([None; 2]);
+        self.positions.push(Position::default());
+        self.recorder.add_channel(number);
+    }
+
+    pub fn open(&mut self) {
+        self.consult(|judge, replies| judge.open(replies));
     }
 
     /// For each link: that its sender has written, and that its receiver has made room.
@@ -80,7 +95,15 @@ impl<'a> Relay<'a> {
 
     /// Reads from the party whose turn it is, and tells whether it had spoken.
     pub fn carry_expected(&mut self) -> bool {
-        self.has_room(self.expected) && self.carry(self.expected)
+        self.expected < self.links.len()
+            && self.has_room(self.expected)
+            && self.carry(self.expected)
+    }
+
+    /// The same for any party, where there are so many that the turn is only a guess.
+    pub fn carry_unexpected(&mut self) -> bool {
+        let links = if self.links.len() > 2 { self.links.len() } else { 0 };
+        (0..links).any(|index| self.has_room(index) && self.carry(index))
     }
 
     /// Reads what a program has written to a link, and passes it on. Tells whether there was any.
@@ -137,21 +160,27 @@ impl<'a> Relay<'a> {
         let link = &mut self.links[index];
         let (speaker, receiver) = (link.speaker(), link.route.to);
         link.passed += bytes.len() as u64;
-        link.lines += self.recorder.record(speaker, bytes);
-        let last = bytes.last().copied().unwrap_or(b'\n');
+        let process = link.route.process();
+        link.lines += self.recorder.record(process, speaker, bytes);
+        let is_text = !self.recorder.is_binary(process, speaker);
+        let last = bytes.last().copied().filter(|_| is_text).unwrap_or(b'\n');
+        let position = &mut self.positions[process];
         if speaker == Speaker::Judge {
-            self.position.is_in_line = last != b'\n';
+            position.is_in_line = last != b'\n';
         } else {
-            self.position.is_in_token = !is_separator(last);
+            position.is_in_token = !is_separator(last);
             // The newline of a query that has had its reply is no new turn.
-            if bytes.trim_ascii().is_empty() {
+            if is_text && bytes.trim_ascii().is_empty() {
                 return;
             }
-            self.exchanges += u64::from(self.position.last_speaker != Some(speaker));
+            self.exchanges += u64::from(position.last_speaker != Some(speaker));
         }
-        self.position.last_speaker = Some(speaker);
+        position.last_speaker = Some(speaker);
         let is_answer = |link: &Link| link.route.from == receiver && link.source.is_some();
-        self.expected = self.links.iter().position(is_answer).unwrap_or(self.expected);
+        self.followers[std::mem::replace(&mut self.latest, index)] = Some(index);
+        let follower = self.followers[index].filter(|_| self.links.len() > 2);
+        self.expected =
+            follower.or_else(|| self.links.iter().position(is_answer)).unwrap_or(self.expected);
     }
 
     /// Lets an in-process judge speak, and records what it says.
@@ -231,7 +260,7 @@ impl<'a> Relay<'a> {
             sink.close();
         }
         if self.links[index].route.to == JUDGE {
-            self.recorder.finish();
+            self.recorder.finish_channel(self.links[index].route.process());
             self.consult(|judge, replies| judge.finish(replies));
         }
     }
@@ -242,6 +271,7 @@ impl<'a> Relay<'a> {
             let link = &mut self.links[index];
             if link.route.from == party {
                 link.has_ended |= link.is_direct;
+                link.source.iter_mut().for_each(PipeReader::expect_no_writer);
                 if party == JUDGE {
                     // Its last words belong before whatever the solution says next.
                     self.drain(index);
@@ -265,8 +295,12 @@ impl<'a> Relay<'a> {
     pub fn finish(&mut self) {
         self.recorder.finish();
         let queries = self.links.iter().filter(|link| link.route.to == JUDGE);
-        let in_pipes: u64 = queries.map(|link| link.passed - link.traffic(true).read).sum();
+        let in_pipes: u64 =
+            queries.map(|link| link.passed.saturating_sub(link.traffic(true).read)).sum();
         let bytes = self.judge.as_ref().map_or(in_pipes, |judge| judge.unread());
+        // A count of bytes leads back to a line only if there is one stream of text.
+        let is_text = self.links.len() == 2 && !self.recorder.is_binary(0, Speaker::Solution);
+        let bytes = if is_text { bytes } else { 0 };
         self.recorder.transcript.unread = Unread { bytes, is_exact: self.judge.is_some() };
     }
 }

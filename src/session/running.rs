@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::party::ReadRuling;
+use super::link::Link;
+use super::party::{ReadRuling, Wiring};
 use crate::error::Result;
 use crate::os::{self, Event, Handle, Launch, PipeReader, ProcessTree};
 use crate::process::capture::{Capture, STOP_MARK};
@@ -28,14 +29,16 @@ pub enum Role<'a> {
 }
 
 impl<'a> Running<'a> {
-    pub fn start(
+    /// Without `stdout`, its output joins its stderr.
+    fn start(
         runner: &'a mut Runner,
         launch: Launch,
         role: Role<'a>,
-        pipes: [&Handle; 2],
+        stdin: &Handle,
+        stdout: Option<&Handle>,
     ) -> Result<Self> {
         let (stderr_pipe, stderr) = PipeReader::open()?;
-        let tree = runner.spawn(launch, [pipes[0], pipes[1], &stderr])?;
+        let tree = runner.spawn(launch, [stdin, stdout.unwrap_or(&stderr), &stderr])?;
         Ok(Self { tree, role, stderr: Capture::whole(), stderr_pipe, chunk: Vec::new() })
     }
 
@@ -76,4 +79,31 @@ impl<'a> Running<'a> {
         }
         Ok(())
     }
+}
+
+/// Starts the program of a party. `stdout` is its end of the link from it, if it is given one.
+pub fn start<'a>(
+    runner: &'a mut Runner,
+    launch: Launch,
+    role: Role<'a>,
+    (party, links): (usize, &[Link]),
+    wiring: Wiring,
+    stdout: Option<Handle>,
+) -> Result<Running<'a>> {
+    let inputs = || links.iter().filter(|link| link.route.to == party);
+    let mut program = match &wiring {
+        Wiring::Apart { stdin, stdout, .. } => {
+            Running::start(runner, launch, role, stdin, stdout.as_ref())?
+        }
+        Wiring::Stdio => {
+            let stdin = inputs().find_map(|link| link.sink.as_ref()?.pipe.program_end());
+            let stdin = stdin.expect("a program has a link that leads to it");
+            Running::start(runner, launch, role, stdin, stdout.as_ref())?
+        }
+    };
+    let outputs = links.iter().filter(|link| link.route.from == party);
+    for (input, output) in inputs().zip(outputs) {
+        program.tree.add_pipes(input.input(), output.output());
+    }
+    Ok(program)
 }

@@ -39,7 +39,7 @@ impl SpinBackoff {
             let has_spoken = relay.carry_expected()
                 || (0..3).any(|_| {
                     std::thread::yield_now();
-                    relay.carry_expected()
+                    relay.carry_expected() || relay.carry_unexpected()
                 });
             let now = Instant::now();
             let is_slow = now - std::mem::replace(&mut before, now) > QUICK;

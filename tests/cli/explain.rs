@@ -79,6 +79,9 @@ fn in_rust() {
         ("std::io::stdin().read_line(&mut String::new()).unwrap();", "ILE", "waits here"),
     ];
     names_the_line("my.rs", RUST, "", &rows);
+    let in_thread = RUST.replace("fn main", "fn solve")
+        + "fn main() { std::thread::spawn(solve).join().unwrap(); }";
+    names_the_line("my.rs", &in_thread, "", &rows[..3]);
 }
 
 #[test]
@@ -231,6 +234,10 @@ fn the_second_run_stays_in_the_sandbox() {
     place.run("run judge.sh my.c --explain --sandbox").exits(1).says("my.c:4: index 500");
     assert!(!place.path("mark").exists());
 
+    needs!("mcs");
+    place.write("my.cs", CSHARP.replace("FAULT", "System.Console.WriteLine(2 * n);"));
+    place.run("run judge.sh my.cs --sandbox -t 20").exits(0);
+
     let judge = place.path("judge.sh").display().to_string();
     place.write("my.py", format!("exec(compile('1 / 0', '{judge}', 'exec'))"));
     let record = place.run("run judge.sh my.py --sandbox --json").rules("RE", "");
@@ -309,6 +316,24 @@ fn advice_fits_the_program() {
             "(`readFileSync(0)` at a.js:1)",
         ),
         ("a.py", "import sys\nsys.stdin.read()".into(), "ILE", "(`stdin.read()` at a.py:2)"),
+        (
+            "a.py",
+            "def everything(): return open(0).read()\ninput()\ninput()".into(),
+            "ILE",
+            "reads more than was sent",
+        ),
+        (
+            "a.cpp",
+            cpp("void io() { freopen(\"in\", \"r\", stdin); }", "cout << 1 << endl;"),
+            "WA",
+            "",
+        ),
+        (
+            "a.cpp",
+            cpp("", "cout << \"?\\n\"; fflush(stdout); cin >> n; cout << endl;"),
+            "ILE",
+            "does not flush `cout`",
+        ),
         ("a.py", "while True: pass".into(), "TLE", "PyPy (--lang pypy)"),
     ];
     for (name, source, verdict, words) in rows {

@@ -93,6 +93,7 @@ fn a_cargo_project_with_a_dependency() {
         ("s/src/bin/a.rs", &right),
         ("k/Cargo.toml", &package("k")),
         ("k/src/lib.rs", library),
+        ("older.rs", &library.replace("= 2", "= 3")),
     ]);
     place.run("run judge.sh s s/Cargo.toml s/src/bin/a.rs").exits(0);
     place.write("s/src/bin/b.rs", CARGO_MAIN.replace("FLUSH", ""));
@@ -104,6 +105,9 @@ fn a_cargo_project_with_a_dependency() {
     place.write("k/src/lib.rs", library.replace("= 2", "= 1 << 30"));
     let record = place.run("run judge.sh s/src/bin/a.rs --json --explain").rules("WA", "");
     assert_eq!(record["finding"], "s/src/bin/a.rs:4: attempt to multiply with overflow");
+    place.write("k/src/lib.rs", library);
+    place.run("run judge.sh s/src/bin/a.rs").exits(0);
+    place.shell("mv older.rs k/src/lib.rs; colloq run judge.sh s/src/bin/a.rs").exits(1);
     assert!(!place.path("s/target").exists());
 }
 

@@ -45,7 +45,7 @@ pub fn stress(
     Engine::serve(&request.options, Needs { secrets, ..Needs::default() }, sink, cancel, |engine| {
         let solutions = SolutionRequest::or_reference(request.solution.as_slice(), &request.judge)?;
         let generator = request.generator.as_deref();
-        let beside = Beside { solutions: &solutions, alone: false, generator };
+        let beside = Beside { solutions: &solutions, alone: false, generator, has_own_cases: true };
         let (mut prepared, built) = engine.open_with(&request.judge, DEFAULT_SEED, beside)?;
         let built = &built[0];
         let solution = built.program.as_ref().map_err(Error::clone)?;
@@ -64,6 +64,7 @@ pub fn stress(
             limits: Some(settings.limits),
             seed: Some(seed),
             groups: Vec::new(),
+            comparison: None,
             shows_sizes: false,
         }))?;
         let search = Search {

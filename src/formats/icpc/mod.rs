@@ -2,7 +2,7 @@
 
 mod data;
 mod submissions;
-mod yaml;
+pub mod yaml;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

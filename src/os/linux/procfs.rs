@@ -3,11 +3,12 @@
 
 use std::fs::{self, File};
 use std::io::Read;
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
 use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use crate::os::unix::PipeId;
 use crate::os::unix::meter::Subject;
 
 pub fn read(path: String) -> Option<String> {
@@ -121,8 +122,8 @@ pub fn memory(pid: i32, address: u64, length: u64) -> Option<Vec<u8>> {
     Some(bytes)
 }
 
-/// The inode of the pipe behind one of a process's descriptors.
-pub fn pipe_inode(pid: i32, descriptor: u64) -> Option<u64> {
-    let target = fs::read_link(format!("/proc/{pid}/fd/{descriptor}")).ok()?;
-    target.to_str()?.strip_prefix("pipe:[")?.strip_suffix(']')?.parse().ok()
+/// The pipe behind one of a process's descriptors.
+pub fn pipe_id(pid: i32, descriptor: u64) -> Option<PipeId> {
+    let meta = fs::metadata(format!("/proc/{pid}/fd/{descriptor}")).ok()?;
+    meta.file_type().is_fifo().then(|| PipeId(meta.ino()))
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::procfs::{self, field, members, pipe_inode};
+use super::procfs::{self, field, members, pipe_id};
 use super::waits;
 use crate::os::process::Activity;
 use crate::os::unix::meter::{Reading, Subject};
@@ -36,7 +36,7 @@ pub fn read(subject: &Subject) -> Reading {
                 .and_then(|text| field(&text, "Pss:"));
             reading.total_kib += shares.or_else(|| field(&status, "VmRSS:")).unwrap_or(0);
         }
-        if let Some(pipes) = subject.pipes {
+        if let Some(pipes) = &subject.pipes {
             waits::add_process(pid, &stat, pipes, &mut reading.activity);
         }
     }
@@ -57,12 +57,14 @@ fn cpu_clock(pid: i32) -> Option<Duration> {
 }
 
 pub fn holds_output(subject: &Subject) -> bool {
-    let output = subject.pipes.map(|pipes| pipes.output);
+    let is_output = |pipe| subject.pipes.iter().any(|pipes| pipes.outputs.contains(&pipe));
     let processes = members(subject);
     processes.is_empty()
         || processes.into_iter().any(|pid| {
             let descriptors = procfs::numbered(format!("/proc/{pid}/fd"));
             descriptors.is_empty()
-                || descriptors.into_iter().any(|own| pipe_inode(pid, own as u64) == output)
+                || descriptors
+                    .into_iter()
+                    .any(|own| pipe_id(pid, own as u64).is_some_and(is_output))
         })
 }

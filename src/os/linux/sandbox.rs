@@ -55,8 +55,6 @@ const FORBIDDEN: &[libc::c_long] = &[
     libc::SYS_setpriority,
     libc::SYS_ioprio_set,
     libc::SYS_sched_setattr,
-    libc::SYS_sched_setscheduler,
-    libc::SYS_sched_setparam,
     libc::SYS_keyctl,
     libc::SYS_add_key,
     libc::SYS_request_key,
@@ -75,6 +73,9 @@ const FORBIDDEN: &[libc::c_long] = &[
     libc::SYS_mq_open,
     libc::SYS_mq_unlink,
 ];
+
+/// Calls that could reach other processes too, but that Mono needs to succeed. They do nothing.
+const IGNORED: &[libc::c_long] = &[libc::SYS_sched_setscheduler, libc::SYS_sched_setparam];
 
 // Calls that are newer than `libc`, and have one number on every architecture.
 const FCHMODAT2: libc::c_long = 452;
@@ -144,7 +145,11 @@ pub fn confine(confinement: &Confinement) -> io::Result<()> {
         CapabilitySets { effective: none, permitted: none, inheritable: none },
     )?;
     let filter = filter(confinement.may_change_modes).map_err(io::Error::other)?;
-    seccompiler::apply_filter(&filter).map_err(io::Error::other)
+    let ignoring = answering(IGNORED.iter().map(|&call| (call as _, Vec::new())).collect(), 0);
+    [filter, ignoring.map_err(io::Error::other)?]
+        .iter()
+        .try_for_each(|own| seccompiler::apply_filter(own))
+        .map_err(io::Error::other)
 }
 
 fn ruleset() -> Result<RulesetCreated, RulesetError> {
@@ -189,13 +194,21 @@ fn filter(may_change_modes: bool) -> Result<BpfProgram, BackendError> {
         libc::SYS_socketpair as _,
         vec![of_type(libc::SOCK_DGRAM)?, of_type(libc::SOCK_RAW)?],
     );
+    answering(rules, libc::EPERM)
+}
+
+/// A filter under which these calls are not made, and give this error. Error 0 is success.
+fn answering(
+    mut rules: BTreeMap<i64, Vec<SeccompRule>>,
+    error: i32,
+) -> Result<BpfProgram, BackendError> {
     if cfg!(target_arch = "x86_64") {
         // The x32 interface has the same calls under other numbers.
         let aliases: Vec<i64> =
             rules.keys().copied().chain(512..548).map(|call| call | 0x4000_0000).collect();
         rules.extend(aliases.into_iter().map(|call| (call, Vec::new())));
     }
-    let refuse = SeccompAction::Errno(libc::EPERM as u32);
+    let refuse = SeccompAction::Errno(error as u32);
     SeccompFilter::new(rules, SeccompAction::Allow, refuse, std::env::consts::ARCH.try_into()?)?
         .try_into()
 }

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::procfs::{self, Stat, field, pipe_inode};
+use super::procfs::{self, Stat, field, pipe_id};
 use crate::os::process::Activity;
 use crate::os::unix::meter::Pipes;
 
@@ -24,7 +24,7 @@ const SERVICE_THREADS: [&str; 14] = [
     "StrDedup",
 ];
 
-pub fn add_process(pid: i32, stat: &Stat, pipes: Pipes, activity: &mut Activity) {
+pub fn add_process(pid: i32, stat: &Stat, pipes: &Pipes, activity: &mut Activity) {
     activity.is_threaded |= stat.threads > 1;
     // A stopped thread still shows the call that it was in.
     if matches!(stat.state, 'T' | 't') {
@@ -53,6 +53,7 @@ fn has_foreign_calls(pid: i32) -> bool {
 enum Wait {
     Input {
         has_timeout: bool,
+        inputs: u64,
     },
     Output,
     Child,
@@ -65,7 +66,7 @@ struct Thread<'a> {
     pid: i32,
     id: i32,
     process: &'a Stat,
-    pipes: Pipes,
+    pipes: &'a Pipes,
 }
 
 impl Thread<'_> {
@@ -88,7 +89,8 @@ impl Thread<'_> {
         let number = |word: &str| u64::from_str_radix(word.trim_start_matches("0x"), 16).ok();
         let arguments = [(); 6].map(|()| words.next().and_then(number).unwrap_or(0));
         match self.classify(call as libc::c_long, arguments) {
-            Wait::Input { has_timeout } => {
+            Wait::Input { has_timeout, inputs } => {
+                activity.inputs |= inputs;
                 activity.reads = true;
                 activity.has_timeout |= has_timeout || self.may_have_alarm();
             }
@@ -106,7 +108,8 @@ impl Thread<'_> {
         match call {
             libc::SYS_read | libc::SYS_readv | libc::SYS_splice => self.watching(&[first], false),
             libc::SYS_write | libc::SYS_writev
-                if pipe_inode(self.pid, first) == Some(self.pipes.output) =>
+                if pipe_id(self.pid, first)
+                    .is_some_and(|pipe| self.pipes.outputs.contains(&pipe)) =>
             {
                 Wait::Output
             }
@@ -130,12 +133,16 @@ impl Thread<'_> {
     }
 
     fn watching(&self, descriptors: &[u64], has_timeout: bool) -> Wait {
-        let is_input =
-            |&descriptor: &u64| pipe_inode(self.pid, descriptor) == Some(self.pipes.input);
-        let has_timeout =
-            has_timeout || descriptors.iter().any(|own| !is_input(own) && self.is_set_timer(*own));
-        match (descriptors.iter().any(is_input), has_timeout) {
-            (true, _) => Wait::Input { has_timeout },
+        let place = |&descriptor: &u64| {
+            let pipe = pipe_id(self.pid, descriptor)?;
+            self.pipes.inputs.iter().position(|&input| input == pipe)
+        };
+        let inputs =
+            descriptors.iter().filter_map(place).fold(0, |bits, at| bits | 1 << at.min(63));
+        let has_timeout = has_timeout
+            || descriptors.iter().any(|own| place(own).is_none() && self.is_set_timer(*own));
+        match (inputs != 0, has_timeout) {
+            (true, _) => Wait::Input { has_timeout, inputs },
             (false, true) => Wait::Timer,
             (false, false) => Wait::Peer,
         }

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::pipes::PipeId;
 use crate::os::process::{Activity, Sample};
 
 /// Which processes belong to a program.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub struct Subject {
     /// Every descendant of this process does, but for the fork server.
@@ -20,12 +21,12 @@ pub struct Subject {
     pub pipes: Option<Pipes>,
 }
 
-/// The inodes of a program's standard input and output.
-#[derive(Clone, Copy, Debug)]
+/// The pipes of a program's dialogue.
+#[derive(Clone, Debug, Default)]
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub struct Pipes {
-    pub input: u64,
-    pub output: u64,
+    pub inputs: Vec<PipeId>,
+    pub outputs: Vec<PipeId>,
 }
 
 /// What the system says of a program's processes.

@@ -12,7 +12,7 @@ use crate::model::transcript::Transcript;
 use crate::os::Launch;
 use crate::process::program::Program;
 use crate::process::runner::Runner;
-use crate::session::{InProcess, Party, Route, Session};
+use crate::session::{InProcess, Party, Session, Wiring};
 
 pub enum Drawn {
     Whole(Drawer),
@@ -42,8 +42,12 @@ pub fn converse(
         ..Limits::default()
     };
     let session = Session {
-        parties: vec![Party::InProcess(&mut server), Party::Solution { runner, launch, program }],
-        routes: &Route::DIALOGUE,
+        parties: vec![
+            Party::InProcess(&mut server),
+            Party::Solution { runner, launch, wiring: Wiring::Stdio, program },
+        ],
+        first_number: None,
+        starter: None,
         settings: Settings { limits: own, ..Settings::default() },
         transcript: &mut Transcript::default(),
         listener: None,

@@ -20,15 +20,16 @@ use super::trial::{JudgeSide, Protocol, Trial};
 use crate::draws::drawer::{Drawer, Origin};
 use crate::error::{Error, Result};
 use crate::kit::case::decode;
-use crate::kit::serve::Dialect;
 use crate::model::cancel::Scheduler;
 use crate::model::case::{Case, Input};
 use crate::model::cause::{Cause, Fault, JudgeProgram, Ruling};
+use crate::model::dialect::Dialect;
 use crate::model::limits::JudgeLimits;
 use crate::model::recipe::Recipe;
 use crate::os::{Launch, Status};
 use crate::process::program::Program;
 use crate::process::runner::Runner;
+use crate::session::Wiring;
 use crate::text;
 
 /// Each pass goes through the earlier ones again, so very many would take too long.
@@ -214,7 +215,8 @@ impl OneFile {
         };
         loop {
             let launch = self.launch("play", &mut workspace(trial, files))?;
-            let is_accepted = trial.play(JudgeSide::Interactor(launch.into(), &read_ruling))?;
+            let is_accepted =
+                trial.play(JudgeSide::Interactor(launch.into(), Wiring::Stdio, &read_ruling))?;
             let report = Report::read(&report_path);
             if !is_accepted || report.ending != Some(Ending::NextPass) {
                 return Ok(report);

@@ -1,5 +1,6 @@
 //! A saved dialogue or a statement's sample as a judge.
 
+mod binary;
 mod likeness;
 mod sample;
 mod script;
@@ -7,18 +8,25 @@ mod script;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use binary::BinaryScript;
 use sample::SampleJudge;
 use script::Script;
 
+use super::staging::Staging;
 use super::trial::{JudgeSide, Protocol, Trial};
 use crate::error::Result;
+use crate::model::cause::Cause;
+use crate::model::dialect::Processes;
 use crate::model::sample::Sample;
+use crate::model::transcript::Line;
 use crate::model::transcript_reader::TranscriptReader;
 
 pub struct Replay {
     /// By the name of the case. Any other case is a transcript.
     pub samples: BTreeMap<String, Sample>,
     pub tolerance: f64,
+    /// It has a count if the transcript numbers the processes.
+    pub processes: Processes,
 }
 
 impl Protocol for Replay {
@@ -29,9 +37,51 @@ impl Protocol for Replay {
                 .play(JudgeSide::InProcess(&mut SampleJudge::new(sample, self.tolerance)))
                 .map(drop);
         }
-        let lines = TranscriptReader::open(case.input.path().unwrap_or(Path::new("")))?;
-        let mut script = Script::new(lines, self.tolerance);
-        while trial.play(JudgeSide::InProcess(&mut script))? && script.has_next_pass {}
+        let path = case.input.path().unwrap_or(Path::new(""));
+        if let Some(count) = self.processes.count {
+            return self.replay_each_process(trial, path, count);
+        }
+        let mut script = Script::new(Box::new(TranscriptReader::open(path)?), self.tolerance);
+        let mut staging =
+            if self.processes.has_two_steps { Staging::first_step() } else { Staging::default() };
+        while trial.play_staged(JudgeSide::InProcess(&mut script), &staging)?
+            && script.has_next_pass
+        {
+            if self.processes.has_two_steps {
+                staging = Staging::second_step(
+                    &trial.runners.solution,
+                    &trial.assignment.settings.limits,
+                )?;
+            }
+        }
         script.error.map_or(Ok(()), Err)
+    }
+}
+
+impl Replay {
+    /// A process hears only the judge, so each can be replayed alone.
+    fn replay_each_process(&self, trial: &mut Trial<'_>, path: &Path, count: u8) -> Result<()> {
+        for number in 0..count {
+            let is_own = move |line: &Result<Line>| {
+                line.as_ref().map_or(true, |line| line.mark.process.unwrap_or(0) == number)
+            };
+            let lines = || TranscriptReader::open(path).map(|lines| Box::new(lines.filter(is_own)));
+            let staging = Staging::numbered(number..number + 1, self.processes);
+            let is_accepted = if lines()?.flatten().any(|line| line.mark.is_binary) {
+                trial
+                    .play_staged(JudgeSide::InProcess(&mut BinaryScript::new(lines()?)), &staging)?
+            } else {
+                let mut script = Script::new(lines()?, self.tolerance);
+                trial.play_staged(JudgeSide::InProcess(&mut script), &staging)?
+            };
+            if !is_accepted {
+                let cause = &mut trial.outcome.cause;
+                if count > 1 {
+                    *cause = Cause::InProcess(number, cause.without_pass().into());
+                }
+                break;
+            }
+        }
+        Ok(())
     }
 }

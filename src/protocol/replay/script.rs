@@ -6,13 +6,14 @@ use crate::kit::tokens::quote;
 use crate::kit::verdict::Verdict;
 use crate::model::cause::{Reason, Ruling};
 use crate::model::transcript::{Line, Speaker};
-use crate::model::transcript_reader::TranscriptReader;
 use crate::session::InProcess;
+
+pub type Lines = Box<dyn Iterator<Item = Result<Line, Error>>>;
 
 /// Says the judge's lines, for as long as the solution says its own. Spacing and blank lines
 /// are not compared.
 pub struct Script {
-    lines: TranscriptReader,
+    lines: Lines,
     /// The solution's next line and its number, or `None` at the end of a pass.
     expected: Option<(u64, Vec<u8>)>,
     said: Said,
@@ -25,7 +26,7 @@ pub struct Script {
 }
 
 impl Script {
-    pub fn new(lines: TranscriptReader, tolerance: f64) -> Self {
+    pub fn new(lines: Lines, tolerance: f64) -> Self {
         Self {
             lines,
             expected: None,
@@ -43,12 +44,12 @@ impl Script {
         self.said = Said::default();
         self.expected = None;
         for line in &mut self.lines {
-            let Line { number, speaker, text } = match line {
+            let Line { number, mark, text } = match line {
                 Ok(line) => line,
                 Err(error) => return self.error = Some(error),
             };
             self.last_number = number;
-            match speaker {
+            match mark.speaker {
                 Speaker::Judge => replies.extend(as_typed(&text).iter().chain(b"\n")),
                 Speaker::Solution if !text.trim_ascii().is_empty() => {
                     return self.expected = Some((number, with_single_spaces(&text)));

@@ -19,7 +19,7 @@ fn sample(state: &str, now: Duration) -> Option<Sample> {
         sleeps: has("sleeps"),
         is_threaded: has("threads"),
         is_opaque: has("opaque"),
-        wakeups: 0,
+        ..Activity::default()
     };
     let cpu = if has("computes") { now } else { Duration::ZERO };
     (state != "gone").then_some(Sample { processes: 1, cpu, memory_kib: 0, activity })
@@ -68,7 +68,10 @@ fn who_pays_for_two_seconds_after_a_query() {
                     };
                     2
                 ],
-                position: Position { last_speaker: Some(Speaker::Solution), ..Position::default() },
+                positions: vec![Position {
+                    last_speaker: Some(Speaker::Solution),
+                    ..Position::default()
+                }],
             };
             clock.advance(&tick, &Route::DIALOGUE);
         }

@@ -73,14 +73,12 @@ impl World {
             status: None,
             is_end_told: false,
         };
-        let both_ways =
-            |party| [Route { from: JUDGE, to: party }, Route { from: party, to: JUDGE }];
-        let routes: Vec<Route> = (1..scripts.len()).flat_map(both_ways).collect();
+        let routes: Vec<Route> = (1..scripts.len()).flat_map(Route::both_ways).collect();
         let mut settings = Settings::default();
         (settings.limits.time, settings.judge_limits.time) =
             (Duration::from_millis(200), Duration::from_secs(4));
         Self {
-            monitor: Monitor::new(&vec![PartyKind::Program; scripts.len()], &routes, settings),
+            monitor: Monitor::new(&vec![PartyKind::Program; scripts.len()], settings),
             actors: scripts.iter().map(actor).collect(),
             pipes: routes.iter().map(|_| Pipe::default()).collect(),
             routes,
@@ -93,7 +91,7 @@ impl World {
     pub fn run(mut self, mut choose: impl FnMut(usize) -> usize) -> Cause {
         for _ in 0..100_000 {
             if self.monitor.is_over() {
-                return self.monitor.conclude();
+                return self.monitor.conclude().0;
             }
             let mut moves = self.moves();
             let is_busy = !moves.is_empty();
@@ -156,7 +154,8 @@ impl World {
             && ["read", "need"].contains(&&*actor.steps[0].0)
             && input.lines.is_empty()
             && !input.has_eof;
-        Activity { runs: !sleeps && !reads, reads, sleeps, ..Activity::default() }
+        let inputs = u64::from(reads) << if party == JUDGE { self.links(party).0 / 2 } else { 0 };
+        Activity { runs: !sleeps && !reads, reads, inputs, sleeps, ..Activity::default() }
     }
 
     fn step(&mut self, party: usize) {
@@ -255,7 +254,7 @@ impl World {
             step: TICK,
             samples,
             traffic: self.traffic(),
-            position: self.position,
+            positions: vec![self.position; self.actors.len() - 1],
         }));
     }
 
@@ -265,7 +264,7 @@ impl World {
                 Action::PassEof(link) => self.pipes[link].has_eof = true,
                 Action::Stop(party) => self.end(party, Status::Stopped),
                 Action::Mute | Action::Prompt => {}
-                Action::Probe => {
+                Action::Probe(_) => {
                     let result = |actor: &Actor| match actor.holds_text {
                         true => ProbeResult::Held(String::new()),
                         false => ProbeResult::Maybe("a reaction to EOF".to_owned()),

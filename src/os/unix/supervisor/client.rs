@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use super::messages::{self, Notice, Request, SOCKET_VARIABLE};
 use crate::error::{Context, Error, Result};
 use crate::os::native::{self, Core, Inspector};
 use crate::os::process::{Exit, Interruption, Launch, Sample, Status};
+use crate::os::unix::messages::{self, Notice, Request, SOCKET_VARIABLE};
 use crate::os::unix::meter::{Meter, Pipes, Subject};
-use crate::os::unix::pipes::{Event, Handle, wait};
+use crate::os::unix::pipes::{Event, Handle, PipeId, wait};
 use crate::os::unix::{files, signals};
 
 pub struct Supervisor {
@@ -85,13 +85,12 @@ impl Supervisor {
     /// Starts a program with this stdin, stdout and stderr.
     pub fn spawn(&mut self, launch: Launch, stdio: [&Handle; 3]) -> Result<ProcessTree<'_>> {
         let stdio = stdio.map(|handle| handle.0.as_fd());
-        let inode = |pipe| rustix::fs::fstat(pipe).map_or(0, |stat| stat.st_ino);
         let subject = Subject {
             supervisor: self.pid(),
             leader: None,
             fork_server: self.fork_server,
             earlier_cpu: self.cpu_so_far,
-            pipes: Some(Pipes { input: inode(stdio[0]), output: inode(stdio[1]) }),
+            pipes: Some(Pipes::default()),
         };
         let name = launch.argv.first().map(PathBuf::from).unwrap_or_default();
         self.is_busy = true;
@@ -121,6 +120,13 @@ pub struct ProcessTree<'s> {
 }
 
 impl ProcessTree<'_> {
+    /// Names pipes of its dialogue, so that a sample can tell when it waits for them.
+    pub fn add_pipes(&mut self, input: Option<PipeId>, output: Option<PipeId>) {
+        let pipes = self.subject.pipes.get_or_insert_default();
+        pipes.inputs.extend(input);
+        pipes.outputs.extend(output);
+    }
+
     /// Known once [`Self::update`] has learnt that no process is left.
     pub fn exit(&self) -> Option<Exit> {
         self.exit

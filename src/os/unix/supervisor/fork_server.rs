@@ -8,9 +8,9 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
-use super::messages;
 use super::spawn::spawn;
 use crate::os::process::Launch;
+use crate::os::unix::messages;
 use crate::os::unix::signals;
 
 /// How long an interpreter may take to start.

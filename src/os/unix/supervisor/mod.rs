@@ -8,7 +8,6 @@
 
 mod client;
 mod fork_server;
-mod messages;
 mod server;
 mod spawn;
 

@@ -11,10 +11,10 @@ use std::time::{Duration, Instant};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGKILL, SIGTERM};
 
 use super::fork_server::ForkServer;
-use super::messages::{self, Notice, Request, SOCKET_VARIABLE};
 use super::spawn::spawn;
 use crate::os::native::{self, Tripwire};
 use crate::os::process::{Ceiling, Exit, Launch, Status};
+use crate::os::unix::messages::{self, Notice, Request, SOCKET_VARIABLE};
 use crate::os::unix::meter::{Meter, Subject};
 use crate::os::unix::pipes::{Event, wait};
 use crate::os::unix::{files, signals};

@@ -2,18 +2,21 @@
 //!
 //! The monitor is a state machine. It reads no clock and touches no process.
 
+mod eof;
+
 use std::time::Duration;
 
-use super::blame::{Conduct, blame};
-use super::clock::Clock;
-use super::deadlock::{self, Position, ProbeResult};
-use super::observation::{
-    Action, JUDGE, Observation, PartyKind, Route, Tick, Traffic, has_judge_read,
-};
 use crate::model::cause::{Cause, Deadlock, Failure, Fault, Idling, JudgeProgram, Overrun, Ruling};
 use crate::model::limits::Settings;
 use crate::model::transcript::Speaker;
 use crate::os::{Activity, CrashKind, Exit, Status};
+use crate::session::blame::{Conduct, blame};
+use crate::session::clock::Clock;
+use crate::session::deadlock::{self, Position, ProbeResult};
+use crate::session::observation::{
+    Action, JUDGE, Observation, PartyKind, Route, Tick, Traffic, has_judge_read,
+};
+use eof::{Eof, LinkState};
 
 /// How often every party is sampled.
 pub const TICK: Duration = Duration::from_millis(20);
@@ -34,7 +37,11 @@ pub struct Monitor {
     parties: Vec<PartyState>,
     links: Vec<LinkState>,
     clock: Clock,
-    position: Position,
+    positions: Vec<Position>,
+    /// The judge is a testing tool, and reaches each solution through a stand-in.
+    has_stand_ins: bool,
+    /// The solution's process that the judge waits for in a deadlock.
+    stuck: Option<usize>,
     ruling: Option<Ruling>,
     /// The judge has been seen to wait for input, or under `--direct` to speak.
     judge_has_listened: bool,
@@ -54,49 +61,35 @@ struct PartyState {
     kind: PartyKind,
     has_ended: bool,
     conduct: Conduct,
+    cpu: Duration,
     /// Killed for its CPU time, memory or idling.
     was_stopped: bool,
 }
 
-#[derive(Clone, Copy, Default)]
-struct LinkState {
-    eof: Eof,
-    /// How much its sender had written when a sample first showed it over a limit.
-    sent_within_limits: Option<u64>,
-    /// Since when its receiver has read everything and waited for more.
-    wanted_since: Option<Duration>,
-    /// Its receiver waits with a timeout, so a sample may catch it awake between two waits.
-    is_polled: bool,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Eof {
-    #[default]
-    NotYet,
-    /// The sender's output has ended, and the receiver does not know it.
-    Held {
-        is_empty: bool,
-    },
-    /// Passed at this time to a silent judge, to learn whether it polls its input.
-    Tried(Duration),
-    Passed,
-}
-
-impl Monitor {
-    pub fn new(kinds: &[PartyKind], routes: &[Route], settings: Settings) -> Self {
-        let party = |&kind| PartyState {
+impl PartyState {
+    fn new(kind: PartyKind) -> Self {
+        Self {
             kind,
             has_ended: false,
             conduct: Conduct::default(),
+            cpu: Duration::ZERO,
             was_stopped: false,
-        };
+        }
+    }
+}
+
+impl Monitor {
+    pub fn new(kinds: &[PartyKind], settings: Settings) -> Self {
+        let routes: Vec<Route> = (JUDGE + 1..kinds.len()).flat_map(Route::both_ways).collect();
         Self {
             settings,
-            routes: routes.to_vec(),
-            parties: kinds.iter().map(party).collect(),
+            parties: kinds.iter().copied().map(PartyState::new).collect(),
             links: vec![LinkState::default(); routes.len()],
             clock: Clock::new(kinds.len(), routes.len()),
-            position: Position::default(),
+            routes,
+            positions: Vec::new(),
+            has_stand_ins: false,
+            stuck: None,
             ruling: None,
             judge_has_listened: false,
             judge_has_offer: false,
@@ -106,6 +99,19 @@ impl Monitor {
             last_prompt: Duration::ZERO,
             actions: Vec::new(),
         }
+    }
+
+    /// The judge, a testing tool, has started one more.
+    pub fn add_solution(&mut self) {
+        self.routes.extend(Route::both_ways(self.parties.len()));
+        self.parties.push(PartyState::new(PartyKind::Program));
+        self.links.extend([LinkState::default(); 2]);
+        self.clock.add_party();
+        (self.has_stand_ins, self.judge_has_listened) = (true, true);
+    }
+
+    pub fn sums_cpu(&self) -> bool {
+        self.settings.sums_cpu
     }
 
     /// Takes what has happened, and returns what to do about it.
@@ -121,6 +127,7 @@ impl Monitor {
                 self.stop_solution(party, Failure::OutputMib(self.settings.limits.output_mib));
             }
             Observation::SolutionEnded { party, exit, is_out_of_heap } => {
+                let exit = Exit { cpu: self.count_cpu(party, exit.cpu, true), ..exit };
                 let failure = self.failure_at_exit(exit, is_out_of_heap);
                 let party = &mut self.parties[party];
                 (party.has_ended, party.conduct.failure) =
@@ -166,20 +173,25 @@ impl Monitor {
         self.solutions().any(|party| self.judge_has_eof(party))
     }
 
-    /// The verdict's cause, once the session is over.
-    pub fn conclude(self) -> Cause {
+    /// The verdict's cause, once the session is over, and the solution's party that it is about.
+    pub fn conclude(self) -> (Cause, Option<usize>) {
         let conduct = |party: &PartyState| match party.has_ended || !self.is_judged_by_person() {
             true => party.conduct,
             false => Conduct { failure: Some(Failure::Stopped), ..party.conduct },
         };
         let solutions: Vec<Conduct> = self.parties[JUDGE + 1..].iter().map(conduct).collect();
         let cause = self.cause.or_else(|| blame(self.ruling, &solutions));
-        cause.unwrap_or_else(|| judge_fault(Fault::Died(Status::Stopped)).into())
+        let cause = cause.unwrap_or_else(|| judge_fault(Fault::Died(Status::Stopped)).into());
+        let failed = (JUDGE + 1..)
+            .zip(&solutions)
+            .filter(|(_, own)| own.failure.is_some() && own.failure == cause.failure());
+        let culprit = failed.min_by_key(|(_, own)| !own.judge_had_eof).map(|(party, _)| party);
+        (cause, self.stuck.or(culprit))
     }
 
     fn tick(&mut self, tick: &Tick) {
         self.clock.advance(tick, &self.routes);
-        self.position = tick.position;
+        self.positions.clone_from(&tick.positions);
         let judge = tick.samples[JUDGE].filter(|_| !self.parties[JUDGE].has_ended);
         self.judge_has_listened |= judge.is_some_and(|judge| judge.activity.reads);
         self.judge_has_offer = self.parties[JUDGE].kind == PartyKind::InProcess
@@ -194,7 +206,8 @@ impl Monitor {
             let sample = tick.samples[party].filter(|_| !self.parties[party].has_ended);
             let Some(sample) = sample.filter(|_| !self.has_person()) else { continue };
             let wall = self.settings.limits.wall_time();
-            if let Some(overrun) = self.overrun(sample.cpu, sample.memory_kib) {
+            let cpu = self.count_cpu(party, sample.cpu, sample.activity.runs);
+            if let Some(overrun) = self.overrun(cpu, sample.memory_kib) {
                 for link in self.links_from(party) {
                     self.links[link].sent_within_limits = Some(tick.traffic[link].sent);
                 }
@@ -224,7 +237,8 @@ impl Monitor {
 
     fn is_deadlocked(&self, tick: &Tick) -> bool {
         // A thread that sleeps while it is the judge's turn may well be preparing a line.
-        let may_prepare = tick.position.last_speaker != Some(Speaker::Judge)
+        let may_prepare = tick.positions[self.awaited(tick) - 1].last_speaker
+            != Some(Speaker::Judge)
             && tick.samples[JUDGE].is_some_and(|judge| judge.activity.sleeps);
         let wall = self.settings.limits.wall_time();
         let patience = if may_prepare { wall.max(self.hang_time()) } else { wall };
@@ -232,92 +246,22 @@ impl Monitor {
             || self.clock.do_all_wait() && self.clock.in_doubt > patience
     }
 
-    /// Gives a receiver that has read everything what it waits for: a held EOF, or a person's line.
-    fn serve_waiting_receivers(&mut self, tick: &Tick) {
-        for link in 0..self.links.len() {
-            let (Route { from, to }, now) = (self.routes[link], self.clock.now);
-            let Some(receiver) = tick.samples[to].map(|sample| sample.activity) else { continue };
-            let is_all_read = tick.traffic[link].is_all_read;
-            let waits = is_all_read && !receiver.runs && (receiver.reads || receiver.is_opaque);
-            let LinkState { wanted_since: since, is_polled, .. } = &mut self.links[link];
-            if is_all_read && receiver.runs && *is_polled {
-                continue;
-            }
-            *since = waits.then(|| since.unwrap_or(now));
-            *is_polled = waits && receiver.has_timeout;
-            // With a timer or other threads, it may go on without more input.
-            let needed = match receiver {
-                _ if receiver.has_timer() || receiver.is_opaque => 25 * TICK,
-                _ if receiver.is_threaded => 3 * TICK,
-                _ => Duration::ZERO,
-            };
-            let wants_more = since.is_some_and(|since| now - since >= needed);
-            let is_silent = is_all_read && self.clock.judge_silent >= self.hang_time();
-            match self.links[link].eof {
-                Eof::Held { .. } if wants_more && !self.may_another_speak(tick, from) => {
-                    self.judge_has_listened = true;
-                    self.pass_eof(link);
-                }
-                Eof::Held { .. } if is_silent && self.parties[from].was_stopped => {
-                    self.pass_eof(link)
-                }
-                // A judge that polls its input between naps is never seen to wait for it.
-                Eof::Held { .. } if is_silent => {
-                    self.links[link].eof = Eof::Tried(now);
-                    self.actions.push(Action::PassEof(link));
-                }
-                Eof::NotYet if from == JUDGE && self.judge_has_offer && wants_more => {
-                    self.links[link].wanted_since = None;
-                    self.actions.push(Action::Prompt);
-                }
-                Eof::NotYet if self.parties[from].kind == PartyKind::Person => {
-                    let is_shown = tick.traffic.iter().all(|traffic| !traffic.is_in_transit);
-                    if wants_more && is_shown || now - self.last_prompt > PATIENCE {
-                        (self.last_prompt, self.links[link].wanted_since) = (now, None);
-                        self.actions.push(Action::Prompt);
-                    }
-                }
-                _ => {}
-            }
+    /// Notes a solution's CPU time, and returns what counts against its limit. A sum is held only
+    /// against a process that adds to it.
+    fn count_cpu(&mut self, party: usize, cpu: Duration, is_adding: bool) -> Duration {
+        let has_added = std::mem::replace(&mut self.parties[party].cpu, cpu) < cpu;
+        match self.settings.sums_cpu && is_adding && has_added {
+            true => self.parties.iter().map(|party| party.cpu).sum(),
+            false => cpu,
         }
     }
 
-    /// With several solutions, a judge that waits may be waiting for another one than `party`.
-    fn may_another_speak(&self, tick: &Tick, party: usize) -> bool {
-        let is_busy = |other: usize| {
-            tick.samples[other].is_some_and(|sample| sample.activity.runs || sample.activity.sleeps)
-        };
-        self.solutions().any(|other| other != party && is_busy(other))
-    }
-
-    /// Passes each EOF that cannot change the blame. Two kinds are held until the judge waits for
-    /// input: that of a failed solution, so that the judge first rules on what was sent, and that
-    /// of a silent one, so that a judge that never reads is found out.
-    fn pass_harmless_eofs(&mut self) {
-        for link in 0..self.links.len() {
-            let Eof::Held { is_empty } = self.links[link].eof else { continue };
-            let Route { from, to } = self.routes[link];
-            let (sender, receiver) = (&self.parties[from], &self.parties[to]);
-            let has_ended_well = sender.has_ended && sender.conduct.failure.is_none();
-            let judge_takes_part =
-                !is_empty || self.judge_has_listened || self.position.last_speaker.is_some();
-            if to != JUDGE
-                || receiver.kind != PartyKind::Program
-                || receiver.has_ended
-                || has_ended_well && judge_takes_part
-            {
-                self.pass_eof(link);
-            }
-        }
-    }
-
-    fn pass_eof(&mut self, link: usize) {
-        let Route { from, to } = self.routes[link];
-        self.links[link].eof = Eof::Passed;
-        if !self.parties[to].has_ended {
-            self.parties[from].conduct.judge_had_eof |= to == JUDGE;
-            self.actions.push(Action::PassEof(link));
-        }
+    /// The solution's party that the judge waits for, or else the last one that is left.
+    fn awaited(&self, tick: &Tick) -> usize {
+        let inputs = tick.samples[JUDGE].map_or(0, |judge| judge.activity.inputs);
+        let is_awaited = |party: usize| inputs >> (party - 1).min(63) & 1 == 1;
+        let left = self.solutions().filter(|&party| !self.parties[party].has_ended);
+        left.max_by_key(|&party| is_awaited(party)).unwrap_or(JUDGE + 1)
     }
 
     fn overrun(&self, cpu: Duration, memory_kib: u64) -> Option<Failure> {
@@ -439,7 +383,8 @@ impl Monitor {
     }
 
     fn end_deadlock(&mut self, tick: &Tick) {
-        if tick.samples[JUDGE + 1..].iter().flatten().any(|solution| solution.activity.writes) {
+        let party = self.awaited(tick);
+        if tick.samples[party].is_some_and(|solution| solution.activity.writes) {
             let held_mib = (!self.settings.direct).then_some(MOST_UNREAD_MIB);
             let has_solution_read =
                 self.links_from(JUDGE).iter().any(|&link| tick.traffic[link].read > 0);
@@ -452,16 +397,20 @@ impl Monitor {
             }
             self.cause = Some(deadlocked(Deadlock::BothWrite { held_mib }));
         } else {
-            self.actions.push(Action::Probe);
+            self.actions.push(Action::Probe(party));
         }
+        self.stuck = Some(party);
     }
 
     fn explain_deadlock(&mut self, results: &[ProbeResult]) {
-        let solutions = &results[JUDGE + 1..];
-        let holder = solutions.iter().find(|result| matches!(result, ProbeResult::Held(_)));
+        let party = self.stuck.unwrap_or(JUDGE + 1);
         let judge = (self.parties[JUDGE].kind == PartyKind::Program).then(|| &results[JUDGE]);
-        let solution = holder.unwrap_or(&solutions[0]);
-        let kind = deadlock::explain(judge, solution, self.position, self.settings.direct);
+        let kind = deadlock::explain(
+            judge,
+            &results[party],
+            self.positions[party - 1],
+            self.settings.direct,
+        );
         self.cause = Some(match (self.failure_unless_probed, kind) {
             (_, kind @ (Deadlock::DidNotFlush(_) | Deadlock::JudgeDidNotFlush(_)))
             | (None, kind) => deadlocked(kind),

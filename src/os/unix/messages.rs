@@ -1,4 +1,4 @@
-//! What colloq and a supervisor say to each other: JSON behind a length, with descriptors attached.
+//! What colloq and its own processes say to each other: JSON behind a length, with descriptors attached.
 
 use std::ffi::OsString;
 use std::io::{self, IoSlice, IoSliceMut, Read, Write};

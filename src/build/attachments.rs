@@ -1,0 +1,114 @@
+//! Building a solution together with a stub or a grader, which calls its functions.
+
+use std::path::{Path, PathBuf};
+
+use super::config::{Config, Language};
+use super::sources::{Role, Sources, is_in, is_python};
+use crate::error::{Error, ErrorKind, Result};
+use crate::files;
+use crate::model::recipe::{Attachment, Recipe};
+use crate::text::{Pattern, pattern};
+
+/// What a Python stub imports that is not the solution.
+const STANDARD_MODULES: &str = "__future__ array atexit base64 bisect collections contextlib copy dataclasses enum \
+    fractions functools hashlib heapq io itertools json math operator os random re resource signal string struct sys \
+    threading time traceback types typing";
+
+/// Adds the attachments that fit the language, and gives the solution the name that they expect.
+pub fn attach(
+    sources: &mut Sources,
+    language: &Language,
+    recipe: &Recipe,
+    config: &Config,
+) -> Result<()> {
+    let is_source = |own: &&Attachment| config.of_file(&own.path).is_some();
+    let is_ours = |own: &&Attachment| is_in(language, &own.path);
+    let mains = || recipe.attachments.iter().filter(|own| own.is_main).filter(is_source);
+    let main = mains().find(is_ours);
+    if main.is_none() && mains().next().is_some() {
+        let names: Vec<String> = mains().map(|own| files::name_of(&own.path)).collect();
+        let (name, language, names) = (recipe.path.display(), &language.name, names.join(", "));
+        let cause = format!("{name} is in {language}, but must be built with one of {names}");
+        return Err(Error::new(ErrorKind::NoToolchain, cause));
+    }
+    let mut added = Vec::new();
+    for own in recipe.attachments.iter().filter(|own| is_ours(own) || !is_source(own)) {
+        let is_header =
+            ["h", "hpp", "hh", "inc"].iter().any(|end| files::has_extension(&own.path, end));
+        added.push(match main {
+            Some(main) if main.path == own.path => (own.path.clone(), Role::Main),
+            _ if is_header || is_ours(&own) => (own.path.clone(), Role::Attached),
+            _ => (own.path.clone(), Role::Data),
+        });
+        added.extend(headers_beside(&own.path).into_iter().map(|path| (path, Role::Attached)));
+    }
+    let name_of = |path: &Path| PathBuf::from(path.file_name().unwrap_or_default());
+    if sources.files.len() == 1
+        && !added.is_empty()
+        && let Some((path, file)) = sources.files.pop_first()
+    {
+        let wanted = match (&recipe.task, main) {
+            (Some(task), Some(_)) => Some(task.clone()),
+            (None, Some(main)) if is_python(language) => imported_name(&main.path, &path, recipe)?,
+            (None, Some(_)) if language.name == "pascal" => unit_name(&file.bytes),
+            _ => None,
+        };
+        let is_taken = added.iter().any(|(own, _)| name_of(own) == path);
+        let stem = wanted.or(is_taken.then(|| "solution".to_owned()));
+        let stem = stem.unwrap_or_else(|| files::stem_of(&path));
+        let extension = match path.extension().filter(|_| is_in(language, &path)) {
+            Some(own) => own.to_string_lossy().into_owned(),
+            None => language.usual_extension().unwrap_or("py").to_owned(),
+        };
+        sources.files.insert(format!("{stem}.{extension}").into(), file);
+    }
+    for (path, role) in added {
+        sources.in_place = false;
+        sources.add(name_of(&path), &path, recipe)?;
+        sources.files.entry(name_of(&path)).and_modify(|file| file.role = role);
+    }
+    Ok(())
+}
+
+/// The files in its own folder that a source includes.
+fn headers_beside(path: &Path) -> Vec<PathBuf> {
+    static INCLUDE: Pattern = pattern!(r#"(?m)^\s*#\s*include\s*"([^"/]+\.(?:h|hpp|hh))""#);
+    let text = files::read_text(path, 64).unwrap_or_default();
+    let named = INCLUDE.captures_iter(&text).map(|parts| path.with_file_name(&parts[1]));
+    named.filter(|path| path.is_file()).collect()
+}
+
+/// The module that a Python stub takes for the solution, unless the solution has its name already.
+fn imported_name(stub: &Path, solution: &Path, recipe: &Recipe) -> Result<Option<String>> {
+    static IMPORT: Pattern = pattern!(r"(?m)^\s*(?:from\s+(\w+)|import\s+([\w, ]+))");
+    let text = files::read_text(stub, 64)?;
+    let lists = IMPORT.captures_iter(&text).filter_map(|parts| parts.get(1).or(parts.get(2)));
+    let mut names: Vec<&str> = lists
+        .flat_map(|list| list.as_str().split(','))
+        .filter_map(|own| own.split_whitespace().next())
+        .collect();
+    if names.contains(&&*files::stem_of(solution)) {
+        return Ok(None);
+    }
+    let is_attached =
+        |name: &str| recipe.attachments.iter().any(|own| files::stem_of(&own.path) == name);
+    names.retain(|name| !STANDARD_MODULES.split(' ').any(|own| own == *name) && !is_attached(name));
+    names.sort_unstable();
+    names.dedup();
+    match names[..] {
+        [] => Ok(None),
+        [only] => Ok(Some(only.to_owned())),
+        _ => Err(Error::in_file(
+            stub,
+            format!(
+                "it imports {}; give the solution's file the name of one, or give a folder that has them all",
+                names.join(", ")
+            ),
+        )),
+    }
+}
+
+fn unit_name(source: &[u8]) -> Option<String> {
+    static UNIT: Pattern = pattern!(r"(?m)^\s*(?i-u:unit)\s+(\w+)\s*;");
+    Some(UNIT.captures(&String::from_utf8_lossy(source))?[1].to_lowercase())
+}

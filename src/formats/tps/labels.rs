@@ -1,0 +1,105 @@
+//! A TPS task's solutions, and what their labels ask of each subtask.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::error::{Error, Result};
+use crate::files;
+use crate::formats::metadata::{json, list_if_any};
+use crate::formats::olympiad::Subtask;
+use crate::kit::verdict::Verdict::{IdleLimit, MemoryLimit, RuntimeError, TimeLimit};
+use crate::model::label::{RTE, Rule, Submission, TLE, WA, Wanted, WorstCase};
+use crate::model::recipe::Recipe;
+
+fn wanted(label: &str) -> Option<Wanted> {
+    Some(match label {
+        "correct" | "model_solution" => Wanted::Full,
+        "partially_correct" => Wanted::Partial,
+        "incorrect" => Wanted::OneOf(WA),
+        "time_limit" => Wanted::OneOf(TLE),
+        "runtime_error" | "memory_limit" => Wanted::OneOf(RTE),
+        "time_limit_and_runtime_error" => {
+            Wanted::OneOf(&[TimeLimit, IdleLimit, RuntimeError, MemoryLimit])
+        }
+        "failed" => Wanted::NotFull,
+        "protocol_violation" => Wanted::Violation,
+        _ => return None,
+    })
+}
+
+fn rule(label: &str, subtasks: &[&Subtask]) -> Option<Rule> {
+    let subtasks = subtasks.iter().map(|own| own.name.clone()).collect();
+    let worst =
+        WorstCase { label: label.to_owned(), wanted: wanted(label)?, subtasks, is_first: true };
+    Some(Rule { worst: Some(worst), ..Rule::default() })
+}
+
+fn submission(root: &Path, path: PathBuf, label: &str, rules: Vec<Rule>) -> Submission {
+    let name = crate::text::name(
+        path.strip_prefix(root).unwrap_or(&path).iter().skip(1).collect::<PathBuf>(),
+    );
+    Submission {
+        name,
+        recipe: Recipe::new(path),
+        label: label.to_owned(),
+        rules,
+        bounds_time_limit: false,
+    }
+}
+
+pub fn of_source(root: &Path, subtasks: &[Subtask]) -> Result<Vec<Submission>> {
+    #[derive(Deserialize)]
+    struct Stated {
+        verdict: String,
+        #[serde(default)]
+        except: BTreeMap<String, String>,
+    }
+    let path = root.join("solutions.json");
+    let all: BTreeMap<String, Stated> = if path.exists() { json(&path)? } else { BTreeMap::new() };
+    let of_solution = |(name, Stated { verdict, except }): (String, Stated)| {
+        let fault = |cause| Error::in_file(&path, format!("under `{name}`: {cause}"));
+        if let Some(other) = except.keys().find(|key| subtasks.iter().all(|own| own.name != **key))
+        {
+            return Err(fault(format!("there is no subtask `{other}`")));
+        }
+        let is_solved = |own: &&Subtask| {
+            except.get(&own.name).and_then(|label| wanted(label)) == Some(Wanted::Full)
+        };
+        let solved: Vec<usize> =
+            subtasks.iter().filter(is_solved).flat_map(|own| own.cases.clone()).collect();
+        let mut rules = Vec::new();
+        for subtask in subtasks {
+            let label = except.get(&subtask.name).unwrap_or(&verdict);
+            // Setters do not list the samples, nor a subtask that lies within the solved ones.
+            let goes_without_saying = !except.contains_key(&subtask.name)
+                && wanted(label) != Some(Wanted::Full)
+                && (subtask.points == 0.0 && subtasks.iter().any(|own| own.points > 0.0)
+                    || subtask.cases.iter().all(|case| solved.contains(case)));
+            let rule = rule(label, &[subtask])
+                .ok_or_else(|| fault(format!("the label `{label}` is not supported")))?;
+            rules.extend((!goes_without_saying).then_some(rule));
+        }
+        Ok(submission(root, root.join("solution").join(&name), &verdict, rules))
+    };
+    all.into_iter().map(of_solution).collect()
+}
+
+/// An export has lost the exceptions, so a label need hold in only one subtask that has points.
+pub fn of_export(root: &Path, subtasks: &[Subtask]) -> Result<Vec<Submission>> {
+    let has_points = subtasks.iter().any(|own| own.points > 0.0);
+    let scoring: Vec<&Subtask> =
+        subtasks.iter().filter(|own| own.points > 0.0 || !has_points).collect();
+    let mut submissions = Vec::new();
+    for folder in list_if_any(&root.join("solutions"))? {
+        let label = files::name_of(&folder);
+        let rules: Vec<Rule> = match &*label {
+            "model_solution" => subtasks.iter().filter_map(|own| rule(&label, &[own])).collect(),
+            _ => rule(&label, &scoring).into_iter().collect(),
+        };
+        let sources = list_if_any(&folder)?.into_iter();
+        submissions.extend(sources.map(|path| submission(root, path, &label, rules.clone())));
+    }
+    Ok(submissions)
+}

@@ -1,0 +1,175 @@
+//! Tasks of the IOI's preparation system, TPS: their sources, and their exports for CMS.
+
+mod data;
+mod labels;
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::metadata::{Context, duration, json, list_if_any, not_interactive, unsupported};
+use super::olympiad;
+use crate::error::{Error, Result};
+use crate::files::{self, MIB};
+use crate::model::problem::{CaseOrigin, Judging, Problem};
+use crate::model::recipe::{Attachment, Recipe};
+
+#[derive(Deserialize)]
+struct Metadata {
+    name: Option<String>,
+    code: Option<String>,
+    /// Of a source, and of an export.
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    task_type: Option<String>,
+    time_limit: f64,
+    memory_limit: f64,
+    num_processes: Option<u64>,
+    grader_name: Option<String>,
+    has_grader: Option<bool>,
+    has_checker: Option<bool>,
+    #[serde(default)]
+    task_type_params: Value,
+}
+
+struct Reader<'a> {
+    root: &'a Path,
+    path: PathBuf,
+    metadata: Metadata,
+    is_export: bool,
+    /// It holds the manager and the stubs.
+    graders: PathBuf,
+    notes: Vec<String>,
+}
+
+pub fn read(root: &Path, context: &Context<'_>) -> Result<Problem> {
+    let path = root.join("problem.json");
+    let metadata: Metadata = json(&path)?;
+    let is_export = metadata.task_type.is_some() && !root.join("subtasks.json").exists();
+    let graders = root.join(if is_export { "graders" } else { "grader" });
+    let mut reader = Reader { root, path, metadata, is_export, graders, notes: Vec::new() };
+    let attachments = reader.attachments()?;
+    let judging = reader.judging(&attachments, context)?;
+    let tests = if is_export { data::export(root)? } else { data::source(root, context)? };
+    let submissions = match is_export {
+        true => labels::of_export(root, &tests.subtasks)?,
+        false => labels::of_source(root, &tests.subtasks)?,
+    };
+    let model = submissions.iter().find(|own| own.label == "model_solution");
+    let Reader { metadata, path, notes, .. } = reader;
+    let memory_mib =
+        if is_export { metadata.memory_limit / MIB as f64 } else { metadata.memory_limit };
+    let task = if is_export { metadata.code.or(metadata.name) } else { metadata.name };
+    let is_name = |name: &String| {
+        !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c))
+    };
+    let no_name = || Error::in_file(&path, "the task needs a short name of letters and digits");
+    Ok(Problem {
+        limits: olympiad::limits(
+            duration(metadata.time_limit, "time_limit", &path)?,
+            memory_mib.ceil() as u64,
+        ),
+        generated: tests.generated,
+        frame: tests.frame,
+        answerer: model.map(|model| model.recipe.clone()),
+        groups: olympiad::groups(&tests.subtasks),
+        stops_subtasks: true,
+        sums_cpu: true,
+        attachments,
+        task: Some(task.filter(is_name).ok_or_else(no_name)?),
+        submissions,
+        notes,
+        ..Problem::new(judging, tests.cases, CaseOrigin::Package)
+    })
+}
+
+impl Reader<'_> {
+    fn attachments(&self) -> Result<Vec<Attachment>> {
+        let mut paths = list_if_any(&self.graders)?;
+        if self.is_export {
+            let is_ours = |path: &PathBuf| {
+                ["manager", "testlib", "Makefile"].contains(&&*files::stem_of(path))
+            };
+            paths.retain(|path| path.is_file() && !is_ours(path));
+        } else {
+            paths.retain(|path| path.is_dir());
+            paths = paths
+                .iter()
+                .map(|folder| files::list(folder))
+                .collect::<Result<Vec<_>>>()?
+                .concat();
+            paths.retain(|path| path.is_file() && self.metadata.has_grader != Some(false));
+        }
+        let name = self.metadata.grader_name.as_deref();
+        let attachment = |path: PathBuf| {
+            let own = Attachment::new(path);
+            Attachment { is_main: own.is_main || name == Some(&files::stem_of(&own.path)), ..own }
+        };
+        Ok(paths.into_iter().map(attachment).collect())
+    }
+
+    fn judging(&mut self, attachments: &[Attachment], context: &Context<'_>) -> Result<Judging> {
+        let Metadata { kind, task_type, has_checker, .. } = &self.metadata;
+        let checker = olympiad::program(&self.root.join("checker"), &["checker"])?;
+        let checker =
+            checker.filter(|_| *has_checker != Some(false)).map(|path| Box::new(Recipe::new(path)));
+        let kind = kind.as_ref().or(task_type.as_ref()).map_or("Batch", String::as_str);
+        match kind {
+            "Communication" => self.communication(checker, attachments, context),
+            "Batch" | "TwoSteps" if !attachments.iter().any(|own| own.is_main) => {
+                Err(not_interactive(&self.path, "it has neither a manager nor a grader"))
+            }
+            "Batch" | "TwoSteps" => {
+                let named = self.metadata.task_type_params[1].as_array().into_iter().flatten();
+                match named.into_iter().find(|file| *file != "") {
+                    Some(file) => {
+                        Err(unsupported(&self.path, format!("a grader that uses the file {file}")))
+                    }
+                    None => Ok(Judging::Grader {
+                        checker,
+                        is_from_cms: true,
+                        has_two_steps: kind == "TwoSteps",
+                    }),
+                }
+            }
+            "OutputOnly" => Err(not_interactive(&self.path, "its type is OutputOnly")),
+            other => Err(unsupported(&self.path, format!("the task type `{other}`"))),
+        }
+    }
+
+    fn communication(
+        &mut self,
+        mut checker: Option<Box<Recipe>>,
+        attachments: &[Attachment],
+        context: &Context<'_>,
+    ) -> Result<Judging> {
+        let manager = olympiad::program(&self.graders, &["manager"])?;
+        let manager =
+            manager.ok_or_else(|| Error::in_file(&self.graders, "there is no manager"))?;
+        if checker.is_some() && self.metadata.has_checker.is_none() {
+            let source = files::read_text(&manager, 64)?;
+            let has_score =
+                ["testlib.h", "translate:", "Output is"].iter().any(|sign| source.contains(sign));
+            checker.take_if(|_| has_score);
+            let how = if has_score {
+                "is unused, since the manager words a verdict itself"
+            } else {
+                "reads the manager's output"
+            };
+            self.notes.push(format!("problem.json has no `has_checker`; the checker {how}"));
+        }
+        // An export has its parameters as a list, or as JSON within a string.
+        let stated = &self.metadata.task_type_params;
+        let inner: Value =
+            stated.as_str().and_then(|text| text.parse().ok()).unwrap_or_else(|| stated.clone());
+        let count = inner["task_type_parameters_Communication_num_processes"]
+            .as_u64()
+            .or(inner[0].as_u64());
+        let count = olympiad::process_count(self.metadata.num_processes.or(count), &self.path)?;
+        let has_fifos = inner[2].as_str().map(|mode| mode == "fifo_io");
+        let stubs: Vec<PathBuf> = attachments.iter().map(|own| own.path.clone()).collect();
+        let processes = olympiad::processes(count, has_fifos, &stubs, context, &mut self.notes);
+        Ok(Judging::Cms { manager: Recipe::new(manager), checker, processes })
+    }
+}

@@ -1,0 +1,134 @@
+//! Judging the output that a dialogue has left in the file `tout`.
+
+use std::path::PathBuf;
+
+use super::interactor::{JudgeFiles, advise, ruling_of};
+use super::rulings::{cms_ruling, testlib_ruling};
+use super::trial::Trial;
+use crate::error::{Error, Result};
+use crate::files;
+use crate::kit::case::decode;
+use crate::kit::tokens::{is_separator, quote};
+use crate::kit::verdict::Verdict;
+use crate::model::case::{self, Case};
+use crate::model::cause::{Fault, JudgeProgram, Reason, Ruling};
+use crate::model::dialect::Dialect;
+use crate::model::finding::Advice;
+use crate::process::program::{Memory, Program};
+use crate::text;
+
+#[derive(Clone)]
+pub enum Checking {
+    /// The output is kept as it is, to become an answer file.
+    None,
+    /// It must have the answer's tokens.
+    Tokens,
+    Program(Box<Program>, Convention),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Convention {
+    /// `INPUT OUTPUT ANSWER`, and the exit status is the verdict.
+    Testlib,
+    /// `INPUT ANSWER OUTPUT`, and the score goes to stdout.
+    Cms,
+    /// It is CMS's if it prints a score, since that kind exits with 0 whatever it finds.
+    Either,
+}
+
+impl Checking {
+    /// An empty output must not pass for want of an answer.
+    pub fn require_answer(&self, trial: &Trial<'_>) -> Result<()> {
+        let case = trial.assignment.case;
+        match (self, &case.answer) {
+            (Self::Tokens, None) => Err(Error::input(format!(
+                "the judge's output is compared with an answer file, but there is no {}; add it, or name a --checker or a --reference solution",
+                answer_name(case)
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Replaces the trial's acceptance with the ruling on the output.
+    pub fn check(&self, trial: &mut Trial<'_>, files: &JudgeFiles) -> Result<()> {
+        let output = files.path("tout");
+        trial.evidence.tout = Some(output.clone());
+        let ruling = match self {
+            Self::None => return Ok(()),
+            Self::Tokens => {
+                let read = |path| files::read(path, case::LARGEST_MIB);
+                let answer = files.answer(trial)?;
+                compare(&decode(&read(&answer)?), &read(&output)?)
+            }
+            // The judge may have changed its copies, and a second run has replaced the input.
+            Self::Program(program, convention) => {
+                let paths = [files.input(trial)?, output, files.answer(trial)?];
+                run(trial, program, *convention, paths)?
+            }
+        };
+        let score = ruling.score.or(trial.outcome.cause.score());
+        trial.outcome.cause = Ruling { score, ..ruling }.into();
+        let case = trial.assignment.case;
+        if case.answer.is_none() {
+            advise(trial, Advice::NoAnswer(answer_name(case)));
+        }
+        Ok(())
+    }
+}
+
+fn answer_name(case: &Case) -> String {
+    let beside = case.input.path().map(|path| text::name(path.with_extension("ans")));
+    beside.unwrap_or_else(|| format!("answer for the case {}", case.name))
+}
+
+fn run(
+    trial: &mut Trial<'_>,
+    checker: &Program,
+    convention: Convention,
+    paths: [PathBuf; 3],
+) -> Result<Ruling> {
+    let (runner, limits) = (&mut trial.runners.judge, trial.assignment.settings.judge_limits);
+    let mut arguments = paths.clone().map(Into::into);
+    if convention == Convention::Cms {
+        arguments.swap(1, 2);
+    }
+    let launch = checker.launch(
+        &runner.fresh_folder("scratch")?,
+        Memory::of(limits.memory_mib),
+        &arguments,
+    )?;
+    let finished = runner.run_to_completion(launch, b"", limits, trial.assignment.scheduler)?;
+    let (program, printed) = (JudgeProgram::Checker, finished.stdout_text());
+    let prints_score =
+        printed.lines().next().is_some_and(|line| line.trim().parse::<f64>().is_ok());
+    let ruling = match (finished.status, convention) {
+        (Ok(_), Convention::Either) if prints_score => {
+            return run(trial, checker, Convention::Cms, paths);
+        }
+        (Ok(status), Convention::Cms) => {
+            let read = |code, stderr: &str| cms_ruling(program, code, &printed, stderr);
+            ruling_of(program, Dialect::Cms, status, &finished.stderr, read)
+        }
+        (Ok(status), _) => {
+            let read = |code, stderr: &str| testlib_ruling(program, code, stderr);
+            ruling_of(program, Dialect::Testlib, status, &finished.stderr, read)
+        }
+        (Err(overrun), _) => Ruling::fault(program, Fault::Overran(overrun)),
+    };
+    trial.outcome.judge_stderr = finished.stderr;
+    Ok(ruling)
+}
+
+fn compare(answer: &[u8], output: &[u8]) -> Ruling {
+    fn tokens(text: &[u8]) -> impl Iterator<Item = Option<&[u8]>> {
+        let all = text.split(|&byte| is_separator(byte)).filter(|token| !token.is_empty());
+        all.map(Some).chain([None])
+    }
+    match (1..).zip(tokens(answer).zip(tokens(output))).find(|(_, (own, other))| own != other) {
+        Some((token, (expected, found))) => {
+            let (expected, found) = (expected.map(quote), found.map(quote));
+            Ruling::new(Verdict::WrongAnswer, Reason::Differs { token, expected, found })
+        }
+        None => Ruling::new(Verdict::Accepted, Reason::Equal),
+    }
+}
