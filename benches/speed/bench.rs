@@ -12,7 +12,7 @@ impl Bench {
     /// With the C programs built.
     pub fn new() -> Self {
         let bench = Self(tempfile::tempdir().unwrap());
-        for name in ["asker", "answerer", "generator", "one_by_one"] {
+        for name in ["asker", "answerer", "generator", "one_by_one", "manager", "adder"] {
             bench.run(&format!(
                 "cp '{}/benches/speed/{name}.c' . && gcc -O2 {name}.c -o {name}",
                 env!("CARGO_MANIFEST_DIR")

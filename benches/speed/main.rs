@@ -53,6 +53,23 @@ fn round_trips(bench: &Bench) {
     table("100,000 round trips", "seconds", 1.0, &names, &bench.race(5, &scripts));
 }
 
+fn two_processes(bench: &Bench) {
+    bench.write("rounds.in", "50000\n");
+    bench.run("mkfifo to0 from0 to1 from1");
+    let scripts = [
+        "taskset -c 0 sh -c './adder < to0 > from0 & ./adder < to1 > from1 & ./manager from0 to0 from1 to1 < rounds.in' | grep 1",
+        "colloq run ./manager ./adder --dialect cms --processes 2 -i rounds.in -t 20",
+    ];
+    let names = ["bare FIFOs on one core", "colloq, transcript kept"];
+    table(
+        "100,000 round trips with two processes",
+        "seconds",
+        1.0,
+        &names,
+        &bench.race(5, &scripts),
+    );
+}
+
 fn tiny_cases(bench: &Bench) {
     const CASES: usize = 1000;
     (0..=CASES).for_each(|index| {
@@ -280,6 +297,7 @@ fn main() {
         }
     };
     section("round-trips", round_trips);
+    section("two-processes", two_processes);
     section("tiny-cases", tiny_cases);
     section("stress", stress);
     section("one-file", one_file);

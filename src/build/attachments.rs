@@ -21,9 +21,14 @@ pub fn attach(
     recipe: &Recipe,
     config: &Config,
 ) -> Result<()> {
+    // A source with a `main` of its own is a grader, whatever its name.
+    static MAIN: Pattern = pattern!(r"(?m)^(?:int|signed|int32_t)\s+main\s*\(");
+    let has_main = |own: &Attachment| {
+        own.is_main || files::read_text(&own.path, 64).is_ok_and(|text| MAIN.is_match(&text))
+    };
     let is_source = |own: &&Attachment| config.of_file(&own.path).is_some();
     let is_ours = |own: &&Attachment| is_in(language, &own.path);
-    let mains = || recipe.attachments.iter().filter(|own| own.is_main).filter(is_source);
+    let mains = || recipe.attachments.iter().filter(is_source).filter(|own| has_main(own));
     let main = mains().find(is_ours);
     if main.is_none() && mains().next().is_some() {
         let names: Vec<String> = mains().map(|own| files::name_of(&own.path)).collect();

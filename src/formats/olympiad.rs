@@ -103,15 +103,10 @@ pub fn processes(
     context: &Context<'_>,
     notes: &mut Vec<String>,
 ) -> Processes {
-    static OPENS_ARGUMENT: Pattern = pattern!(
-        r"(?i-u:open|stream|file|assign)\w*[ \w]*\([^;\n]*\b(?i-u:argv|args|paramstr)\s*[\[(]"
-    );
-    let opens = |path: &&PathBuf| {
-        files::read_text(path, 64).is_ok_and(|text| OPENS_ARGUMENT.is_match(&text))
-    };
-    let has_fifos = context.has_fifos || has_fifos.unwrap_or_else(|| {
-        let opener = mains.iter().find(opens);
-        let how = match opener {
+    let has_fifos = context.has_fifos
+        || has_fifos.unwrap_or_else(|| {
+            let opener = opener(mains);
+            let how = match opener {
             Some(path) => {
                 format!("they get FIFOs, since {} opens its arguments", files::name_of(path))
             }
@@ -120,8 +115,19 @@ pub fn processes(
                     .to_owned()
             }
         };
-        notes.push(format!("the package does not say how solutions reach the manager; {how}"));
-        opener.is_some()
-    });
+            notes.push(format!("the package does not say how solutions reach the manager; {how}"));
+            opener.is_some()
+        });
     Processes { count: Some(count), has_fifos, has_two_steps: false }
+}
+
+/// The first of these sources that opens a file which its arguments name.
+pub fn opener(sources: &[PathBuf]) -> Option<&PathBuf> {
+    static OPENS_ARGUMENT: Pattern = pattern!(
+        r"(?i-u:open|stream|file|assign)\w*[ \w]*\([^;\n]*\b(?i-u:argv|args|paramstr)\s*[\[(]"
+    );
+    let opens = |path: &&PathBuf| {
+        files::read_text(path, 64).is_ok_and(|text| OPENS_ARGUMENT.is_match(&text))
+    };
+    sources.iter().find(opens)
 }

@@ -6,7 +6,7 @@ use crate::model::cause::Reason;
 use crate::model::event::{GroupResult, LabelCheck, Record, Standing};
 use crate::model::outcome::{Outcome, Spending, Unit};
 use crate::protocol::plain::stated_score;
-use crate::text::{clip, escape, figure};
+use crate::text::{clip, clip_start, escape, figure};
 
 pub struct Figure {
     pub title: &'static str,
@@ -133,7 +133,7 @@ pub fn solution_row(standing: &Standing, name_width: usize) -> String {
     let (passed, slowest) = (format!("{passed}/{cases}"), format!("{} ms", slowest.as_millis()));
     let row = format!(
         "{:name_width$}  {} {passed:>9} {slowest:>9}{score}",
-        escape(solution),
+        clip_start(&escape(solution), name_width),
         verdict_cell(*verdict, 7)
     );
     with_remark(row, &message)

@@ -169,6 +169,11 @@ impl<W: Write> Terminal<W> {
             .max()
             .unwrap_or(0)
             .max(10);
+        // A grid has more columns, and must keep its names whole for `run` to be given them.
+        let room = console::width()
+            .filter(|_| plan.task == Task::Compare)
+            .map(|all| all.saturating_sub(30));
+        let width = width.min(room.unwrap_or(usize::MAX).max(10));
         let name = paint(BOLD, escape(&standing.solution));
         let message = escape_lines(standing.message());
         match (&standing.label, plan.task) {

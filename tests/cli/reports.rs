@@ -3,7 +3,7 @@
 use crate::support::{Place, Ran, needs};
 
 /// What `script` returns when Chromium has loaded the page.
-fn evaluate(place: &Place, page: &str, script: &str) -> String {
+pub fn evaluate(place: &Place, page: &str, script: &str) -> String {
     place.write("probe.html", format!("{}<script>document.body.textContent = 'RESULT ' + (() => {{ {script} }})() + ' END';</script>", place.read(page)));
     let mut chromium = place.command("chromium");
     chromium.args([
@@ -74,6 +74,19 @@ fn the_page_has_the_table_and_the_plot() {
     assert_eq!(evaluate(&place, "out/run.html", script), format!("{cases} true true"));
     place.run("stress primes --cases 20 --report stress.html").exits(0);
     assert_eq!(evaluate(&place, "stress.html", script), "1 true true");
+}
+
+#[test]
+fn a_case_over_its_budget_is_drawn_above_the_line_and_one_case_has_no_plot() {
+    needs!("chromium", "python3");
+    let judge = "from colloq.judge import *\nsay(size(1, 9))\nwhile query('?', limit=5): say(0)";
+    let place = Place::with(&[("judge.py", judge), ("a.sh", "yes '?' | head -n 9")]);
+    place.run("run judge.py a.sh -k --report all.html").exits(1).says("QLE");
+    let script = "const heights = name => document.querySelector('svg .' + name).getAttribute('d').match(/M\\S+ ([\\d.]+)/)[1];
+        return +heights('rejected') + 8 < +heights('budget');";
+    assert_eq!(evaluate(&place, "all.html", script), "true");
+    place.run("run judge.py a.sh --report one.html").exits(1);
+    assert!(!place.read("one.html").contains("<svg"));
 }
 
 #[test]

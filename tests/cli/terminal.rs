@@ -62,6 +62,25 @@ fn the_line_at_fault_is_looked_for_without_a_flag() {
 }
 
 #[test]
+fn a_comparison_fits_80_columns() {
+    needs!("tmux");
+    let place = crate::compare::place();
+    let name = "a/folder/with/a/long/name/and/a/longer/one/within/it/new.sh";
+    place.write(name, place.read("new.sh"));
+    let call =
+        format!("stty cols 80; colloq run judge.sh old.sh {name} --compare -g gen.sh --cases 4");
+    let terminal = Terminal::open(place, &call);
+    terminal.shows("status 1");
+    let screen = terminal.tmux(&["capture-pane", "-p", "-J"]);
+    let mut tables =
+        screen.lines().filter(|line| line.starts_with(['#', 's']) || line.contains(" ms"));
+    assert!(
+        screen.contains("50.00%") && tables.all(|line| line.trim_end().len() <= 80),
+        "{screen}"
+    );
+}
+
+#[test]
 fn a_bar_gives_way_to_a_table_in_colour() {
     needs!("tmux");
     let terminal = Terminal::open(Place::new(), &format!("colloq run primes {WAITS}"));

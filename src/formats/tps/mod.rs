@@ -167,8 +167,9 @@ impl Reader<'_> {
             .as_u64()
             .or(inner[0].as_u64());
         let count = olympiad::process_count(self.metadata.num_processes.or(count), &self.path)?;
-        let has_fifos = inner[2].as_str().map(|mode| mode == "fifo_io");
         let stubs: Vec<PathBuf> = attachments.iter().map(|own| own.path.clone()).collect();
+        let usual = (self.is_export && olympiad::opener(&stubs).is_none()).then_some(false);
+        let has_fifos = inner[2].as_str().map(|mode| mode == "fifo_io").or(usual);
         let processes = olympiad::processes(count, has_fifos, &stubs, context, &mut self.notes);
         Ok(Judging::Cms { manager: Recipe::new(manager), checker, processes })
     }
