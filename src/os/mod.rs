@@ -5,15 +5,16 @@
 
 mod process;
 pub use process::{
-    Activity, Ceiling, Confinement, CrashKind, Exit, Interruption, Launch, Resource, Sample, Status,
+    Activity, Ceiling, Confinement, CrashKind, Exit, Interruption, Launch, PipeId, Resource,
+    Sample, Status,
 };
 
 #[cfg(unix)]
 mod unix;
 #[cfg(unix)]
 pub use unix::{
-    CLOSED_OUTPUT, Doorway, Event, Handle, INTERRUPT, PipeId, PipeReader, PipeWriter, ProcessTree,
-    StandIn, Supervisor, Visit, catch_termination, crash_name, files, most_open_files, stand_in,
+    CLOSED_OUTPUT, Doorway, Event, Handle, INTERRUPT, PipeReader, PipeWriter, ProcessTree, StandIn,
+    Supervisor, Visit, catch_termination, crash_name, files, most_open_files, stand_in,
     system_limit, wait,
 };
 

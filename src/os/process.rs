@@ -141,3 +141,7 @@ pub enum Resource {
     /// In seconds.
     CpuTime,
 }
+
+/// Tells a pipe from every other that is open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PipeId(pub(in crate::os) u64);

@@ -172,7 +172,7 @@ impl<W: Write> Terminal<W> {
         // A grid has more columns, and must keep its names whole for `run` to be given them.
         let room = console::width()
             .filter(|_| plan.task == Task::Compare)
-            .map(|all| all.saturating_sub(30));
+            .map(|all| all.saturating_sub(46));
         let width = width.min(room.unwrap_or(usize::MAX).max(10));
         let name = paint(BOLD, escape(&standing.solution));
         let message = escape_lines(standing.message());

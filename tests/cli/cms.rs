@@ -29,7 +29,7 @@ fn blame_follows_the_cause_and_names_the_process() {
         (FIRST, "while :; do :; done", "TLE", "in process 1,"),
         ("read n; read n", SECOND, "ILE", "in process 0, deadlock"),
         (FIRST, "read n; read n", "ILE", "in process 1, deadlock"),
-        ("exit", "exit", "WA", "Output isn't correct"),
+        ("exit 0", "exit 0", "WA", "Output isn't correct"),
     ];
     for (first, second, verdict, words) in rows {
         for flag in ["", "--fifo"] {
@@ -114,7 +114,7 @@ fn a_binary_dialogue_is_kept_byte_for_byte() {
     ]);
     let record = place.run("run m.sh my.sh --dialect cms --json").rules("AC", "");
     let path = record["transcript"].as_str().unwrap();
-    assert_eq!(place.read(path), "0b<000a01\n0b>0a01\n");
+    assert_eq!(place.read(path), "0b<000a\n0b<01\n0b>0a01\n");
     place.run(&format!("replay {path} my.sh")).exits(0);
     place
         .run(&format!("replay {path} bad.sh --json"))
@@ -173,7 +173,7 @@ fn a_missing_flush_is_found_in_the_process_that_the_manager_waits_for() {
     let place = place(FIRST, SECOND, false);
     place.write(
         "my.py",
-        "import sys\nn = int(input())\nprint(n + 1, flush=sys.argv[1] == '0')\ninput()",
+        "import sys\nn = int(input())\nprint(n + 1, flush=sys.argv[1] == '0')\nsys.stdin.read()",
     );
     place
         .run(&CALL.replace("my.sh", "my.py"))

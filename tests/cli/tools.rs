@@ -95,7 +95,7 @@ fn a_missing_flush_has_its_line_and_a_wrong_call_names_the_flag() {
     needs!("python3");
     let place = Place::with(&[
         ("tester.py", TESTER),
-        ("my.py", "print(2 * int(input()))\ninput()"),
+        ("my.py", "import sys; print(2 * int(input()))\nsys.stdin.readline()"),
         ("1.in", "21"),
     ]);
     let ran = place.run("run tester.py my.py --dialect tool -i 1.in --json --explain");

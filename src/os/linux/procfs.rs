@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use crate::os::unix::PipeId;
+use crate::os::process::PipeId;
 use crate::os::unix::meter::Subject;
 
 pub fn read(path: String) -> Option<String> {

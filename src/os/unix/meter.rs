@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::pipes::PipeId;
-use crate::os::process::{Activity, Sample};
+use crate::os::process::{Activity, PipeId, Sample};
 
 /// Which processes belong to a program.
 #[derive(Clone, Debug, Default)]

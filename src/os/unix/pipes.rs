@@ -12,6 +12,7 @@ use rustix::io::Errno;
 
 use crate::error::{Context, Result};
 use crate::os::native;
+use crate::os::process::PipeId;
 
 /// The most that one read takes.
 const CHUNK: usize = 64 << 10;
@@ -40,10 +41,6 @@ fn pipe() -> Result<(OwnedFd, OwnedFd)> {
 fn unread(reader: impl AsFd) -> u64 {
     rustix::io::ioctl_fionread(reader).unwrap_or(0)
 }
-
-/// Tells a pipe from every other that is open.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct PipeId(pub(in crate::os) u64);
 
 impl PipeId {
     pub(super) fn of(pipe: impl AsFd) -> Self {

@@ -12,11 +12,11 @@ use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::pipes::{Event, PipeId, PipeReader, PipeWriter};
+use super::pipes::{Event, PipeReader, PipeWriter, wait};
 use super::{files, messages};
 use crate::error::{Context, Result};
 use crate::os::native;
-use crate::os::process::Status;
+use crate::os::process::{PipeId, Status};
 
 const SOCKET: &str = "socket";
 const SCRIPT: &str = "solution";
@@ -92,7 +92,7 @@ impl StandIn {
 
     /// Whether the tool has killed it.
     pub fn has_gone(&self) -> bool {
-        super::wait(&[Some(Event::readable(self.connection.as_fd()))], Some(Duration::ZERO))[0]
+        wait(&[Some(Event::readable(self.connection.as_fd()))], Some(Duration::ZERO))[0]
     }
 
     /// Makes it exit, with the status that a shell would give the solution.

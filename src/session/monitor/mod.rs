@@ -3,6 +3,7 @@
 //! The monitor is a state machine. It reads no clock and touches no process.
 
 mod eof;
+mod link_state;
 
 use std::time::Duration;
 
@@ -16,7 +17,7 @@ use crate::session::deadlock::{self, Position, ProbeResult};
 use crate::session::observation::{
     Action, JUDGE, Observation, PartyKind, Route, Tick, Traffic, has_judge_read,
 };
-use eof::{Eof, LinkState};
+use link_state::{Eof, LinkState};
 
 /// How often every party is sampled.
 pub const TICK: Duration = Duration::from_millis(20);

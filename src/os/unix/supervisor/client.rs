@@ -9,10 +9,10 @@ use std::time::Duration;
 
 use crate::error::{Context, Error, Result};
 use crate::os::native::{self, Core, Inspector};
-use crate::os::process::{Exit, Interruption, Launch, Sample, Status};
+use crate::os::process::{Exit, Interruption, Launch, PipeId, Sample, Status};
 use crate::os::unix::messages::{self, Notice, Request, SOCKET_VARIABLE};
 use crate::os::unix::meter::{Meter, Pipes, Subject};
-use crate::os::unix::pipes::{Event, Handle, PipeId, wait};
+use crate::os::unix::pipes::{Event, Handle, wait};
 use crate::os::unix::{files, signals};
 
 pub struct Supervisor {
