@@ -1,5 +1,6 @@
 //! Reading and writing files, with errors that name them.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
@@ -113,6 +114,25 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
+/// Whether a file starts as a script does, or as an executable of Linux, macOS or Windows.
+pub fn begins_as_a_program(path: &Path) -> bool {
+    let marks: [&[u8]; 5] = [b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ"];
+    marks.iter().any(|mark| begins_with(path, mark))
+}
+
+pub fn begins_with(path: &Path, mark: &[u8]) -> bool {
+    let mut start = vec![0; mark.len()];
+    os::files::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == mark
+}
+
+/// An ICPC package is read as if the files with other names were not there. The format's own list
+/// of languages has the extension `.c++`.
+pub fn is_icpc_name(name: &OsStr) -> bool {
+    let name = name.to_string_lossy();
+    let is_allowed = |own: char| own.is_ascii_alphanumeric() || "_.-".contains(own);
+    !name.starts_with(['.', '-']) && name.trim_end_matches(".c++").chars().all(is_allowed)
+}
+
 /// Whether a file is one that editors and archivers leave about.
 fn is_litter(path: &Path) -> bool {
     let name = name_of(path);
@@ -128,6 +148,14 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     paths.retain(|path| !is_litter(path));
     paths.sort();
     Ok(paths)
+}
+
+/// The files beside and below a file, as far as they can be read and are not too many.
+pub fn neighbours(path: &Path) -> Vec<PathBuf> {
+    let walk = walkdir::WalkDir::new(folder_of(path)).min_depth(1).max_depth(4).follow_links(true);
+    let entries = walk.sort_by_file_name().into_iter().filter_entry(|own| !is_litter(own.path()));
+    let found = entries.take(MOST_FILES).flatten().filter(|entry| entry.file_type().is_file());
+    found.map(walkdir::DirEntry::into_path).collect()
 }
 
 /// Every file below a folder, relative to it and sorted. Links are followed.

@@ -113,6 +113,12 @@ pub fn figure(value: f64) -> String {
     text.trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
+/// The first few names of a list.
+pub fn some_of(names: &[&str]) -> String {
+    let rest = if names.len() > 3 { ", ..." } else { "" };
+    format!("{}{rest}", names[..names.len().min(3)].join(", "))
+}
+
 /// The one of `names` that `typed` most likely meant.
 pub fn closest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();

@@ -8,6 +8,7 @@ use super::attachments;
 use super::cache::Cache;
 use super::cargo::Project;
 use super::checks;
+use super::choice::{self, Variant};
 use super::compiler::Compilation;
 use super::config::{Config, Language};
 use super::headers::SearchPath;
@@ -21,6 +22,7 @@ use crate::model::cancel::Cancel;
 use crate::model::recipe::Recipe;
 use crate::process::program::{Companions, Program};
 use crate::process::sandbox::Sandbox;
+use crate::text::clip;
 
 /// By language, and by whether they are for the sandbox.
 type Toolchains = BTreeMap<(String, bool), Result<Arc<Toolchain>>>;
@@ -60,6 +62,8 @@ impl Builder {
         recipe.language.is_none()
             && self.config.of_file(&recipe.path).is_none()
             && files::is_executable(&recipe.path)
+            // Some file systems and archives mark every file as executable.
+            && (!recipe.is_from_icpc || files::begins_as_a_program(&recipe.path))
     }
 
     /// With a sandbox, both the compiler and the program are confined.
@@ -128,17 +132,49 @@ impl Builder {
         Ok(program)
     }
 
+    /// With the first variant of its language that takes it.
     fn compile(
         &self,
         recipe: &Recipe,
         mut sources: Sources,
         sandbox: Option<&Sandbox>,
     ) -> Result<Program> {
-        let language = sources.language(recipe, &self.config)?;
-        attachments::attach(&mut sources, &language, recipe, &self.config)?;
-        sources.adapt_to(&language, recipe)?;
-        let toolchain = self.toolchain(&language, sandbox.is_some())?;
-        let job = Job::new(recipe, &language, &toolchain, sources, sandbox)?;
+        let variants = choice::variants(&mut sources, recipe, &self.config)?;
+        let build =
+            |own: &Variant| self.compile_as(&own.language, recipe, sources.clone(), sandbox);
+        if let [only] = &variants[..] {
+            return build(only);
+        }
+        // A failed build leaves nothing in the cache, so the choice has an entry of its own.
+        let mut key = Fingerprint::default();
+        sources.add_to(&mut key);
+        let version = &self.toolchain(&variants[0].language, sandbox.is_some())?.version;
+        key.add(format!("choice {version} {recipe:?} {}", sandbox.is_some()));
+        let mut built = None;
+        let entry = self.cache.entry(&key, |folder| {
+            let (index, program, note) = first_that_builds(&variants, recipe, build)?;
+            files::write(&folder.join("choice"), format!("{index} {note}"))?;
+            Ok(built.insert(program).dependencies.clone())
+        })?;
+        let choice = files::read_text(&entry.folder.join("choice"), 1)?;
+        let (index, note) = choice.split_once(' ').unwrap_or_default();
+        let variant = index.parse().ok().and_then(|index: usize| variants.get(index));
+        let mut program = built.map_or_else(|| build(variant.unwrap_or(&variants[0])), Ok)?;
+        program.notes.extend((!note.is_empty()).then(|| note.to_owned()));
+        Ok(program)
+    }
+
+    fn compile_as(
+        &self,
+        language: &Language,
+        recipe: &Recipe,
+        mut sources: Sources,
+        sandbox: Option<&Sandbox>,
+    ) -> Result<Program> {
+        attachments::attach(&mut sources, language, recipe, &self.config)?;
+        sources.adapt_to(language, recipe)?;
+        let toolchain = self.toolchain(language, sandbox.is_some())?;
+        let job = Job::new(recipe, language, &toolchain, sources, sandbox)?;
         let run = |job: &Job<'_>| job.run(&self.cache, &self.precompiler, &self.cancel);
         if !recipe.is_debug {
             return run(&job);
@@ -166,4 +202,38 @@ impl Builder {
         let find = || Toolchain::find(language, sandboxed, &self.cancel).map(Arc::new);
         known.entry((language.name.clone(), sandboxed)).or_insert_with(find).clone()
     }
+}
+
+/// Also returns the variant's index, and a note if a better one refused the source. If all do,
+/// the error is that of the best standard that the compiler has, or CPython's.
+fn first_that_builds(
+    variants: &[Variant],
+    recipe: &Recipe,
+    build: impl Fn(&Variant) -> Result<Program>,
+) -> Result<(usize, Program, String)> {
+    let mut refusal: Option<(&Variant, Error)> = None;
+    for (index, variant) in variants.iter().enumerate() {
+        let error = match build(variant) {
+            Err(error) if error.kind == ErrorKind::Compile => error,
+            built => {
+                let note = refusal.map(|(better, error)| {
+                    let (name, text) = (recipe.path.display(), error.to_string());
+                    let reason = text.lines().find_map(|line| line.split_once("rror: "));
+                    let reason = reason.map(|(_, words)| format!(" ({})", clip(words, 80)));
+                    let (better, reason) = (&better.name, reason.unwrap_or_default());
+                    format!("{name} does not build as {better}{reason}, so it is {}", variant.name)
+                });
+                return Ok((index, built?, note.unwrap_or_default()));
+            }
+        };
+        let standard = variant.language.flags.as_ref().and_then(|flags| flags.words().last());
+        let lacks_standard = standard.is_some_and(|flag| {
+            error.to_string().lines().any(|line| line.contains("error") && line.contains(flag))
+        });
+        let is_last = index + 1 == variants.len();
+        if refusal.is_none() && (!lacks_standard || is_last) || variant.name == "python" {
+            refusal = Some((variant, error));
+        }
+    }
+    Err(refusal.map_or_else(|| Error::input("there is no way to build it"), |(_, error)| error))
 }

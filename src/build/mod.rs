@@ -5,6 +5,7 @@ mod builder;
 mod cache;
 mod cargo;
 mod checks;
+mod choice;
 mod compiler;
 mod config;
 mod depfile;

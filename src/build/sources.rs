@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::config::{Config, Language};
+use super::config::Language;
 use super::java;
-use crate::error::{Context, Error, ErrorKind, Result};
+use crate::error::{Context, Error, Result};
 use crate::files::{self, Fingerprint, MIB};
 use crate::kit::case::decode;
 use crate::model::recipe::Recipe;
+use crate::text::{Pattern, pattern};
 
 /// The most that a program's files may hold together.
 const LARGEST_MIB: u64 = 64;
@@ -65,6 +66,9 @@ impl Sources {
         } else {
             let inside = fs::canonicalize(&recipe.path).reading(&recipe.path)?;
             for relative in files::list_deep(&recipe.path)? {
+                if recipe.is_from_icpc && !relative.iter().all(files::is_icpc_name) {
+                    continue;
+                }
                 let path = recipe.path.join(&relative);
                 if is_sandboxed && !fs::canonicalize(&path).reading(&path)?.starts_with(&inside) {
                     return Err(Error::in_file(
@@ -81,6 +85,10 @@ impl Sources {
 
     pub fn add(&mut self, relative: PathBuf, path: &Path, recipe: &Recipe) -> Result<()> {
         let saved = files::read(path, LARGEST_MIB)?;
+        let too_large = || {
+            let cause = format!("the program is larger than the limit of {LARGEST_MIB} MiB");
+            Error::in_file(&recipe.path, cause)
+        };
         let is_script = matches!(relative.to_str(), Some("build" | "run"));
         let mut bytes = saved.clone();
         // No compiler takes UTF-16, javac takes no byte-order mark, and shells take no CRLF either.
@@ -92,7 +100,7 @@ impl Sources {
         if !recipe.constants.is_empty()
             && let Ok(text) = std::str::from_utf8(&bytes)
         {
-            bytes = substitute(text, &recipe.constants).into_bytes();
+            bytes = substitute(text, &recipe.constants, LARGEST_MIB).ok_or_else(too_large)?.into();
         }
         self.in_place &= bytes == saved;
         self.bytes += bytes.len() as u64;
@@ -105,13 +113,7 @@ impl Sources {
                 role: Role::Own,
             },
         );
-        if self.bytes > LARGEST_MIB * MIB {
-            return Err(Error::in_file(
-                &recipe.path,
-                format!("the program is larger than the limit of {LARGEST_MIB} MiB"),
-            ));
-        }
-        Ok(())
+        if self.bytes > LARGEST_MIB * MIB { Err(too_large()) } else { Ok(()) }
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -121,72 +123,6 @@ impl Sources {
     /// Every line of every file.
     pub fn lines(&self) -> impl Iterator<Item = &[u8]> {
         self.files.values().flat_map(|file| file.bytes.split(|byte| b"\r\n".contains(byte)))
-    }
-
-    pub fn language(&mut self, recipe: &Recipe, config: &Config) -> Result<Language> {
-        let unknown = |what: String| {
-            let advice = format!("colloq knows {}, and colloq.toml can add others", config.names());
-            Error::new(
-                ErrorKind::NoToolchain,
-                format!("{}: {what}; {advice}", recipe.path.display()),
-            )
-        };
-        let first_line = |file: &SourceFile| {
-            String::from_utf8_lossy(
-                file.bytes.split(|&byte| byte == b'\n').next().unwrap_or_default(),
-            )
-            .into_owned()
-        };
-        let shebangs: Vec<String> =
-            self.files.values().map(first_line).filter(|line| line.starts_with("#!")).collect();
-        let asks_for = |name| shebangs.iter().any(|line| line.contains(name));
-        let python2 = asks_for("python2");
-        if let Some(name) = recipe.language.as_deref().or(python2.then_some("python2")) {
-            return config
-                .named(name)
-                .ok_or_else(|| unknown(format!("the language `{name}` is unknown")));
-        }
-        let mut languages: Vec<&Language> =
-            self.files.keys().filter_map(|path| config.of_file(path)).collect();
-        languages.sort_by_key(|language| &language.name);
-        languages.dedup_by_key(|language| &language.name);
-        if languages.len() > 1 {
-            // A helper script does not make a program of two languages.
-            languages.retain(|language| language.name != "bash");
-        }
-        if languages.iter().any(|language| !language.is_new()) {
-            languages.retain(|language| !language.is_new());
-        }
-        match languages[..] {
-            [python] if python.name == "python" && !python.is_custom && asks_for("pypy") => {
-                let is_installed =
-                    |pypy: &Language| pypy.compiler.iter().all(|name| which::which(name).is_ok());
-                Ok(config.named("pypy").filter(is_installed).unwrap_or_else(|| {
-                    self.notes.push(format!(
-                        "{} asks for PyPy, which is not installed, so it runs on CPython",
-                        recipe.path.display()
-                    ));
-                    python.clone()
-                }))
-            }
-            [cpp] if cpp.name == "cpp" && !cpp.is_custom => {
-                Ok(recipe.cpp.and_then(|name| config.named(name)).unwrap_or_else(|| cpp.clone()))
-            }
-            [language] => Ok(language.clone()),
-            [] if recipe.path.is_dir() => {
-                Err(unknown("the folder holds no source file of a known language".to_owned()))
-            }
-            [] => Err(unknown(
-                "this is neither an executable nor a source file of a known language".to_owned(),
-            )),
-            [first, second, ..] => Err(Error::in_file(
-                &recipe.path,
-                format!(
-                    "a folder is one program, but this mixes {} and {}",
-                    first.name, second.name
-                ),
-            )),
-        }
     }
 
     /// Adds what the package includes for this language, and names files as its compiler needs.
@@ -335,9 +271,19 @@ pub fn is_in(language: &Language, path: &Path) -> bool {
     language.claims(path) || is_python(language) && files::has_extension(path, "py")
 }
 
-/// Replaces each `{{name}}` of a package's constants.
-pub fn substitute(text: &str, constants: &BTreeMap<String, String>) -> String {
-    constants.iter().fold(text.to_owned(), |text, (name, value)| {
-        text.replace(&format!("{{{{{name}}}}}"), value)
-    })
+/// Replaces each `{{name}}` of a package's constants. A value is not searched for further names.
+/// `None` if the result would be over the limit.
+pub fn substitute(
+    text: &str,
+    constants: &BTreeMap<String, String>,
+    most_mib: u64,
+) -> Option<String> {
+    static NAME: Pattern = pattern!(r"\{\{([^{}]+)\}\}");
+    let mut length = text.len() as u64;
+    let replaced = NAME.replace_all(text, |parts: &regex::Captures<'_>| {
+        let value = constants.get(&parts[1]).map_or(&parts[0], String::as_str);
+        length += value.len().saturating_sub(parts[0].len()) as u64;
+        if length > most_mib * MIB { String::new() } else { value.to_owned() }
+    });
+    (length <= most_mib * MIB).then(|| replaced.into_owned())
 }

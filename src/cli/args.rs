@@ -306,7 +306,10 @@ pub struct Verify {
     /// A package, as a folder or a zip
     #[arg(value_hint = ValueHint::AnyPath)]
     pub package: PathBuf,
-    /// Accepted for symmetry with `run`: `verify` always goes on
+    /// Stop each submission at the first failure that settles its label
+    #[arg(long)]
+    pub quick: bool,
+    /// Accepted for symmetry with `run`: `verify` goes on by default
     #[arg(long, short, hide = true)]
     pub keep_going: bool,
     /// Solutions get FIFOs from the manager, where the package does not say so

@@ -144,6 +144,7 @@ pub fn verify(args: &Verify, cancel: &Cancel) -> Result<u8> {
     };
     let request = VerifyRequest {
         judge: judging.request(&args.package),
+        is_quick: args.quick,
         options: flags.options(),
         repeat: &|rerun| repeat::line("run", flags, &[], rerun),
     };

@@ -10,6 +10,7 @@ use super::prepare::Prepared;
 use super::request::Shard;
 use super::solutions::BuiltSolution;
 use super::source::{Candidate, CaseSource};
+use super::stops::{Failures, Stops};
 use super::store;
 use super::worker::Worker;
 use crate::error::{Error, ErrorKind, Result};
@@ -28,8 +29,7 @@ pub struct CaseRunner<'a> {
     pub settings: &'a Settings,
     /// What the name of each saved file ends in.
     pub suffix: String,
-    /// The numbers of a case's groups. It is skipped once an earlier case has failed in each.
-    pub stop_groups: &'a (dyn Fn(usize) -> Vec<usize> + Sync),
+    pub stops: &'a Stops<'a>,
     /// The input of an accepted case is saved too.
     pub saves_all: bool,
     /// For cases that have an identical twin: the first of them. Twins are run once.
@@ -49,7 +49,7 @@ pub enum Step {
 /// What the workers share about one solution.
 #[derive(Default)]
 struct Progress {
-    first_failures: Mutex<BTreeMap<usize, usize>>,
+    failures: Mutex<Failures>,
     twins: BTreeMap<usize, OnceLock<Result<Record>>>,
     has_error: OnceLock<()>,
 }
@@ -70,7 +70,28 @@ impl Scheduler for UnlessSkipped<'_> {
     }
 }
 
-impl CaseRunner<'_> {
+impl<'a> CaseRunner<'a> {
+    /// On all the cases of a package.
+    pub fn of_package(
+        prepared: &'a Prepared,
+        settings: &'a Settings,
+        stops: &'a Stops<'a>,
+        twins: &'a BTreeMap<usize, usize>,
+    ) -> Self {
+        Self {
+            prepared,
+            cases: &prepared.problem.cases,
+            unmade: None,
+            settings,
+            suffix: String::new(),
+            stops,
+            saves_all: false,
+            twins,
+            shard: Shard::WHOLE,
+            is_live: false,
+        }
+    }
+
     /// The steps come in order, and are the same however many jobs there are.
     pub fn judge(
         &self,
@@ -83,8 +104,10 @@ impl CaseRunner<'_> {
             solutions.iter().enumerate().flat_map(|(solution, BuiltSolution { program, .. })| {
                 let twins = self.twins.values().map(|&first| (first, OnceLock::new())).collect();
                 let progress = Arc::new(Progress { twins, ..Progress::default() });
-                let own = (0..total).filter(move |case| {
-                    program.is_ok() && self.shard.owns((solution * total + case) as u64)
+                let own = (0..total).filter(move |&case| {
+                    program.is_ok()
+                        && self.shard.owns((solution * total + case) as u64)
+                        && (self.stops.is_wanted)(solution, case)
                 });
                 own.map(Some).chain([None]).map(move |case| (solution, case, Arc::clone(&progress)))
             });
@@ -93,7 +116,11 @@ impl CaseRunner<'_> {
                     (solution, case, progress): Item,
                     scheduler: &dyn Scheduler| {
             let record = case.map(|case| {
-                self.judge_case(engine, worker, &solutions[solution], case, &progress, scheduler)
+                let built = &solutions[solution];
+                let record = self.judge_case(engine, worker, built, case, &progress, scheduler)?;
+                let cause = &record.outcome.cause;
+                self.stops.note_early(&mut lock(&progress.failures), solution, case, cause);
+                Ok(record)
             });
             engine.cancel.check().map(|()| (solution, case.zip(record), progress))
         };
@@ -104,6 +131,8 @@ impl CaseRunner<'_> {
             match judged {
                 Some((case, _)) if trouble.is_some() || self.is_skipped(case, &progress) => {}
                 Some((case, Ok(record))) => {
+                    let cause = &record.outcome.cause;
+                    self.stops.note(&mut lock(&progress.failures), solution, case, cause);
                     standing.add(&record);
                     step(Step::Case(solution, case, record.into()))?;
                 }
@@ -127,9 +156,7 @@ impl CaseRunner<'_> {
     }
 
     fn is_skipped(&self, case: usize, progress: &Progress) -> bool {
-        let (groups, first_failures) = ((self.stop_groups)(case), lock(&progress.first_failures));
-        let has_failed = |group| first_failures.get(group).is_some_and(|&first| first < case);
-        progress.has_error.get().is_some() || !groups.is_empty() && groups.iter().all(has_failed)
+        progress.has_error.get().is_some() || self.stops.skips(case, &lock(&progress.failures))
     }
 
     fn judge_case(
@@ -170,22 +197,13 @@ impl CaseRunner<'_> {
                 .join(store::file_name(&name));
             Ok(engine.store.keep(&stem, &solution.name, case, judged, self.saves_all))
         };
-        let record = match self.twins.get(&index).and_then(|first| progress.twins.get(first)) {
+        match self.twins.get(&index).and_then(|first| progress.twins.get(first)) {
             // A twin may be wanted later even if this case is not.
-            Some(shared) => {
-                Record { case: case.name.clone(), ..shared.get_or_init(|| run(scheduler)).clone()? }
-            }
-            None => run(&while_wanted)?,
-        };
-        for group in
-            (self.stop_groups)(index).into_iter().filter(|_| !record.outcome.cause.is_accepted())
-        {
-            let mut first_failures = lock(&progress.first_failures);
-            first_failures
-                .entry(group)
-                .and_modify(|first| *first = index.min(*first))
-                .or_insert(index);
+            Some(shared) => Ok(Record {
+                case: case.name.clone(),
+                ..shared.get_or_init(|| run(scheduler)).clone()?
+            }),
+            None => run(&while_wanted),
         }
-        Ok(record)
     }
 }

@@ -21,6 +21,8 @@ pub struct Engine<'a> {
     pub sandbox: Option<Sandbox>,
     pub store: Store,
     pub cancel: &'a Cancel,
+    /// For the summary.
+    warnings: Mutex<Vec<String>>,
     send: &'a (dyn Fn(&Event<'_>) -> Result<()> + Sync),
 }
 
@@ -75,6 +77,7 @@ impl Engine<'_> {
             sandbox,
             store,
             cancel,
+            warnings: Mutex::default(),
             send: &|event| lock(&sink).send(event),
         })
     }
@@ -89,13 +92,19 @@ impl Engine<'_> {
         work: impl FnOnce(&Engine<'_>) -> Result<Summary>,
     ) -> Result<Summary> {
         let builder = Builder::new(cancel)?;
-        let result = Self::with_builder(&builder, options, needs, sink, cancel, work);
+        let mut warnings = Vec::new();
+        let result = Self::with_builder(&builder, options, needs, sink, cancel, |engine| {
+            let result = work(engine);
+            warnings = std::mem::take(&mut lock(&engine.warnings));
+            result
+        });
         let summary = result.or_else(|error| match error.verdict() {
             Some(verdict) => Ok(Summary::new(Some(verdict), Conclusion::Error(error))),
             // The reports still get the cases that were judged.
             None if cancel.is_set() => Ok(Summary::new(None, Conclusion::Interrupted)),
             None => Err(error),
         })?;
+        let summary = Summary { warnings, ..summary };
         sink.send(&Event::Summary(&summary))?;
         if builder.is_busy() {
             sink.send(&Event::Status("precompiling bits/stdc++.h, once, for quicker builds"))?;
@@ -105,6 +114,10 @@ impl Engine<'_> {
 
     pub fn send(&self, event: &Event<'_>) -> Result<()> {
         (self.send)(event)
+    }
+
+    pub fn warn(&self, warnings: impl IntoIterator<Item = String>) {
+        lock(&self.warnings).extend(warnings);
     }
 
     /// A sink that fails here fails again at the case's record.

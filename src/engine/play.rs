@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::context::{Engine, Needs};
 use super::generate::case_text;
-use super::prepare::Prepared;
+use super::prepare::{Beside, Prepared};
 use super::request::{DEFAULT_SEED, Opponent, Options, PlayRequest, fresh_seed};
 use super::worker::Worker;
 use crate::error::{Error, Result};
@@ -50,7 +50,8 @@ pub fn play(
             )
         }
         Opponent::Judge { judge, input, size, seed } => {
-            let prepared = engine.open(judge, DEFAULT_SEED)?;
+            let beside = Beside { has_own_cases: input.is_some(), ..Beside::default() };
+            let (prepared, _) = engine.open_with(judge, DEFAULT_SEED, beside)?;
             let case = case(&prepared, input.as_ref(), *size, *seed, cancel)?;
             let player = Player::new(engine, Speaker::Solution, keyboard)?;
             player.play(
@@ -76,7 +77,9 @@ fn case(
     match case_text(prepared, None, size, seed.unwrap_or_else(fresh_seed), cancel)? {
         Some(text) => Ok(Case::new("random", Input::text(text))),
         None => {
-            prepared.problem.cases.first().cloned().ok_or_else(|| Error::input("there is no case"))
+            let missing = prepared.problem.missing_cases.clone();
+            let none = || missing.unwrap_or_else(|| Error::input("there is no case"));
+            prepared.problem.cases.first().cloned().ok_or_else(none)
         }
     }
 }

@@ -20,7 +20,7 @@ use crate::model::problem::{Judging, Problem};
 use crate::model::recipe::{Attachment, Recipe};
 use crate::problems;
 use crate::process::program::Program;
-use crate::protocol::completing::{Answerer, Completing};
+use crate::protocol::completing::{Answerer, Arguments, Completing};
 use crate::protocol::one_file::OneFile;
 use crate::protocol::trial::{Assignment, Protocol, SolutionSide};
 use crate::protocol::{self, Purpose, machine};
@@ -195,10 +195,12 @@ impl Engine<'_> {
         let (frame, hint) = (problem.frame.clone(), problem.hint.clone());
         let hint =
             hint.filter(|hint| *hint != Advice::NumberOfTestSet || judge.arguments.is_empty());
+        let arguments = Arguments::of(&problem, &judge.arguments).filter(|_| beside.has_own_cases);
         if beside.has_own_cases && (answerer.is_some() || !frame.header.is_empty())
             || hint.is_some()
+            || arguments.is_some()
         {
-            protocol = Box::new(Completing { protocol, frame, answerer, hint });
+            protocol = Box::new(Completing { protocol, frame, answerer, arguments, hint });
         }
         let prepared = Prepared {
             name,
@@ -283,8 +285,8 @@ impl Engine<'_> {
                 made,
             };
             let mut key = Fingerprint::default();
-            key.add(format!("{program:?} {:?} {made:?}", test.arguments))
-                .add(problem.frame.around(b"\0"));
+            program.add_to(&mut key);
+            key.add(format!("{:?} {made:?}", test.arguments)).add(problem.frame.around(b"\0"));
             let limits = settings.judge_limits;
             self.cached(&key, || {
                 Ok(problem.frame.around(&worker.call(call, limits, self.cancel)?))
@@ -339,11 +341,13 @@ impl Engine<'_> {
         settings: &Settings,
     ) -> Result<()> {
         self.send(&Event::Status("making the answers"))?;
+        let mut makers = Fingerprint::default();
+        programs.iter().take(1).chain([&answerer.program]).for_each(|own| own.add_to(&mut makers));
+        let makers = makers.hex();
         let unanswered = problem.cases.iter_mut().filter(|case| case.answer.is_none());
         self.pool.map(unanswered, |worker, case| {
             let mut key = Fingerprint::default();
-            key.add(format!("{:?} {:?}", answerer.program, programs.first()))
-                .add(case.input.bytes()?);
+            key.add(&makers).add(case.input.bytes()?);
             let answer = self.cached(&key, || {
                 worker.pin();
                 let (solution, scheduler) = (SolutionSide::Program(&answerer.program), self.cancel);
@@ -358,7 +362,12 @@ impl Engine<'_> {
         Ok(())
     }
 
-    fn cached(&self, key: &Fingerprint, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<PathBuf> {
+    /// The path of what `make` gives, or gave before.
+    pub fn cached(
+        &self,
+        key: &Fingerprint,
+        make: impl FnOnce() -> Result<Vec<u8>>,
+    ) -> Result<PathBuf> {
         let fill = |folder: &Path| files::write(&folder.join("test"), make()?).map(|()| Vec::new());
         Ok(self.builder.cache.entry(key, fill)?.folder.join("test"))
     }

@@ -226,6 +226,8 @@ pub struct StressRequest<'a> {
 pub struct VerifyRequest<'a> {
     /// It names a package.
     pub judge: JudgeRequest,
+    /// A submission is stopped at the first failure that settles its label.
+    pub is_quick: bool,
     pub options: Options,
     pub repeat: RepeatLine<'a>,
 }

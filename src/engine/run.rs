@@ -14,6 +14,7 @@ use super::request::{
 use super::scoring::{self, Causes};
 use super::solutions::BuiltSolution;
 use super::source::{Candidate, CaseSource, DEFAULT_CASES};
+use super::stops::Stops;
 use super::verify;
 use super::worker::Worker;
 use crate::error::{Error, ErrorKind, Result};
@@ -21,9 +22,10 @@ use crate::formats;
 use crate::kit::verdict::Verdict;
 use crate::model::cancel::Cancel;
 use crate::model::case::{Case, Input};
+use crate::model::cause::Cause;
 use crate::model::event::{Conclusion, Event, Goal, Plan, Record, Sink, Standing, Summary, Task};
 use crate::model::group::overall;
-use crate::model::problem::{CaseOrigin, Judging};
+use crate::model::problem::{CaseOrigin, Judging, Problem};
 use crate::protocol::built_in::judge_of;
 use crate::text::suggestion;
 
@@ -59,7 +61,7 @@ pub fn run(request: &RunRequest<'_>, sink: &mut dyn Sink, cancel: &Cancel) -> Re
             has_own_cases: generator.is_some() || !files.is_empty(),
         };
         let (mut prepared, built) = engine.open_with(&request.judge, request.seed, beside)?;
-        let cases = given_cases(request, files, &prepared)?;
+        let cases = given_cases(engine, request, files, &prepared)?;
         if task == Task::Run {
             built
                 .iter()
@@ -145,6 +147,7 @@ pub fn replay(
 
 /// `None` if the cases are to be generated.
 fn given_cases(
+    engine: &Engine<'_>,
     request: &RunRequest<'_>,
     files: Vec<Case>,
     prepared: &Prepared,
@@ -159,7 +162,12 @@ fn given_cases(
             "--cases needs a --generator or a one-file judge; to judge one case, use --case",
         ));
     } else {
-        prepared.problem.cases.clone()
+        let Problem { cases, missing_cases, case_warnings, .. } = &prepared.problem;
+        if let Some(error) = missing_cases.as_ref().filter(|_| cases.is_empty()) {
+            return Err(error.clone());
+        }
+        engine.warn(missing_cases.iter().map(Error::to_string).chain(case_warnings.clone()));
+        cases.clone()
     };
     let names = &if inputs.is_empty() { with_subtasks(names, prepared) } else { names.clone() };
     let cases = select(cases, |case| &case.name, names)?;
@@ -237,13 +245,14 @@ impl Series<'_> {
             comparison: self.comparison,
             shows_sizes: self.prepared.one_file.is_some(),
         }))?;
+        let is_final = |_, _, _: &Cause| !self.keep_going;
         let runner = CaseRunner {
             prepared: self.prepared,
             cases: self.cases,
             unmade: self.unmade,
             settings: &settings,
             suffix: self.suffix.clone(),
-            stop_groups: &|_| if self.keep_going { Vec::new() } else { vec![0] },
+            stops: &Stops::new(&is_final),
             saves_all: self.comparison.is_some(),
             twins: &BTreeMap::new(),
             shard: self.shard,

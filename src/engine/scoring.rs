@@ -1,6 +1,6 @@
 //! From the results of cases to the verdicts and scores of groups.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 
 use super::prepare::Prepared;
@@ -9,12 +9,14 @@ use crate::error::{Error, Result};
 use crate::kit::verdict::Verdict::{self, Accepted, JudgeError};
 use crate::model::cancel::Cancel;
 use crate::model::case::Case;
-use crate::model::cause::Cause;
+use crate::model::cause::{Cause, Score};
 use crate::model::event::GroupResult;
 use crate::model::group::{
-    Aggregation, DEFAULT_GRADER_FLAGS, Grade, Grading, Group, Member, Policy, overall,
+    Aggregation, Grade, Grading, Group, Member, Policy, SCORE_MODES, Scoring, VERDICT_MODES,
+    overall,
 };
 use crate::model::label::{RTE, TLE};
+use crate::model::problem::Problem;
 use crate::text::figure;
 
 /// By the index of the case. One that was skipped has none.
@@ -25,6 +27,10 @@ pub struct Grades {
     pub best: Option<f64>,
     /// Those that were judged.
     pub groups: BTreeMap<String, Grade>,
+    /// Accepted cases that count as failed, because they lack some of their points.
+    pub short: BTreeSet<usize>,
+    /// Groups that score nothing, each with the required group and the case that failed there.
+    pub locked: BTreeMap<String, (String, usize)>,
 }
 
 /// Fails with the judge's fault if a grader fails, or a validator's score breaks the format.
@@ -34,11 +40,51 @@ pub fn grade(
     worker: &mut Worker,
     cancel: &Cancel,
 ) -> Result<Grades> {
-    let root = &prepared.problem.groups;
+    let Problem { groups: root, scoring, .. } = &prepared.problem;
+    let mut short = BTreeSet::new();
+    for group in root.leaves().into_iter().filter(|_| scoring.needs_full_points) {
+        let is_short = |&(place, case): &(usize, usize)| {
+            let given = causes.get(&case).and_then(|cause| given_score(cause, *scoring));
+            given.is_some_and(|given| lacks_points(given, group, place))
+        };
+        short.extend(group.cases().enumerate().filter(is_short).map(|(_, case)| case));
+    }
+    let has_failed = |case: &usize| {
+        short.contains(case) || causes.get(case).is_some_and(|cause| !cause.is_accepted())
+    };
+    let lock = |(group, required): (&Group, Vec<&Group>)| {
+        let failure =
+            |own: &&Group| Some((own.name.clone(), own.all_cases().into_iter().find(has_failed)?));
+        let first = required.iter().filter_map(failure).min_by_key(|(_, case)| *case)?;
+        Some(
+            group
+                .all()
+                .into_iter()
+                .map(|own| (own.name.clone(), first.clone()))
+                .collect::<Vec<_>>(),
+        )
+    };
+    let locked = root.requirements().into_iter().filter_map(lock).flatten().collect();
     let mut grader =
-        Grader { prepared, causes, worker, cancel, groups: BTreeMap::new(), locked: Vec::new() };
-    let whole = grader.grade(root)?.unwrap_or(Grade { verdict: Accepted, score: None });
-    Ok(Grades { whole, best: root.full_score(), groups: grader.groups })
+        Grader { prepared, causes, worker, cancel, groups: BTreeMap::new(), locked: &locked };
+    let whole = grader.grade(root)?.unwrap_or(Grade::new(Accepted, None));
+    Ok(Grades { whole, best: root.full_score(), groups: grader.groups, short, locked })
+}
+
+fn given_score(cause: &Cause, scoring: Scoring) -> Option<Score> {
+    let given = cause.score().filter(|_| cause.is_accepted())?;
+    Some(if scoring.is_percent { Score::share(given.value / 100.0) } else { given })
+}
+
+fn lacks_points(given: Score, group: &Group, place: usize) -> bool {
+    let full = match &group.policy {
+        _ if given.is_share => Some(1.0),
+        Policy::Points { aggregation: Aggregation::Listed { points, .. }, .. } => {
+            points.get(place).copied()
+        }
+        _ => group.full_score(),
+    };
+    full.is_some_and(|full| given.value < full - 1e-9)
 }
 
 fn group_result<'a>(name: &str, causes: impl Iterator<Item = &'a Cause> + Clone) -> GroupResult {
@@ -49,7 +95,7 @@ fn group_result<'a>(name: &str, causes: impl Iterator<Item = &'a Cause> + Clone)
         .reduce(|sum, score| sum + score);
     GroupResult {
         name: name.to_owned(),
-        grade: Grade { verdict, score },
+        grade: Grade::new(verdict, score),
         full_score: None,
         cases: causes.clone().count() as u64,
         passed: causes.filter(|cause| cause.is_accepted()).count() as u64,
@@ -59,14 +105,15 @@ fn group_result<'a>(name: &str, causes: impl Iterator<Item = &'a Cause> + Clone)
 /// The results of a package's groups, if it has several and they are scored.
 pub fn scored_groups(root: &Group, grades: &Grades, causes: &Causes) -> Vec<GroupResult> {
     let result = |group: &&Group| {
-        let own: Vec<&Cause> = group.cases().filter_map(|index| causes.get(&index)).collect();
+        let own: Vec<&Cause> =
+            group.all_cases().iter().filter_map(|index| causes.get(index)).collect();
         let (grade, full_score) = (*grades.groups.get(&group.name)?, group.full_score());
         Some(GroupResult { grade, full_score, ..group_result(&group.name, own.into_iter()) })
     };
-    let leaves = root.leaves();
-    leaves
+    let subtasks = root.subtasks();
+    subtasks
         .iter()
-        .filter(|_| leaves.len() > 1 && grades.whole.score.is_some())
+        .filter(|_| subtasks.len() > 1 && grades.whole.score.is_some())
         .filter_map(result)
         .collect()
 }
@@ -90,64 +137,46 @@ struct Grader<'a> {
     causes: &'a Causes,
     worker: &'a mut Worker,
     cancel: &'a Cancel,
-    /// Groups that lack a group that they require, and so unlock none themselves.
-    locked: Vec<String>,
+    locked: &'a BTreeMap<String, (String, usize)>,
     groups: BTreeMap<String, Grade>,
 }
 
 impl Grader<'_> {
     fn grade(&mut self, group: &Group) -> Result<Option<Grade>> {
-        let mut parts = Vec::new();
+        let (mut parts, mut has_stopped) = (Vec::new(), false);
         for (place, member) in group.members.iter().enumerate() {
-            let part = match member {
-                Member::Group(inner) => self.grade(inner)?,
-                Member::Case(index) => self
-                    .causes
-                    .get(index)
-                    .map(|cause| grade_case(cause, group, place))
-                    .transpose()
-                    .map_err(|cause| {
-                        Error::judge(format!(
-                            "on {}, the interactor {cause}",
-                            self.prepared.problem.cases[*index].name
-                        ))
-                    })?,
-            };
-            parts.extend(part);
-            if group.stops_at_rejection() && part.is_some_and(|part| part.verdict != Accepted) {
+            // Without scores, the groups that follow a rejection are still shown.
+            if has_stopped && group.is_scored() {
                 break;
             }
+            let part = match member {
+                Member::Group(inner) => self.grade(inner)?,
+                Member::Case(index) => self.grade_case(*index, group, place)?,
+            };
+            parts.extend(part.filter(|_| !has_stopped));
+            has_stopped |=
+                group.stops_at_rejection() && part.is_some_and(|own| own.verdict != Accepted);
         }
-        if parts.is_empty() {
-            return Ok(None);
-        }
-        let verdict = parts.iter().map(|part| part.verdict).fold(Accepted, overall);
+        let lock = self.locked.get(&group.name).map(|(_, case)| *case);
+        let verdict = match lock {
+            Some(case) if parts.is_empty() => self.causes[&case].verdict(),
+            None if parts.is_empty() => return Ok(None),
+            _ => parts.iter().map(|part| part.verdict).fold(Accepted, overall),
+        };
         let grade = match &group.policy {
             Policy::Graded(grading) if verdict != JudgeError => {
                 let grade = if grading.custom {
                     self.custom_grade(grading, &parts)?
                 } else {
-                    default_grade(&grading.flags, &parts)
+                    parts.drain(..if grading.has("ignore_sample") { parts.len() - 1 } else { 0 });
+                    default_grade(grading, &parts)
                 };
-                Grade {
-                    score: if grade.verdict == Accepted {
-                        grade.score
-                    } else {
-                        Some(grading.reject_score)
-                    },
-                    ..grade
-                }
+                Grade { score: grade.score.filter(|_| grading.is_scored), ..grade }
             }
-            Policy::Points { full, aggregation, requires } => {
+            Policy::Points { full, aggregation, .. } => {
                 let scores = parts.iter().filter_map(|part| part.score);
-                let is_passed = |name| {
-                    !self.locked.contains(name)
-                        && self.groups.get(name).is_none_or(|grade| grade.verdict == Accepted)
-                };
-                let is_unlocked = requires.iter().all(is_passed);
-                self.locked.extend((!is_unlocked).then(|| group.name.clone()));
                 let score = match aggregation {
-                    _ if !is_unlocked => 0.0,
+                    _ if lock.is_some() => 0.0,
                     Aggregation::PassFail | Aggregation::Listed { whole: true, .. }
                         if verdict != Accepted =>
                     {
@@ -160,12 +189,26 @@ impl Grader<'_> {
                     }
                 };
                 // Equal shares of a whole number need not add up to it exactly.
-                Grade { verdict, score: Some((score * 1e9).round() / 1e9) }
+                Grade::new(verdict, Some((score * 1e9).round() / 1e9))
             }
-            _ => Grade { verdict, score: None },
+            _ => Grade::new(verdict, None),
         };
+        let alike = parts.iter().find(|part| part.verdict == grade.verdict);
+        let grade = Grade { culprit: alike.map_or(lock, |part| part.culprit), ..grade };
         self.groups.insert(group.name.clone(), grade);
         Ok(Some(grade))
+    }
+
+    fn grade_case(&self, index: usize, group: &Group, place: usize) -> Result<Option<Grade>> {
+        let (problem, Some(cause)) = (&self.prepared.problem, self.causes.get(&index)) else {
+            return Ok(None);
+        };
+        let given = given_score(cause, problem.scoring);
+        let score = case_score(cause.is_accepted(), given, group, place).map_err(|fault| {
+            Error::judge(format!("on {}, the interactor {fault}", problem.cases[index].name))
+        })?;
+        let culprit = (!cause.is_accepted()).then_some(index);
+        Ok(Some(Grade { verdict: cause.verdict(), score, culprit }))
     }
 
     fn custom_grade(&mut self, grading: &Grading, parts: &[Grade]) -> Result<Grade> {
@@ -195,10 +238,8 @@ impl Grader<'_> {
                 RTE[0],
             ]);
             let verdict = known.into_iter().find(|&verdict| icpc_code(verdict) == code)?;
-            Some(Grade {
-                verdict,
-                score: Some(score.trim().parse().ok().filter(|score: &f64| score.is_finite())?),
-            })
+            let score = score.trim().parse().ok().filter(|score: &f64| score.is_finite())?;
+            Some(Grade::new(verdict, Some(score)))
         });
         grade.ok_or_else(|| {
             Error::judge(format!(
@@ -210,16 +251,25 @@ impl Grader<'_> {
 }
 
 /// Fails with what the validator did wrong.
-fn grade_case(cause: &Cause, group: &Group, place: usize) -> Result<Grade, String> {
-    let (accepted, given) = (cause.is_accepted(), cause.score().map(|score| score.value));
-    let is_share = cause.score().is_some_and(|score| score.is_share);
-    let score = match &group.policy {
+fn case_score(
+    accepted: bool,
+    given: Option<Score>,
+    group: &Group,
+    place: usize,
+) -> Result<Option<f64>, String> {
+    let (is_share, given) = (given.is_some_and(|own| own.is_share), given.map(|own| own.value));
+    Ok(match &group.policy {
         Policy::Unscored => None,
         Policy::Graded(grading) if accepted => Some(given.unwrap_or(grading.accept_score)),
         Policy::Graded(grading) => Some(grading.reject_score),
         Policy::Points { .. } if !accepted => Some(0.0),
         Policy::Points { aggregation: Aggregation::Listed { points, .. }, .. } => {
-            given.or(points.get(place).copied())
+            let full = points.get(place).copied();
+            if is_share {
+                full.zip(given).map(|(full, share)| full * share)
+            } else {
+                given.or(full)
+            }
         }
         Policy::Points { aggregation: Aggregation::PassFail, .. } => match given {
             Some(_) => return Err("gave a score in a pass-fail group".to_owned()),
@@ -249,8 +299,7 @@ fn grade_case(cause: &Cause, group: &Group, place: usize) -> Result<Grade, Strin
                 }
             })
         }
-    };
-    Ok(Grade { verdict: cause.verdict(), score })
+    })
 }
 
 fn icpc_code(verdict: Verdict) -> &'static str {
@@ -262,14 +311,12 @@ fn icpc_code(verdict: Verdict) -> &'static str {
     }
 }
 
-fn default_grade(flags: &[String], parts: &[Grade]) -> Grade {
-    let has = |flag: &str| flags.iter().any(|own| own == flag);
-    let last_of =
-        |modes: &[&str]| flags.iter().map(String::as_str).rfind(|flag| modes.contains(flag));
-    let parts = if has("ignore_sample") { &parts[parts.len() - 1..] } else { parts };
+fn default_grade(grading: &Grading, parts: &[Grade]) -> Grade {
     let mut errors = parts.iter().map(|part| part.verdict).filter(|&verdict| verdict != Accepted);
-    let error = match last_of(&DEFAULT_GRADER_FLAGS[..4]) {
-        _ if has("accept_if_any_accepted") && parts.iter().any(|part| part.verdict == Accepted) => {
+    let error = match grading.mode(&VERDICT_MODES) {
+        _ if grading.has("accept_if_any_accepted")
+            && parts.iter().any(|part| part.verdict == Accepted) =>
+        {
             None
         }
         Some("always_accept") => None,
@@ -279,13 +326,13 @@ fn default_grade(flags: &[String], parts: &[Grade]) -> Grade {
         }),
     };
     let scores = parts.iter().map(|part| part.score.unwrap_or(0.0));
-    let score = match last_of(&DEFAULT_GRADER_FLAGS[4..8]) {
+    let score = match grading.mode(&SCORE_MODES) {
         Some("min") => scores.reduce(f64::min),
         Some("max") => scores.reduce(f64::max),
         Some("avg") => Some(scores.sum::<f64>() / parts.len() as f64),
         _ => Some(scores.sum()),
     };
-    Grade { verdict: error.unwrap_or(Accepted), score }
+    Grade::new(error.unwrap_or(Accepted), score)
 }
 
 #[cfg(test)]
@@ -296,20 +343,22 @@ mod tests {
     #[test]
     fn the_default_grader_follows_its_flags() {
         let parts = [(Accepted, 6.0), (WrongAnswer, 0.0), (RuntimeError, 3.0)]
-            .map(|(verdict, score)| Grade { verdict, score: Some(score) });
+            .map(|(verdict, score)| Grade::new(verdict, Some(score)));
         let table = [
             ("", RuntimeError, 9.0),
             ("first_error min", WrongAnswer, 0.0),
             ("min max always_accept", Accepted, 6.0),
             ("accept_if_any_accepted avg", Accepted, 3.0),
-            ("ignore_sample accept_if_any_accepted", RuntimeError, 3.0),
         ];
         for (flags, verdict, score) in table {
-            let flags: Vec<String> = flags.split_whitespace().map(Into::into).collect();
+            let grading = Grading {
+                flags: flags.split_whitespace().map(Into::into).collect(),
+                ..Grading::default()
+            };
             assert_eq!(
-                default_grade(&flags, &parts),
-                Grade { verdict, score: Some(score) },
-                "{flags:?}"
+                default_grade(&grading, &parts),
+                Grade::new(verdict, Some(score)),
+                "{flags}"
             );
         }
     }

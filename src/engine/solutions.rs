@@ -60,14 +60,18 @@ impl Engine<'_> {
         ];
         let attachments = attachments.into_iter().map(Attachment::new).collect();
         let recipe = solution.path().map(|path| {
+            let listed =
+                problem.and_then(|own| own.submission_at(path)).filter(|_| language.is_none());
+            let base = listed.map_or_else(Recipe::default, |own| own.recipe.clone());
             let own = Recipe {
+                path: path.to_owned(),
                 alone,
-                language,
+                language: language.or(base.language),
                 defines,
                 include_folders,
                 attachments,
                 is_debug,
-                ..Recipe::new(path)
+                ..base
             };
             problem.into_iter().fold(own, |own, problem| problem.recipe(own))
         });

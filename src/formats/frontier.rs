@@ -17,7 +17,7 @@ use crate::model::limits::StatedLimits;
 use crate::model::problem::{CaseOrigin, Judging, Problem};
 use crate::model::recipe::Recipe;
 
-const CPP: Option<&str> = Some("cpp17");
+const CPP: &[&str] = &["cpp17"];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -73,7 +73,7 @@ pub fn read(root: &Path) -> Result<Problem> {
     // The benchmark keeps its testlib.h and its solutions beside the folder of all problems.
     let benchmark = root.join("../..");
     let interactor = Recipe {
-        cpp: CPP,
+        variants: CPP,
         header_folders: vec![benchmark.join("judge/include")],
         ..Recipe::new(interactor)
     };
@@ -85,7 +85,6 @@ pub fn read(root: &Path) -> Result<Problem> {
         recipe: Recipe::new(path),
         label: String::new(),
         rules: Vec::new(),
-        bounds_time_limit: false,
     };
     let seconds = amount(&config.time, "1s", &[("ms", 0.001), ("s", 1.0)], &path)?;
     let units = [("k", 1.0 / 1024.0), ("m", 1.0), ("g", 1024.0), ("mb", 1.0), ("gb", 1024.0)];
@@ -100,7 +99,7 @@ pub fn read(root: &Path) -> Result<Problem> {
         },
         groups: olympiad::mean_of(cases.len()),
         submissions: solutions.into_iter().map(submission).collect(),
-        cpp: CPP,
+        variants: CPP,
         ..Problem::new(judging, cases, CaseOrigin::Package)
     })
 }

@@ -308,5 +308,5 @@ fn submission(path: PathBuf, subtasks: &[String]) -> Result<Submission> {
         }
     }
     let (name, label) = (files::name_of(&path), label.to_owned());
-    Ok(Submission { name, recipe: Recipe::new(path), label, rules, bounds_time_limit: false })
+    Ok(Submission { name, recipe: Recipe::new(path), label, rules })
 }

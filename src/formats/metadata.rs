@@ -9,6 +9,9 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::model::recipe::Recipe;
 
+/// ICPC judges run Python on PyPy, and have a new compiler. Old packages may need an old standard.
+pub const ICPC_VARIANTS: &[&str] = &["pypy", "cpp26", "cpp23", "cpp20", "cpp17", "cpp14"];
+
 /// The largest file of metadata.
 pub const LARGEST_METADATA_MIB: u64 = 4;
 

@@ -12,7 +12,7 @@ use crate::model::problem::Problem;
 
 /// Whether a JUDGE argument means a package.
 pub fn is_named_by(path: &Path) -> bool {
-    path.is_dir() || files::has_extension(path, "zip")
+    path.is_dir() || ["zip", "kpp"].iter().any(|end| files::has_extension(path, end))
 }
 
 /// The file that marks each format. Of several, the first counts.
@@ -35,7 +35,7 @@ pub fn read(path: &Path, cache: &Cache, context: &Context<'_>, cancel: &Cancel) 
         if path.is_dir() { path.to_owned() } else { archive::unpack(path, cache, cancel)? };
     if !has_metadata(&root)
         && let [only] = &files::list(&root)?[..]
-        && has_metadata(only)
+        && (has_metadata(only) || is_from_domjudge(only))
     {
         root.clone_from(only);
     }
@@ -45,7 +45,7 @@ pub fn read(path: &Path, cache: &Cache, context: &Context<'_>, cancel: &Cancel) 
         Some("problem.json") => tps::read(&root, context),
         Some("config.yaml") => frontier::read(&root),
         Some(_) => italy::read(&root, context),
-        None => Err(no_package(&root)),
+        None => Err(no_package(&root, path)),
     };
     // A zip's files are better known by its own name than by where they were unpacked.
     package.map_err(|error| match path.is_dir() {
@@ -57,7 +57,15 @@ pub fn read(path: &Path, cache: &Cache, context: &Context<'_>, cancel: &Cancel) 
     })
 }
 
-fn no_package(root: &Path) -> Error {
+fn is_from_domjudge(folder: &Path) -> bool {
+    ["domjudge-problem.ini", "data/secret"].iter().any(|name| folder.join(name).exists())
+}
+
+/// `named` is the folder or the zip as the user gave it.
+fn no_package(root: &Path, named: &Path) -> Error {
+    if let Some(advice) = icpc::code_jam_advice(root) {
+        return Error::in_file(root, advice);
+    }
     let others = [
         ("init.yml", "DMOJ's"),
         ("problem.conf", "UOJ's"),
@@ -68,6 +76,16 @@ fn no_package(root: &Path) -> Error {
     let cause = match others.iter().find(|(mark, _)| root.join(mark).is_file()) {
         Some((_, name)) => {
             format!("{name} format is not supported; name its judge, with --dialect and --input")
+        }
+        None if is_from_domjudge(root) => {
+            let (start, data) = match named.is_dir() {
+                true => ("", crate::text::name(root.join("data"))),
+                false => ("unzip it, and ", "data".to_owned()),
+            };
+            format!(
+                "there is no problem.yaml, so nothing names the interactor, which DOMjudge keeps apart as the `run` program; {start}type `colloq run INTERACTOR SOLUTION --dialect icpc --input {}`, or add a problem.yaml with `validation: custom interactive` and put the interactor in output_validators/",
+                shell_words::quote(&data)
+            )
         }
         None if root.join("Cargo.toml").is_file() => {
             "this is no package; for a tester, add --dialect tool".to_owned()

@@ -1,5 +1,6 @@
 //! Polygon's package format.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use roxmltree::{Document, Node};
@@ -9,11 +10,12 @@ use crate::error::{Error, Result};
 use crate::files::{self, MIB};
 use crate::kit::verdict::Verdict;
 use crate::model::case::{Case, Input};
-use crate::model::group::{Aggregation, Group, Member, Policy};
-use crate::model::label::{AC, RTE, Rule, Submission, TLE, WA};
+use crate::model::group::{Aggregation, Group, Member, Policy, Scoring};
+use crate::model::label::{AC, RTE, Rule, Scope, Submission, TLE, WA};
 use crate::model::limits::StatedLimits;
-use crate::model::problem::{CaseOrigin, Generated, Judging, Problem, SecondRun};
+use crate::model::problem::{CaseOrigin, Generated, InputValidator, Judging, Problem, SecondRun};
 use crate::model::recipe::Recipe;
+use crate::text::{Pattern, pattern};
 
 const MOST_TESTS: usize = 100_000;
 
@@ -62,7 +64,7 @@ impl Reader<'_, '_> {
         let (cases, generated) = self.cases(testset, &tests)?;
         let submissions = all(self.problem, "assets/solutions/solution")
             .into_iter()
-            .map(|solution| self.submission(solution));
+            .map(|solution| self.submission(solution, &tests, &cases));
         let submissions = submissions.collect::<Result<Vec<_>>>()?;
         let main = submissions.iter().find(|submission| submission.label == "main");
         let checker = first(self.problem, "assets/checker");
@@ -79,11 +81,38 @@ impl Reader<'_, '_> {
                 self.number(testset, "memory-limit")?.div_ceil(MIB),
             ),
             groups: self.groups(testset, &tests, cases.len())?,
+            scoring: Scoring {
+                is_percent: self.is_percent(),
+                needs_full_points: true,
+                ..Scoring::default()
+            },
+            input_validators: self.input_validators(&tests, cases.len()),
             answerer: main.map(|main| main.recipe.clone()),
             generated,
             submissions,
             ..Problem::new(judging, cases, CaseOrigin::Package)
         })
+    }
+
+    fn is_percent(&self) -> bool {
+        let judging = first(self.problem, "judging");
+        judging.and_then(|own| own.attribute("treat-points-from-checker-as-percent"))
+            == Some("true")
+    }
+
+    fn input_validators(&self, tests: &[Node<'_, '_>], count: usize) -> Vec<InputValidator> {
+        let of_test = |index: usize| {
+            let group = tests.get(index).and_then(|test| test.attribute("group"));
+            let named = group.into_iter().flat_map(|group| ["--group", group]);
+            ["--testset", "tests"].into_iter().chain(named).map(Into::into).collect()
+        };
+        let validator = |recipe| InputValidator {
+            recipe,
+            valid_status: 0,
+            arguments: (0..count).map(of_test).collect(),
+        };
+        let listed = all(self.problem, "assets/validators/validator").into_iter();
+        listed.filter_map(|node| self.program(node).ok()).map(validator).collect()
     }
 
     fn fault(&self, cause: impl std::fmt::Display) -> Error {
@@ -129,6 +158,7 @@ impl Reader<'_, '_> {
         };
         Ok(Recipe {
             language: language.map(Into::into),
+            variants: variants(kind),
             header_folders: vec![self.root.join("files")],
             ..Recipe::new(self.file(path)?)
         })
@@ -203,8 +233,7 @@ impl Reader<'_, '_> {
 
     fn generated(&self, case: usize, test: Node<'_, '_>) -> Result<Generated> {
         let command = test.attribute("cmd").unwrap_or_default();
-        let words = shell_words::split(command)
-            .map_err(|error| self.fault(format!("in the command `{command}`: {error}")))?;
+        let words = command_words(command);
         let name = words.first().map(|name| files::stem_of(name.as_ref()));
         let executables = all(self.problem, "files/executables/executable")
             .into_iter()
@@ -253,8 +282,8 @@ impl Reader<'_, '_> {
                 .collect::<Result<Vec<f64>>>()?;
             let whole = description
                 .is_some_and(|group| group.attribute("points-policy") == Some("complete-group"));
-            let full =
-                points(description)?.filter(|_| whole && each.iter().all(|&points| points == 0.0));
+            let sum: f64 = each.iter().sum();
+            let stated = points(description)?.filter(|_| whole && sum == 0.0);
             let dependencies =
                 description.map(|&group| all(group, "dependencies/dependency")).unwrap_or_default();
             let requires = dependencies
@@ -262,8 +291,9 @@ impl Reader<'_, '_> {
                 .filter_map(|dependency| dependency.attribute("group"))
                 .map(Into::into)
                 .collect();
-            let aggregation = if full.is_some() {
-                Aggregation::PassFail
+            let full = Some(stated.unwrap_or(sum));
+            let aggregation = if stated.is_some() || whole && self.is_percent() {
+                Aggregation::Min
             } else {
                 Aggregation::Listed { points: each, whole }
             };
@@ -278,8 +308,12 @@ impl Reader<'_, '_> {
                 policy,
             }));
         }
-        let total =
-            Policy::Points { full: None, aggregation: Aggregation::Sum, requires: Vec::new() };
+        let full_score = |member: &Member| match member {
+            Member::Group(group) => group.full_score(),
+            Member::Case(_) => None,
+        };
+        let full = members.iter().map(full_score).sum();
+        let total = Policy::Points { full, aggregation: Aggregation::Sum, requires: Vec::new() };
         Ok(Group {
             name: String::new(),
             members,
@@ -287,24 +321,48 @@ impl Reader<'_, '_> {
         })
     }
 
-    fn submission(&self, solution: Node<'_, '_>) -> Result<Submission> {
-        const PE: &[Verdict] = &[Verdict::PresentationError];
-        const MLE: &[Verdict] = &[Verdict::MemoryLimit];
+    /// A tag for a group replaces what the solution's own tag permits there.
+    fn submission(
+        &self,
+        solution: Node<'_, '_>,
+        tests: &[Node<'_, '_>],
+        cases: &[Case],
+    ) -> Result<Submission> {
         let label = solution.attribute("tag").unwrap_or_default();
-        let rule = match label {
-            "main" | "accepted" => Some(Rule::of(&[AC], &[])),
-            "rejected" => Some(Rule::of(&[], &[WA, TLE, RTE])),
-            "wrong-answer" => Some(Rule::of(&[AC, WA], &[WA])),
-            "presentation-error" => Some(Rule::of(&[AC, PE], &[PE])),
-            "time-limit-exceeded" => Some(Rule::of(&[AC, TLE], &[TLE])),
-            "memory-limit-exceeded" => Some(Rule::of(&[AC, MLE], &[MLE])),
-            "time-limit-exceeded-or-accepted" => Some(Rule::of(&[AC, TLE], &[])),
-            "time-limit-exceeded-or-memory-limit-exceeded" => {
-                Some(Rule::of(&[AC, TLE, MLE], &[TLE, MLE]))
+        let (mut rules, mut tagged) = (Vec::new(), BTreeSet::new());
+        let extras = all(solution, "extra-tags/extra-tag").into_iter();
+        for extra in extras.filter(|own| own.attribute("testset").is_none_or(|set| set == "tests"))
+        {
+            let (group, tag) =
+                (extra.attribute("group"), extra.attribute("tag").unwrap_or_default());
+            let is_within =
+                |test: &Node<'_, '_>| group.is_none() || test.attribute("group") == group;
+            let within = tests.iter().zip(cases).filter(|(test, _)| is_within(test));
+            let names: BTreeSet<String> = within.map(|(_, case)| case.name.clone()).collect();
+            let title = group.map_or_else(|| "the tests".to_owned(), |own| format!("group {own}"));
+            tagged.extend(names.clone());
+            if rule(tag).is_none() && tag != "do-not-run" {
+                return Err(unsupported(&self.path, format!("the tag `{tag}` for {title}")));
             }
-            "failed" => Some(Rule::of(&[], &[&[Verdict::JudgeError]])),
-            _ => None,
-        };
+            rules.extend(
+                rule(tag).map(|own| Rule { scope: Some(Scope::Cases(title, names)), ..own }),
+            );
+        }
+        match rule(label) {
+            Some(own) if tagged.is_empty() => rules.insert(0, own),
+            Some(Rule { permitted, required, .. }) => {
+                let names = cases.iter().map(|case| case.name.clone());
+                let others: BTreeSet<String> =
+                    names.filter(|name| !tagged.contains(name)).collect();
+                rules.push(Rule { required, ..Rule::default() });
+                rules.extend((!others.is_empty()).then(|| Rule {
+                    scope: Some(Scope::Cases("the groups without a tag".to_owned(), others)),
+                    permitted,
+                    ..Rule::default()
+                }));
+            }
+            None => rules.clear(),
+        }
         let recipe = self.program(solution)?;
         let name = recipe
             .path
@@ -312,12 +370,44 @@ impl Reader<'_, '_> {
             .unwrap_or(&recipe.path)
             .to_string_lossy()
             .into_owned();
-        Ok(Submission {
-            name,
-            recipe,
-            label: label.to_owned(),
-            rules: rule.into_iter().collect(),
-            bounds_time_limit: false,
-        })
+        Ok(Submission { name, recipe, label: label.to_owned(), rules })
     }
+}
+
+fn rule(tag: &str) -> Option<Rule> {
+    const PE: &[Verdict] = &[Verdict::PresentationError];
+    const MLE: &[Verdict] = &[Verdict::MemoryLimit];
+    Some(match tag {
+        "main" | "accepted" => Rule::of(&[AC], &[]),
+        "rejected" => Rule::of(&[], &[WA, TLE, RTE]),
+        "wrong-answer" => Rule::of(&[AC, WA], &[WA]),
+        "presentation-error" => Rule::of(&[AC, PE], &[PE]),
+        "time-limit-exceeded" => Rule::of(&[AC, TLE], &[TLE]),
+        "memory-limit-exceeded" => Rule::of(&[AC, MLE], &[MLE]),
+        "time-limit-exceeded-or-accepted" => Rule::of(&[AC, TLE], &[]),
+        "time-limit-exceeded-or-memory-limit-exceeded" => Rule::of(&[AC, TLE, MLE], &[TLE, MLE]),
+        "failed" => Rule::of(&[], &[&[Verdict::JudgeError]]),
+        _ => return None,
+    })
+}
+
+/// The standard or the interpreter of a type such as `cpp.gcc14-64-msys2-g++23`. This compiler is
+/// not the declared one, so a neighbouring standard may have to do.
+fn variants(kind: &str) -> &'static [&'static str] {
+    match kind.rsplit("++").next().unwrap_or_default() {
+        _ if kind.starts_with("python.pypy") => &["pypy"],
+        "26" => &["cpp26", "cpp23", "cpp20"],
+        "23" => &["cpp23", "cpp20"],
+        "20" => &["cpp20", "cpp17"],
+        "17" | "cpp.ms2017" | "cpp.ms2019" => &["cpp17", "cpp14"],
+        "14" => &["cpp14", "cpp17"],
+        "11" | "0x" | "" | "cpp.ms" if kind.starts_with("cpp") => &["cpp11", "cpp14"],
+        _ => &[],
+    }
+}
+
+/// Polygon runs no shell: only blanks and double quotes mean anything.
+fn command_words(command: &str) -> Vec<String> {
+    static WORD: Pattern = pattern!(r#"(?:"[^"]*"|\S)+"#);
+    WORD.find_iter(command).map(|word| word.as_str().replace('"', "")).collect()
 }

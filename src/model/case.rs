@@ -81,4 +81,9 @@ impl Case {
     pub fn new(name: impl Into<String>, input: Input) -> Self {
         Self { name: name.into(), input, ..Self::default() }
     }
+
+    pub fn has_arguments_of(&self, other: &Self) -> bool {
+        self.judge_arguments == other.judge_arguments
+            && self.solution_arguments == other.solution_arguments
+    }
 }

@@ -68,9 +68,17 @@ pub struct Plan {
     /// The names of the cases do not tell their sizes, so a table should.
     pub shows_sizes: bool,
     /// The columns of `verify`'s grid.
-    pub groups: Vec<String>,
+    pub groups: Vec<Column>,
     /// The solutions are to be set side by side, case by case.
     pub comparison: Option<Goal>,
+}
+
+/// The last column of the grid is that of the whole problem, whose name is empty.
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub group: String,
+    pub is_scored: bool,
+    pub full_score: Option<f64>,
 }
 
 /// Which of two scores is the better.
@@ -169,13 +177,17 @@ impl Standing {
 }
 
 /// Whether a package's submission earned its label.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct LabelCheck {
     pub expected: String,
     /// `None` if it was skipped, or has no label.
     pub matches: Option<bool>,
     pub breaches: Vec<Breach>,
-    /// Its grade in each of the plan's groups that was judged.
+    /// Breaches that do not cost it the label.
+    pub warnings: Vec<Breach>,
+    /// The record of the first case that a breach cites.
+    pub culprit: Option<Box<Record>>,
+    /// Its grade in each of the plan's subtasks that was judged.
     pub groups: Vec<Option<Grade>>,
 }
 
@@ -192,6 +204,8 @@ pub struct Summary {
     /// Some of the work could not be done, for a cause that is not the judge's.
     pub incomplete: bool,
     pub stress: Option<StressSummary>,
+    /// They change neither the verdict nor the exit status.
+    pub warnings: Vec<String>,
 }
 
 impl Summary {
@@ -205,6 +219,7 @@ impl Summary {
             groups: Vec::new(),
             incomplete: false,
             stress: None,
+            warnings: Vec::new(),
         }
     }
 }

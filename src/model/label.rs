@@ -1,5 +1,8 @@
 //! What a package says that a submission must get.
 
+use std::collections::BTreeSet;
+use std::fmt;
+
 use globset::GlobMatcher;
 
 use super::cause::Cause;
@@ -23,19 +26,27 @@ pub struct Submission {
     pub label: String,
     /// Empty if it has no label that we know.
     pub rules: Vec<Rule>,
-    pub bounds_time_limit: bool,
 }
 
 impl Submission {
     pub fn is_run(&self) -> bool {
         !self.rules.is_empty() || self.label.is_empty()
     }
+
+    /// Its rules that bound the time limit in this way.
+    pub fn bounding(&self, bound: TimeBound) -> impl Iterator<Item = &Rule> {
+        self.rules.iter().filter(move |rule| rule.time_bound() == bound)
+    }
 }
 
 #[derive(Clone, Default)]
 pub struct Rule {
     /// The cases or groups that the rule is about, if not all.
-    pub scope: Option<GlobMatcher>,
+    pub scope: Option<Scope>,
+    /// Breaking it is only a warning.
+    pub is_advice: bool,
+    /// The verdict on the whole problem must be one of these.
+    pub overall: Option<Classes>,
     /// Every case must get one of these.
     pub permitted: Option<Classes>,
     /// Some case must get one of these.
@@ -44,6 +55,32 @@ pub struct Rule {
     /// Some `judgemessage.txt` must hold this.
     pub message: Option<String>,
     pub worst: Option<WorstCase>,
+    /// Unless it is stated, it follows from `permitted` and `required`.
+    pub stated_time_bound: Option<TimeBound>,
+}
+
+#[derive(Clone)]
+pub enum Scope {
+    Pattern(GlobMatcher),
+    /// What a message calls them, and their names.
+    Cases(String, BTreeSet<String>),
+}
+
+impl fmt::Display for Scope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Pattern(pattern) => pattern.glob().fmt(f),
+            Self::Cases(title, _) => f.write_str(title),
+        }
+    }
+}
+
+/// What the times of a submission say about the time limit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TimeBound {
+    Lower,
+    Upper,
+    Neither,
 }
 
 /// What an olympiad's label asks of a subtask's cases with the lowest score.
@@ -72,8 +109,9 @@ pub enum Wanted {
 #[derive(Clone, Copy)]
 pub enum WantedScore {
     Between(f64, f64),
-    /// Accepted overall, with the best score or with less, where the best is known.
+    /// The best score, where that is known.
     Best,
+    /// Less than the best.
     Partial,
 }
 
@@ -84,76 +122,96 @@ impl Rule {
         Self { permitted: listed(permitted), required: listed(required), ..Self::default() }
     }
 
+    pub fn overall(classes: &[&'static [Verdict]]) -> Self {
+        Self { overall: Some(classes.to_vec()), ..Self::default() }
+    }
+
+    pub fn into_advice(self) -> Self {
+        Self { is_advice: true, stated_time_bound: Some(TimeBound::Neither), ..self }
+    }
+
     pub fn covers(&self, case: &str) -> bool {
-        self.scope.as_ref().is_none_or(|scope| matches_path_or_parent(scope, case))
+        match &self.scope {
+            Some(Scope::Pattern(pattern)) => matches_path_or_parent(pattern, case),
+            Some(Scope::Cases(_, names)) => names.contains(case),
+            None => true,
+        }
+    }
+
+    fn time_bound(&self) -> TimeBound {
+        self.stated_time_bound.unwrap_or(match (&self.permitted, &self.required) {
+            (Some(permitted), _) if !permitted.contains(&TLE) => TimeBound::Lower,
+            (_, Some(required)) if *required == [TLE] => TimeBound::Upper,
+            _ => TimeBound::Neither,
+        })
     }
 
     pub fn asks_for(&self, verdict: Verdict) -> bool {
-        self.required.iter().flatten().any(|class| class.contains(&verdict))
+        [&self.required, &self.overall].into_iter().flatten().any(|own| is_in(own, verdict))
     }
 }
 
-/// A way in which a submission misses its label. `within` is the pattern of the rule's scope.
+pub fn is_in(classes: &Classes, verdict: Verdict) -> bool {
+    classes.iter().any(|class| class.contains(&verdict))
+}
+
+/// A way in which a submission misses its label.
 #[derive(Clone, Debug)]
-pub enum Breach {
+pub struct Breach {
+    pub kind: BreachKind,
+    /// The scope of the rule.
+    pub within: Option<String>,
+    /// The case that shows it, if one does.
+    pub case: Option<(String, Cause)>,
+}
+
+impl From<BreachKind> for Breach {
+    fn from(kind: BreachKind) -> Self {
+        Self { kind, within: None, case: None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum BreachKind {
     /// It could not be built or scored.
     Error(Error),
-    JudgeFailed {
-        case: String,
-        cause: Cause,
+    JudgeFailed,
+    NoSuchCases,
+    NotPermitted(Classes),
+    /// The case is accepted, but without all its points.
+    ShortOfPoints,
+    /// A group that must be accepted was not run, because of a failure in the one that it requires.
+    Locked {
+        group: String,
+        requires: String,
     },
-    NoSuchCases {
-        within: Option<String>,
-    },
-    NotPermitted {
-        case: String,
-        cause: Cause,
-        permitted: Classes,
-        within: Option<String>,
-    },
-    Missing {
-        required: Classes,
-        within: Option<String>,
-    },
-    NoMessage {
-        message: String,
-        within: Option<String>,
-    },
+    Missing(Classes),
+    NoMessage(String),
     /// The case is the worst of the subtask, which is the last of those that the label is about.
     WrongWorstCase {
         label: String,
         subtask: String,
-        case: String,
-        cause: Cause,
         has_others: bool,
     },
-    NotAcceptedOverall(Verdict),
-    FullScore(f64),
+    WrongOverall {
+        verdict: Verdict,
+        wanted: Classes,
+    },
+    FullScore,
     ShortOfFullScore {
         score: f64,
         full: f64,
     },
     ProblemIsUnscored,
     ScopeIsUnscored,
-    /// Without a group, it is the score on the whole problem.
-    ScoreOutOfRange {
-        group: Option<String>,
+    /// The name of the whole problem's group is empty.
+    WrongScore {
+        group: String,
         score: f64,
-        least: f64,
-        most: f64,
+        wanted: [f64; 2],
+        /// The bounds are the group's `range`, and not the label's.
+        is_range: bool,
     },
-}
-
-impl Breach {
-    /// The case that shows it, if one does.
-    pub fn case(&self) -> Option<&str> {
-        match self {
-            Self::JudgeFailed { case, .. }
-            | Self::NotPermitted { case, .. }
-            | Self::WrongWorstCase { case, .. } => Some(case),
-            _ => None,
-        }
-    }
 }
 
 pub fn matches_path_or_parent(glob: &GlobMatcher, path: &str) -> bool {

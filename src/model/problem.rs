@@ -2,17 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::case::Case;
 use super::dialect::Processes;
 use super::finding::Advice;
-use super::group::Group;
+use super::group::{Group, Scoring};
 use super::label::Submission;
 use super::limits::StatedLimits;
 use super::recipe::{Attachment, Recipe};
 use super::sample::Sample;
+use crate::error::Error;
 use crate::kit::serve::JudgeMaker;
 use crate::problems::Builtin;
 
@@ -30,8 +31,7 @@ pub struct Problem {
     /// The solution whose run makes the answer files that are missing.
     pub answerer: Option<Recipe>,
     pub groups: Group,
-    /// Its groups are subtasks, each of which is settled by its first failure.
-    pub stops_subtasks: bool,
+    pub scoring: Scoring,
     /// The time limit holds for all the solution's processes together.
     pub sums_cpu: bool,
     /// Grades the groups that ask for a custom grader.
@@ -42,14 +42,23 @@ pub struct Problem {
     pub attachments: Vec<Attachment>,
     /// The name by which a stub imports the solution.
     pub task: Option<String>,
-    /// The language of a C++ solution, if the problem states a standard.
-    pub cpp: Option<&'static str>,
+    /// The variants of languages that a solution is built with.
+    pub variants: &'static [&'static str],
     /// What is added to a fault of the judge's.
     pub hint: Option<Advice>,
     /// Replace `{{name}}` in each solution.
     pub constants: BTreeMap<String, String>,
-    /// What is legal in it, but likely a slip.
+    /// What colloq has worked out, where the problem does not say it.
     pub notes: Vec<String>,
+    /// What is likely a slip of the setter's. `verify` shows these.
+    pub warnings: Vec<String>,
+    /// Why its cases may not be all that the setter meant.
+    pub case_warnings: Vec<String>,
+    /// Why it cannot be verified, if its secret cases are missing.
+    pub missing_cases: Option<Error>,
+    pub input_validators: Vec<InputValidator>,
+    /// A case of the user's own gets the arguments of this one.
+    pub typical_case: Option<Case>,
 }
 
 impl Problem {
@@ -65,18 +74,31 @@ impl Problem {
             frame: Frame::default(),
             answerer: None,
             groups: Group::default(),
-            stops_subtasks: false,
+            scoring: Scoring::default(),
             sums_cpu: false,
             attachments: Vec::new(),
             task: None,
-            cpp: None,
+            variants: &[],
             hint: None,
             grader: None,
             submissions: Vec::new(),
             included: None,
             constants: BTreeMap::new(),
             notes: Vec::new(),
+            warnings: Vec::new(),
+            case_warnings: Vec::new(),
+            missing_cases: None,
+            input_validators: Vec::new(),
+            typical_case: None,
         }
+    }
+
+    /// The submission of its own that a path names, which must be built as `verify` builds it.
+    pub fn submission_at(&self, path: &Path) -> Option<&Submission> {
+        let real = path.canonicalize().ok()?;
+        let mut named =
+            self.submissions.iter().filter(|own| own.recipe.path.file_name() == path.file_name());
+        named.find(|own| own.recipe.path.canonicalize().is_ok_and(|own| own == real))
     }
 
     /// How to build a solution of this problem.
@@ -86,7 +108,10 @@ impl Problem {
             constants: self.constants.clone(),
             attachments: [&self.attachments[..], &solution.attachments].concat(),
             task: self.task.clone(),
-            cpp: solution.cpp.or(self.cpp),
+            variants: match solution.variants {
+                [] if solution.language.is_none() => self.variants,
+                own => own,
+            },
             ..solution
         }
     }
@@ -210,6 +235,17 @@ pub enum CaseOrigin {
 pub struct TimeRule {
     pub multiplier: f64,
     pub resolution: Duration,
+    /// A submission that must time out should take this many times the limit.
+    pub safety_margin: f64,
+}
+
+/// A program that reads a case, and says whether the statement allows it.
+pub struct InputValidator {
+    pub recipe: Recipe,
+    /// Its exit status for a valid case.
+    pub valid_status: i32,
+    /// By the index of the case.
+    pub arguments: Vec<Vec<OsString>>,
 }
 
 /// How to make the input of a case.

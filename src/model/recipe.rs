@@ -10,8 +10,9 @@ pub struct Recipe {
     pub path: PathBuf,
     /// A language's name, where the extension is not to decide.
     pub language: Option<String>,
-    /// The variant of C++ to use, unless `language` names one or the user has set the flags.
-    pub cpp: Option<&'static str>,
+    /// Variants of languages, such as `cpp17` or `pypy`, the most wanted first. It is built with
+    /// the first of its own language that works, unless the user has configured that language.
+    pub variants: &'static [&'static str],
     /// The main file or class.
     pub entry: Option<String>,
     /// An ICPC package's `include` folder.
@@ -32,6 +33,8 @@ pub struct Recipe {
     /// A script that the interpreter runs instead, with the source as its first argument.
     pub host: Option<PathBuf>,
     pub constants: BTreeMap<String, String>,
+    /// It is part of an ICPC package, whose rules say which files and language it has.
+    pub is_from_icpc: bool,
     /// Whether a folder's `build` and `run` scripts are obeyed.
     pub scripts: bool,
     /// Its neighbours are other people's programs, which a script must not import by accident.

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use super::sandbox::{self, Sandbox};
 use super::template::{Template, Values};
 use crate::error::{Context, Error, Result};
-use crate::files::{self, MIB};
+use crate::files::{self, Fingerprint, MIB};
+use crate::os::files::Stamp;
 use crate::os::{self, Interruption, Launch, Resource};
 
 /// The JVM refuses a larger stack.
@@ -145,6 +146,16 @@ impl Program {
             dependencies: mentioned,
             ..Self::executable(argv, None)?
         })
+    }
+
+    /// Adds all that its output may depend on. A script may import any file beside it.
+    pub fn add_to(&self, key: &mut Fingerprint) {
+        let scripts = self.sources.iter().take(1).filter(|_| self.command.mentions("source"));
+        let beside = scripts.flat_map(|script| files::neighbours(&script.built));
+        key.add(format!("{self:?}"));
+        for path in self.dependencies.iter().cloned().chain(beside) {
+            key.add(format!("{path:?} {:?}", Stamp::of(&path)));
+        }
     }
 
     /// Whether the stderr of a failed run shows that its heap was full.

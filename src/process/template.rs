@@ -50,6 +50,10 @@ impl Template {
         Self(vec![word.to_owned()])
     }
 
+    pub fn of_words(words: &[&str]) -> Self {
+        Self(words.iter().map(|&word| word.to_owned()).collect())
+    }
+
     /// With these words at its end.
     pub fn then(mut self, more: &Self) -> Self {
         self.0.extend_from_slice(&more.0);

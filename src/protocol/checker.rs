@@ -14,6 +14,7 @@ use crate::model::case::{self, Case};
 use crate::model::cause::{Fault, JudgeProgram, Reason, Ruling};
 use crate::model::dialect::Dialect;
 use crate::model::finding::Advice;
+use crate::os::Status;
 use crate::process::program::{Memory, Program};
 use crate::text;
 
@@ -108,6 +109,10 @@ fn run(
         (Ok(status), Convention::Cms) => {
             let read = |code, stderr: &str| cms_ruling(program, code, &printed, stderr);
             ruling_of(program, Dialect::Cms, status, &finished.stderr, read)
+        }
+        // The scorers of Judgels always exit with 0.
+        (Ok(Status::Code(0)), _) if printed.lines().next().map(str::trim) == Some("WA") => {
+            Ruling::new(Verdict::WrongAnswer, Reason::Unsaid(program))
         }
         (Ok(status), _) => {
             let read = |code, stderr: &str| testlib_ruling(program, code, stderr);

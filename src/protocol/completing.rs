@@ -1,15 +1,19 @@
-//! Giving a case of the user's own what the problem's cases have: their frame, and an answer.
+//! Giving a case of the user's own what the problem's cases have: their frame, their
+//! arguments and an answer.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::interactor::advise;
 use super::trial::{Assignment, Protocol, Runners, SolutionSide, Trial};
 use crate::error::{Error, Result};
 use crate::files;
-use crate::model::case::Input;
+use crate::model::case::{Case, Input};
 use crate::model::finding::Advice;
 use crate::model::limits::Settings;
-use crate::model::problem::Frame;
+use crate::model::problem::{Frame, Problem};
 use crate::process::program::Program;
 
 /// The time limit of a problem's own solutions while the real one is unknown or not for them.
@@ -46,10 +50,66 @@ impl Answerer {
     }
 }
 
+/// What a package gives its programs on the command line.
+pub struct Arguments {
+    /// The package's cases, by where their files are.
+    cases: BTreeMap<PathBuf, Case>,
+    typical: Case,
+    /// Says which arguments are used, if the package's cases differ in them.
+    note: Option<String>,
+    /// The user's, which the judge gets last.
+    given: Vec<OsString>,
+}
+
+/// Groups share a case by links, so only its folder is resolved.
+fn place_of(path: &Path) -> Option<PathBuf> {
+    Some(files::folder_of(path).canonicalize().ok()?.join(path.file_name()?))
+}
+
+impl Arguments {
+    /// `None` if the problem has none.
+    pub fn of(problem: &Problem, given: &[OsString]) -> Option<Self> {
+        let typical = problem.typical_case.clone()?;
+        let is_bare =
+            |case: &Case| case.has_arguments_of(&Case::default()) && case.solution_files.is_none();
+        if is_bare(&typical) && problem.cases.iter().all(is_bare) {
+            return None;
+        }
+        let secret = || problem.cases.iter().filter(|case| case.name.starts_with("secret/"));
+        let note = secret().any(|case| !case.has_arguments_of(&typical)).then(|| {
+            format!(
+                "the package's cases differ in their arguments; a case of your own gets those of {} (`{}`), unless --judge-arg gives another case's",
+                typical.name,
+                typical.judge_arguments.join(" ".as_ref()).display()
+            )
+        });
+        let placed = |case: &Case| Some((place_of(case.input.path()?)?, case.clone()));
+        let cases = problem.cases.iter().filter_map(placed).collect();
+        Some(Self { cases, typical, note, given: given.to_vec() })
+    }
+
+    /// Returns a note for the user.
+    fn complete(&self, case: &mut Case) -> Option<String> {
+        let same = case.input.path().and_then(|path| self.cases.get(&place_of(path)?));
+        let is_given = |own: &Case| {
+            !own.judge_arguments.is_empty() && self.given.starts_with(&own.judge_arguments)
+        };
+        let are_given = self.cases.values().chain([&self.typical]).any(is_given);
+        let model = same.unwrap_or(&self.typical);
+        if !are_given {
+            case.judge_arguments.clone_from(&model.judge_arguments);
+        }
+        case.solution_arguments.clone_from(&model.solution_arguments);
+        case.solution_files = same.and_then(|own| own.solution_files.clone());
+        self.note.clone().filter(|_| same.is_none() && !are_given)
+    }
+}
+
 pub struct Completing {
     pub protocol: Box<dyn Protocol + Sync>,
     pub frame: Frame,
     pub answerer: Option<Answerer>,
+    pub arguments: Option<Arguments>,
     /// What is added to a fault of the judge's.
     pub hint: Option<Advice>,
 }
@@ -57,6 +117,7 @@ pub struct Completing {
 impl Protocol for Completing {
     fn judge(&self, trial: &mut Trial<'_>) -> Result<()> {
         let mut case = trial.assignment.case.clone();
+        let note = self.arguments.as_ref().and_then(|own| own.complete(&mut case));
         if !self.frame.header.is_empty() {
             let input = case.input.bytes()?;
             if !input.starts_with(self.frame.header.trim_ascii_end()) {
@@ -73,6 +134,7 @@ impl Protocol for Completing {
         let mut own = Trial::new(Assignment { case: &case, ..trial.assignment }, trial.runners);
         own.memory = trial.memory;
         self.protocol.judge(&mut own)?;
+        own.outcome.warnings.extend(note);
         self.hint.iter().for_each(|hint| advise(&mut own, hint.clone()));
         (trial.outcome, trial.evidence, trial.transcript) =
             (own.outcome, own.evidence, own.transcript);

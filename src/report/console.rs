@@ -111,13 +111,15 @@ pub fn say_on_stderr(line: impl Display) {
 #[derive(Clone, Copy)]
 pub enum Remark {
     Error,
+    Warning,
     Note,
 }
 
-/// Prints `error: ...` or `note: ...`.
+/// Prints a line such as `note: ...`.
 pub fn remark(kind: Remark, text: impl Display) {
     let (style, kind) = match kind {
         Remark::Error => (BAD, "error"),
+        Remark::Warning => (ODD, "warning"),
         Remark::Note => (ODD, "note"),
     };
     say_on_stderr(format!(

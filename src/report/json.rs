@@ -35,6 +35,7 @@ enum Line<'a> {
         passed: u64,
         score: Option<f64>,
         groups: Vec<GroupLine<'a>>,
+        warnings: Vec<String>,
     },
     Summary {
         verdict: Option<String>,
@@ -44,6 +45,7 @@ enum Line<'a> {
         score: Option<f64>,
         seed: Option<u64>,
         groups: Vec<GroupLine<'a>>,
+        warnings: &'a [String],
         comparison: Option<Vec<Totals<'a>>>,
         #[serde(flatten)]
         stress: Option<StressFields<'a>>,
@@ -172,6 +174,7 @@ fn solution_line(standing: &Standing) -> Line<'_> {
         passed: standing.passed,
         score: standing.score,
         groups: group_lines(&standing.groups),
+        warnings: label.iter().flat_map(|own| &own.warnings).map(ToString::to_string).collect(),
     }
 }
 
@@ -201,6 +204,7 @@ impl<W: Write> Json<W> {
             score,
             seed: self.seed,
             groups: group_lines(&summary.groups),
+            warnings: &summary.warnings,
             comparison: self.comparison.as_ref().map(Comparison::totals),
             stress,
         }

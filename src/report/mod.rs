@@ -5,6 +5,7 @@ mod comparison;
 pub mod console;
 mod csv;
 mod failure;
+mod grid;
 mod html;
 mod json;
 mod junit;
@@ -90,6 +91,9 @@ impl Sink for Reports {
         match event {
             Event::Note(note) => self.note(note),
             Event::Case(record) => record.notes.iter().for_each(|note| self.note(note)),
+            Event::Summary(summary) if self.is_json => {
+                summary.warnings.iter().for_each(|own| console::remark(Remark::Warning, own));
+            }
             Event::Line(mark, text) if self.is_json => {
                 console::say_on_stderr(console::dialogue_line(
                     *mark,

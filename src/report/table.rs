@@ -1,9 +1,9 @@
 //! The cells and rows of the tables.
 
-use super::console::{self, BAD, DIM, GOOD, ODD, paint, verdict_style};
+use super::console::{self, DIM, paint, verdict_style};
 use crate::kit::verdict::Verdict;
 use crate::model::cause::Reason;
-use crate::model::event::{GroupResult, LabelCheck, Record, Standing};
+use crate::model::event::{GroupResult, Record, Standing};
 use crate::model::outcome::{Outcome, Spending, Unit};
 use crate::protocol::plain::stated_score;
 use crate::text::{clip, clip_start, escape, figure};
@@ -114,7 +114,7 @@ pub fn groups(groups: &[GroupResult]) -> String {
         + &groups.iter().map(row).collect::<String>()
 }
 
-fn verdict_cell(verdict: Option<Verdict>, width: usize) -> String {
+pub fn verdict_cell(verdict: Option<Verdict>, width: usize) -> String {
     verdict.map_or_else(
         || paint(DIM, format!("{:width$}", "-")),
         |verdict| paint(verdict_style(verdict), format!("{verdict:width$}")),
@@ -137,63 +137,4 @@ pub fn solution_row(standing: &Standing, name_width: usize) -> String {
         verdict_cell(*verdict, 7)
     );
     with_remark(row, &message)
-}
-
-fn group_title(group: &str) -> String {
-    clip(&escape(group.strip_prefix("secret/").unwrap_or(group)), 16)
-}
-
-fn group_width(group: &str) -> usize {
-    group_title(group).chars().count().max(7)
-}
-
-pub fn grid_header(groups: &[String], name_width: usize) -> String {
-    let titles: String = groups
-        .iter()
-        .map(|group| format!("{:width$} ", group_title(group), width = group_width(group)))
-        .collect();
-    paint(
-        DIM,
-        format!("{:name_width$}  {titles}{:8} {:>9}  label", "submission", "overall", "slowest"),
-    )
-}
-
-pub fn grid_row(
-    standing: &Standing,
-    check: &LabelCheck,
-    groups: &[String],
-    name_width: usize,
-) -> String {
-    let cell =
-        |(verdict, score): (Option<Verdict>, Option<f64>), width: usize| match verdict.zip(score) {
-            Some((verdict, score)) if verdict == Verdict::Accepted || score != 0.0 => paint(
-                verdict_style(verdict),
-                format!("{:width$}", format!("{verdict} {}", figure(score))),
-            ),
-            _ => verdict_cell(verdict, width),
-        };
-    let grades = check.groups.iter().copied().chain(std::iter::repeat(None));
-    let grades =
-        grades.map(|grade| grade.map_or((None, None), |grade| (Some(grade.verdict), grade.score)));
-    let cells: String = groups
-        .iter()
-        .zip(grades)
-        .map(|(group, grade)| cell(grade, group_width(group)) + " ")
-        .collect();
-    let label = match check.matches {
-        Some(true) => paint(GOOD, "earned"),
-        Some(false) => paint(BAD, "MISSED"),
-        None if check.expected.is_empty() && standing.verdict.is_some() => paint(DIM, "none"),
-        None => paint(ODD, "skipped"),
-    };
-    let slowest = if standing.cases > 0 {
-        format!("{} ms", standing.slowest.as_millis())
-    } else {
-        String::new()
-    };
-    format!(
-        "{:name_width$}  {cells}{} {slowest:>9}  {label}",
-        escape(&standing.solution),
-        cell((standing.verdict, standing.score), 8)
-    )
 }

@@ -4,15 +4,15 @@ use std::io::Write;
 
 use super::comparison::Comparison;
 use super::console::{
-    self, BOLD, DIM, ODD, Progress, dialogue_line, paint, verdict_style, write_line,
+    self, BOLD, DIM, ODD, Progress, Remark, dialogue_line, paint, verdict_style, write_line,
 };
 use super::failure::{details, explain, headline, indent, whereabouts};
+use super::grid::Grid;
 use super::spread::Spread;
 use super::{side_by_side, table};
 use crate::error::Result;
 use crate::kit::verdict::Verdict;
 use crate::model::event::{Event, Plan, Record, Sink, Standing, StressSummary, Summary, Task};
-use crate::model::label::Breach;
 use crate::text::{count, escape, escape_lines, figure, seconds};
 
 /// With more cases than this, only failures get a row.
@@ -178,10 +178,8 @@ impl<W: Write> Terminal<W> {
         let message = escape_lines(standing.message());
         match (&standing.label, plan.task) {
             (Some(check), _) => {
-                let (header, row) = (
-                    table::grid_header(&plan.groups, width),
-                    table::grid_row(standing, check, &plan.groups, width),
-                );
+                let grid = Grid::new(&plan.groups, width);
+                let (header, row) = (grid.header(), grid.row(standing, check));
                 if check.matches.is_none()
                     && (standing.verdict.is_none() || !check.expected.is_empty())
                 {
@@ -192,12 +190,7 @@ impl<W: Write> Terminal<W> {
                     ));
                 } else if !check.breaches.is_empty() {
                     let reasons = indent(&escape_lines(standing.breaches().join("\n")), 2);
-                    let cited: Vec<&str> = check.breaches.iter().filter_map(Breach::case).collect();
-                    let culprit = failures
-                        .iter()
-                        .rfind(|failure| cited.contains(&&*failure.case))
-                        .or(failures.first());
-                    let files = culprit.map(whereabouts).unwrap_or_default();
+                    let files = check.culprit.as_deref().map(whereabouts).unwrap_or_default();
                     self.explanations.push(format!(
                         "{name} misses its label, {}:\n{reasons}\n{files}",
                         escape(&check.expected)
@@ -262,7 +255,13 @@ impl<W: Write> Terminal<W> {
         };
         let score =
             summary.score.map(|score| format!(", score {}", figure(score))).unwrap_or_default();
-        self.say(format!("\n{verdict}: {}{score}", escape_lines(summary.message())))
+        let mut warned = String::new();
+        if !summary.warnings.is_empty() {
+            self.say(String::new())?;
+            summary.warnings.iter().for_each(|own| console::remark(Remark::Warning, own));
+            warned = format!(", with {}", count(summary.warnings.len(), "warning"));
+        }
+        self.say(format!("\n{verdict}: {}{score}{warned}", escape_lines(summary.message())))
     }
 }
 

@@ -11,7 +11,7 @@ use crate::model::cause::{
 use crate::model::dialect::Dialect;
 use crate::model::event::{Conclusion, CutShort, Setback, Shrinking, Standing, Summary};
 use crate::model::finding::{Advice, Finding, FlushAdvice};
-use crate::model::label::{Breach, Classes};
+use crate::model::label::{Breach, BreachKind, Classes};
 use crate::model::outcome::Unit;
 use crate::os::{CrashKind, Resource, Status};
 use crate::text::{clip, count, figure, seconds};
@@ -383,67 +383,66 @@ fn deadlock(kind: &Deadlock, flush_advice: Option<&FlushAdvice>) -> String {
 
 impl Display for Breach {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let scope = |within: &Option<String>| {
-            within.as_ref().map(|within| format!(" in {within}")).unwrap_or_default()
-        };
+        let within = self.within.as_ref().map(|own| format!(" in {own}")).unwrap_or_default();
         let names = |classes: &Classes| {
             let verdicts = classes.iter().filter_map(|class| class.first());
             verdicts.map(Verdict::to_string).collect::<Vec<_>>().join(" or ")
         };
-        match self {
-            Self::Error(error) => error.fmt(f),
-            Self::JudgeFailed { case, cause } => write!(f, "the judge failed on {case}: {cause}"),
-            Self::NoSuchCases { within } => {
-                write!(f, "its label names cases{}, but there are none", scope(within))
+        let (case, got, cause) =
+            self.case.as_ref().map_or_else(Default::default, |(name, cause)| {
+                let score = cause.score().map(|own| format!(" with {}", figure(own.value)));
+                let got = format!("{}{}", cause.verdict(), score.unwrap_or_default());
+                (name.as_str(), got, cause.to_string())
+            });
+        let cited = self.case.as_ref().map(|_| format!("; {case} got {got}: {cause}"));
+        let cited = cited.unwrap_or_default();
+        match &self.kind {
+            BreachKind::Error(error) => error.fmt(f),
+            BreachKind::JudgeFailed => write!(f, "the judge failed on {case}: {cause}"),
+            BreachKind::NoSuchCases => {
+                write!(f, "its label names cases{within}, but there are none")
             }
-            Self::NotPermitted { case, cause, permitted, within } => {
-                let (verdict, permitted, within) =
-                    (cause.verdict(), names(permitted), scope(within));
-                write!(
-                    f,
-                    "{case} got {verdict}, but only {permitted} is permitted{within}: {cause}"
-                )
+            BreachKind::NotPermitted(permitted) => {
+                let permitted = names(permitted);
+                write!(f, "{case} got {got}, but only {permitted} is permitted{within}: {cause}")
             }
-            Self::Missing { required, within } => {
-                write!(f, "no case{} got {}", scope(within), names(required))
+            BreachKind::ShortOfPoints => {
+                write!(f, "{case} must get all its points{within}, but got {got}: {cause}")
             }
-            Self::NoMessage { message, within } => {
-                write!(f, "no judge message{} holds `{message}`", scope(within))
+            BreachKind::Locked { group, requires } => {
+                write!(f, "{group} must be accepted, but it requires {requires}{cited}")
             }
-            Self::WrongWorstCase { label, subtask, case, cause, has_others } => {
-                let score = cause
-                    .score()
-                    .map(|own| format!(" with {}", figure(own.value)))
-                    .unwrap_or_default();
+            BreachKind::Missing(required) => write!(f, "no case{within} got {}", names(required)),
+            BreachKind::NoMessage(message) => {
+                write!(f, "no judge message{within} holds `{message}`")
+            }
+            BreachKind::WrongWorstCase { label, subtask, has_others } => {
                 let start = if *has_others {
                     format!("no subtask is {label}; in {subtask},")
                 } else {
                     format!("{subtask} is not {label}:")
                 };
-                write!(f, "{start} the worst case is {case}, {}{score}: {cause}", cause.verdict())
+                write!(f, "{start} the worst case is {case}, {got}: {cause}")
             }
-            Self::NotAcceptedOverall(verdict) => {
-                write!(f, "the overall verdict is {verdict}, not AC")
+            BreachKind::WrongOverall { verdict, wanted } => {
+                write!(f, "the overall verdict is {verdict}, not {}{cited}", names(wanted))
             }
-            Self::FullScore(score) => write!(f, "it has the full score of {}", figure(*score)),
-            Self::ShortOfFullScore { score, full } => {
-                write!(f, "its score is {}, not the full {}", figure(*score), figure(*full))
+            BreachKind::FullScore => f.write_str("it is accepted in full"),
+            BreachKind::ShortOfFullScore { score, full } => {
+                write!(f, "its score is {}, not the full {}{cited}", figure(*score), figure(*full))
             }
-            Self::ProblemIsUnscored => {
+            BreachKind::ProblemIsUnscored => {
                 f.write_str("its label asks for a score, but the problem has none")
             }
-            Self::ScopeIsUnscored => {
+            BreachKind::ScopeIsUnscored => {
                 f.write_str("its label asks for the score of something that is no scored group")
             }
-            Self::ScoreOutOfRange { group, score, least, most } => {
-                let name = group.as_deref().unwrap_or("the whole problem");
-                write!(
-                    f,
-                    "its score on {name} is {}; expected {}",
-                    figure(*score),
-                    figure(*least)
-                )?;
-                if least == most { Ok(()) } else { write!(f, " to {}", figure(*most)) }
+            BreachKind::WrongScore { group, score, wanted, is_range } => {
+                let name = if group.is_empty() { "the whole problem" } else { group };
+                let (score, [least, most]) = (figure(*score), wanted.map(figure));
+                let wanted = if least == most { least } else { format!("{least} to {most}") };
+                let source = if *is_range { "its `range` allows" } else { "expected" };
+                write!(f, "its score on {name} is {score}; {source} {wanted}{cited}")
             }
         }
     }

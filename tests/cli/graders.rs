@@ -17,6 +17,19 @@ fn graded() -> Place {
 }
 
 #[test]
+fn a_checker_that_prints_wa_rejects_and_a_judge_needs_only_its_shebang() {
+    let place = Place::with(&[
+        ("judge", "#!/bin/sh\nread reply; echo $reply > \"$2\""),
+        ("scorer.sh", "grep -q 1 \"$2\" && echo AC || echo WA"),
+    ]);
+    for (reply, verdict) in [(1, "AC"), (2, "WA")] {
+        let call =
+            format!("run judge --dialect compare --checker scorer.sh --json -- echo {reply}");
+        place.run(&call).rules(verdict, "the checker");
+    }
+}
+
+#[test]
 fn a_grader_is_built_with_the_solution_and_its_output_is_compared() {
     needs!("gcc");
     let (place, call) = (graded(), "run g/judge.c --dialect grader --json");

@@ -2,10 +2,10 @@
 
 use crate::support::{Place, as_saved, needs};
 
-const MODERN: &str = "problem_format_version: 2025-09\nlimits:\n  time_limit: 0.5\n";
-const VALIDATOR: &str = "cat \"$1\"; read reply; [ \"$reply\" = \"$(cat \"$1\")\" ] && exit 42; echo \"got $reply\" > \"$3\"judgemessage.txt; exit 43";
+pub const MODERN: &str = "problem_format_version: 2025-09\nlimits:\n  time_limit: 0.5\n";
+pub const VALIDATOR: &str = "cat \"$1\"; read reply; [ \"$reply\" = \"$(cat \"$1\")\" ] && exit 42; echo \"got $reply\" > \"$3\"judgemessage.txt; exit 43";
 pub const ECHO: &str = "read n; echo $n";
-const SMALL_ONLY: &str = "read n; echo $((n < 10 ? n : 0))";
+pub const SMALL_ONLY: &str = "read n; echo $((n < 10 ? n : 0))";
 
 pub fn package(yaml: &str, files: &[(&str, &str)]) -> Place {
     let place = Place::new();
@@ -33,7 +33,7 @@ fn labels_are_checked_by_the_rules_of_each_version() {
         (".timelimit", "0.5"),
         ("submissions/accepted/small.sh", SMALL_ONLY),
         ("submissions/accepted/x.hs", ""),
-        ("submissions/run_time_error/mixed.sh", "read n; [ $n = 50 ] && exit 1; echo 0"),
+        ("submissions/run_time_error/mixed.sh", "read n; [ $n = 1 ] && exit 1; echo 0"),
         ("submissions/time_limit_exceeded/idle.sh", "read n; read m"),
         ("submissions/unknown/a.sh", ""),
         ("submissions/unknown/tagged.sh", "# @EXPECTED_RESULTS@: WRONG-ANSWER\n"),
@@ -50,7 +50,7 @@ fn labels_are_checked_by_the_rules_of_each_version() {
             "accepted/echo.sh AC true",
             "accepted/small.sh WA false",
             "accepted/x.hs null null",
-            &format!("run_time_error/mixed.sh WA {mixed}"),
+            &format!("run_time_error/mixed.sh RE {mixed}"),
             "time_limit_exceeded/idle.sh ILE true",
             "unknown/a.sh null null",
             "unknown/tagged.sh WA true",
@@ -60,11 +60,7 @@ fn labels_are_checked_by_the_rules_of_each_version() {
             place.run("verify p --json").exits(1).labels(),
             expected.map(|row| format!("{row} null"))
         );
-        let shown = place
-            .run("verify p")
-            .says("b/deep")
-            .says("secret/b/deep/50 got WA, but only AC is permitted: got 0")
-            .says("2 skipped");
+        let shown = place.run("verify p").says("secret/b/deep/50 got WA").says("2 skipped");
         let repeat =
             shown.stdout.lines().find_map(|line| line.trim().strip_prefix("repeat")).unwrap();
         place.shell(repeat).exits(1).says("WA on secret/b/deep/50");
@@ -169,12 +165,12 @@ fn legacy_groups_are_graded_and_identical_cases_run_once() {
         "p/submissions/accepted/echo.sh",
         format!("echo >> '{}'; {ECHO}", place.path("runs").display()),
     );
-    let ran = place.run("verify p --json").exits(1);
+    let ran = place.run("verify p --json").exits(0).says("full.sh: it is accepted in full");
     assert_eq!(
         ran.labels(),
         [
             "accepted/echo.sh AC true 100.0",
-            "partially_accepted/full.sh AC false 100.0",
+            "partially_accepted/full.sh AC true 100.0",
             "partially_accepted/small.sh AC true 30.0"
         ]
     );
@@ -300,4 +296,144 @@ fn stress_repeats_a_failure_under_the_derived_time_limit() {
     place.write("gen.sh", "echo 7");
     let record = place.run("stress p -g gen.sh --json -- echo 8").rules("WA", "");
     assert!(record["repeat"].as_str().unwrap().contains("--time-limit 1 "), "{record}");
+}
+
+#[test]
+fn a_case_of_the_users_keeps_the_packages_arguments() {
+    let files = [
+        ("output_validators/judge/judge.sh", "shift 3; read line; echo \"$*\" >&2; exit 43"),
+        ("data/secret/a/testdata.yaml", "output_validator_flags: {name: judge, flags: small}"),
+        ("data/secret/a/1.in", "1"),
+        ("data/secret/b/testdata.yaml", "output_validator_flags: large"),
+        ("data/secret/b/1.in", "1"),
+        (".timelimit", "1"),
+    ];
+    let place = package("validation: custom interactive\nvalidator_flags: strict", &files);
+    place.write("own.in", "7");
+    place.write("gen.sh", "echo 7");
+    let table = [
+        ("run p -i p/data/secret/a/1.in", "strict small"),
+        ("run p -i own.in", "strict large"),
+        ("run p -i own.in --judge-arg more", "strict large more"),
+        ("run p -i own.in --judge-arg strict --judge-arg small", "strict small"),
+        ("run p -g gen.sh", "strict large"),
+        ("stress p -g gen.sh", "strict large"),
+    ];
+    for (call, arguments) in table {
+        let record = place.run(&format!("{call} --json -- true")).rules("WA", "");
+        assert_eq!(record["message"], arguments, "{call}");
+    }
+    place.run("run p -i own.in -- true").says("gets those of secret/b/1 (`strict large`)");
+    place.shell("echo 1 | colloq play p -i own.in").says("strict large");
+    place.shell("rm -r p/data; colloq run p -i own.in --json -- true").rules("WA", "strict");
+}
+
+#[test]
+fn cases_that_are_not_generated_are_never_verified() {
+    let listing = "data:\n  secret:\n    data:\n      - a: gen 1\n      - b: {generate: gen 2}\n";
+    let table: [(&[(&str, &str)], &str); 5] = [
+        (&[("generators/generators.yaml", "data: {}")], "`bt generate`"),
+        (
+            &[("generators/generators.yaml", listing), ("data/secret/a.in", "1")],
+            "1 case of at least 2",
+        ),
+        (&[("data/gen_tree.py", ""), ("data/generator.sh", "")], "data/generator.sh"),
+        (
+            &[
+                ("data/gen.sh", ""),
+                ("data/secret/a/1.in", "1"),
+                ("data/secret/b/testdata.yaml", ""),
+            ],
+            "data/secret/b is missing its cases",
+        ),
+        (&[("generators/generators.yaml", "data: [")], "generators/generators.yaml"),
+    ];
+    for (files, words) in table {
+        let place = package("validation: custom interactive\nlimits: {time_limit: 1}", files);
+        place.run("verify p").refuses(words);
+        let ran = place.run("run p p/submissions/accepted/echo.sh --json").exits(0);
+        assert!(ran.last("summary")["warnings"][0].as_str().unwrap().contains(words));
+    }
+    let files = [
+        ("generators/generators.yaml", listing),
+        ("data/secret/a.in", "1"),
+        ("data/secret/b.in", "2"),
+    ];
+    let place = package("validation: custom interactive", &files);
+    place.run("verify p").exits(0);
+    let pointer =
+        format!("version https://git-lfs.github.com/spec/v1\noid sha256:{:064}\nsize 12\n", 0);
+    place.write("p/data/secret/b.in", pointer);
+    place.run("verify p").refuses("git lfs pull");
+}
+
+#[test]
+fn programs_get_the_languages_of_an_icpc_judge() {
+    needs!("g++", "pypy3", "python3");
+    let echo = "int main() { int n; std::cin >> n; std::cout << n << std::endl; }";
+    let (new, old) = (
+        format!(
+            "#include <iostream>\nauto size = 1uz;\nstatic_assert(__cplusplus > 202002);\n{echo}"
+        ),
+        format!("#include <iostream>\nint concept;\n{echo}"),
+    );
+    let files = [
+        ("submissions/accepted/new.cpp", &*new),
+        ("submissions/accepted/old.cpp", &*old),
+        ("submissions/accepted/pypy.py", "import __pypy__\nprint(input())"),
+        ("submissions/accepted/c_module.py", "import _tracemalloc\nprint(input())"),
+        ("submissions/accepted/two.py", "print raw_input()"),
+        ("submissions/accepted/mixed/helper.py", "raise SystemExit(1)"),
+        ("submissions/accepted/mixed/main.cpp", &*old),
+        ("submissions/accepted/mixed/main (copy).cpp", &*old),
+        ("submissions/accepted/a.cob", "IDENTIFICATION DIVISION."),
+        ("submissions/accepted/echo (copy).sh", "exit 1"),
+    ];
+    let place = package("validation: custom interactive\nlimits: {time_limit: 9}", &files);
+    place.shell("chmod -R 777 p; cd p; python3 -m zipfile -c ../p.kpp *").exits(0);
+    // The second time, the choice of a standard comes from the cache.
+    for _ in 0..2 {
+        let ran = place.run("verify p.kpp").exits(0).says("6 of 6 labels earned, 2 skipped");
+        let ran = ran.says("old.cpp does not build as cpp2").says("so it is cpp17");
+        let ran = ran.says("(no module _tracemalloc), so it is python").says("this is Python 2");
+        assert!(!ran.says("echo (copy).sh is ignored").stderr.contains("new.cpp"));
+    }
+    let pypy = "run p p/submissions/accepted/pypy.py";
+    place.run(pypy).exits(0);
+    place.run(&format!("{pypy} --lang python")).exits(1);
+    place.write("colloq.toml", "[languages.pypy]\ncompiler = 'absent-pypy'");
+    place.run(pypy).exits(1).says("asks for PyPy, which is not installed");
+    place.write("typo.cpp", "int main() { return nothing; }");
+    place.run("run p typo.cpp").exits(1).says("nothing");
+}
+
+#[test]
+fn a_constant_is_not_searched_for_further_constants() {
+    let yaml = format!("{MODERN}type: interactive\nconstants: {{a: '{{{{b}}}}', b: x}}");
+    let place =
+        package(&yaml, &[("output_validator/judge.sh", "read n; echo '{{a}}{{c}}' >&2; exit 43")]);
+    place.run("run p --json -- true").rules("WA", "{{b}}{{c}}");
+}
+
+#[test]
+fn a_refusal_says_what_to_type_instead() {
+    needs!("python3");
+    let judge = "import sys\nassert sys.argv[1:] == ['0'], 'JUDGE_ERROR!'\ninput()";
+    let place = Place::with(&[
+        ("jam/problem.yaml", "validation: custom interactive"),
+        ("jam/output_validators/validator/judge.py", judge),
+        ("dj/domjudge-problem.ini", "timelimit = 1"),
+        ("dj/data/secret/1.in", "1"),
+        ("judge.sh", VALIDATOR),
+        ("my.sh", ECHO),
+        ("first.sh", "echo 1"),
+    ]);
+    for (folder, solution) in [("jam", "first.sh"), ("dj", "my.sh")] {
+        let said = place.run(&format!("verify {folder}")).exits(2).stderr;
+        let call = said.split('`').find(|part| part.starts_with("colloq run")).unwrap();
+        place.shell(&call.replace("INTERACTOR", "judge.sh").replace("SOLUTION", solution)).exits(0);
+    }
+    place
+        .shell("python3 -m zipfile -c dj.zip dj; colloq verify dj.zip")
+        .refuses("unzip it, and type");
 }

@@ -1,7 +1,7 @@
 //! Small Polygon packages. The interactor copies the reply to TOUT, and the checker judges it.
 
 use crate::icpc::ECHO;
-use crate::support::Place;
+use crate::support::{Place, needs};
 
 const XML: &str = r#"<?xml version="1.0" encoding="utf-8"?>
 <problem><judging RUNS><testset name="tests">
@@ -97,4 +97,88 @@ fn a_checkers_fault_quotes_no_file_of_the_users() {
             .stdout
             .contains("private")
     );
+}
+
+fn edit(place: &Place, from: &str, to: &str) {
+    let text = place.read("p/problem.xml");
+    assert!(text.contains(from), "{from}");
+    place.write("p/problem.xml", text.replace(from, to));
+}
+
+#[test]
+fn partial_points_fail_a_tag_and_lock_the_groups_that_depend_on_them() {
+    let check = |right, wrong| {
+        format!("cmp -s \"$2\" \"$3\" && x={right} || x={wrong}; echo points $x >&2; exit 7")
+    };
+    let place = package(r#"treat-points-from-checker-as-percent="true""#, "");
+    place.write("p/files/check.sh", check(100, 40));
+    edit(&place, "time-limit-exceeded", "accepted");
+    let ran = place
+        .run("verify p --json")
+        .exits(1)
+        .says("01 must get all its points, but got AC with 40");
+    let expected = ["main.sh AC true 60.0", "small.sh AC true 30.0", "big.sh AC false 4.0"];
+    assert_eq!(ran.labels()[..3], expected.map(|row| format!("solutions/{row}")));
+
+    let place = package("", "");
+    place.write("p/files/check.sh", check(20, 5));
+    place.run("verify p").exits(1).says("03 must get all its points, but got AC with 20");
+}
+
+#[test]
+fn a_tag_may_be_for_one_group() {
+    let tags = |a, b| {
+        format!(
+            r#"<extra-tags><extra-tag group="a" tag="{a}"/><extra-tag group="b" tag="{b}"/></extra-tags>"#
+        )
+    };
+    for (a, b, miss) in [
+        ("accepted", "wrong-answer", ""),
+        ("wrong-answer", "rejected", "no case in group a got WA"),
+        ("accepted", "accepted", "03 got WA, but only AC is permitted in group b: differs"),
+    ] {
+        let place = package("", "");
+        edit(&place, r#"small.sh"/>"#, &format!(r#"small.sh"/>{}"#, tags(a, b)));
+        let record = &place.run("verify p --json").records("solution")[1];
+        assert_eq!(record["matches"], miss.is_empty());
+        assert!(record["message"].as_str().unwrap().contains(miss), "{record}");
+    }
+}
+
+#[test]
+fn generators_get_their_words_and_their_tests_are_never_stale() {
+    needs!("python3");
+    let place = package("", "");
+    edit(&place, "gen.sh", "gen.py");
+    edit(&place, "gen 2", r"gen #. it's a\b &quot;c d&quot;");
+    place.write(
+        "p/files/gen.py",
+        "import sys\nfrom lib import word\nprint(word.WORD, *sys.argv[1:], sep='|')",
+    );
+    for word in ["old", "new"] {
+        place.write("p/files/lib/word.py", format!("WORD = '{word}'"));
+        place.run("run p --case 02 -v -- true").says(&format!(r"< {word}|#.|it's|a\b|c d"));
+    }
+}
+
+#[test]
+fn solutions_are_built_as_they_are_declared_and_inputs_are_validated() {
+    needs!("g++", "pypy3");
+    let place = package("", "");
+    edit(&place, r#"small.sh"/>"#, r#"a.cpp" type="cpp.msys2-mingw64-9-g++17"/>"#);
+    edit(&place, r#"big.sh"/>"#, r#"b.py" type="python.pypy3-64"/>"#);
+    edit(&place, "time-limit-exceeded", "accepted");
+    edit(
+        &place,
+        "<checker>",
+        r#"<validators><validator><source path="files/v.sh"/></validator></validators><checker>"#,
+    );
+    place.write("p/files/v.sh", "read n; [ $n -lt 10 ] || { echo $* >&2; exit 3; }");
+    place.write("p/solutions/a.cpp", "static_assert(__cplusplus == 201703); int main() {}");
+    place.write("p/solutions/b.py", "import __pypy__\nprint(input())");
+    let ran = place.run("verify p").exits(0).says("3 of 3");
+    ran.says(
+        "v.sh finds 1 case invalid (03); on 03, it exited with status 3: --testset tests --group b",
+    );
+    place.run("run p p/solutions/a.cpp --json").rules("WA", "differs");
 }

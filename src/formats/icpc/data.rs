@@ -1,121 +1,104 @@
-//! The `data` folder: cases, groups, and the settings that they inherit.
+//! The `data` folder: its cases and groups.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-use serde_json::Value;
-
-use super::yaml::{Version, Words, yaml};
+use super::settings::{self, ProblemGrading, Settings};
+use super::slips::Slips;
+use super::yaml::{Version, yaml};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::formats::metadata::unsupported;
 use crate::model::case::{Case, Input};
-use crate::model::group::{Aggregation, DEFAULT_GRADER_FLAGS, Grading, Group, Member, Policy};
+use crate::model::group::{Aggregation, Group, Member, Policy};
+use crate::text::{count, some_of};
 
 /// Also what stops a link that leads back to its own folder.
 const DEEPEST: usize = 16;
 const MOST_ENTRIES: usize = 300_000;
 
-/// `testdata.yaml`, `test_group.yaml` or a case's own file.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
-struct GroupFile {
-    #[serde(alias = "output_validator_flags")]
-    output_validator_args: Option<Words>,
-    args: Option<Words>,
-    on_reject: Option<String>,
-    grading: Option<String>,
-    grader_flags: Option<Words>,
-    accept_score: Option<f64>,
-    reject_score: Option<f64>,
-    range: Option<Words>,
-    max_score: Option<Value>,
-    score_aggregation: Option<String>,
-    require_pass: Words,
-    scoring: Option<Value>,
-    static_validation_score: Option<Value>,
-}
-
-impl GroupFile {
-    /// The keys of 2025-09's scoring are not inherited.
-    fn under(self, parent: &Self) -> Self {
-        let parent = parent.clone();
-        Self {
-            output_validator_args: self.output_validator_args.or(parent.output_validator_args),
-            args: self.args.or(parent.args),
-            on_reject: self.on_reject.or(parent.on_reject),
-            grading: self.grading.or(parent.grading),
-            grader_flags: self.grader_flags.or(parent.grader_flags),
-            accept_score: self.accept_score.or(parent.accept_score),
-            reject_score: self.reject_score.or(parent.reject_score),
-            range: self.range.or(parent.range),
-            ..self
-        }
-    }
-
-    fn has_legacy_grading(&self) -> bool {
-        self.grading.is_some()
-            || self.grader_flags.is_some()
-            || self.accept_score.is_some()
-            || self.range.is_some()
-    }
-}
-
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
     pub version: Version,
     pub is_scoring: bool,
-    pub minimises: bool,
+    pub grading: &'a ProblemGrading,
     pub constants: &'a BTreeMap<String, String>,
+    pub validator: &'a Path,
     /// The validator's first arguments.
     pub flags: &'a [String],
+    pub input_validators: &'a [PathBuf],
 }
 
-#[derive(Default)]
-struct Found {
-    cases: Vec<Case>,
+pub struct Data<'a> {
+    /// The version whose rules it follows.
+    pub version: Version,
+    pub cases: Vec<Case>,
+    pub root: Group,
+    /// By input validator, and then by case.
+    pub validator_arguments: Vec<Vec<Vec<OsString>>>,
+    /// One with the arguments that `secret` itself has.
+    pub secret_case: Case,
+    /// The first place where a secret case should be, and is not.
+    pub gap: Option<String>,
+    /// Why a file that is named as a case is none.
+    pub unreadable: Option<Error>,
+    pub slips: Slips<'a>,
     entries: usize,
     met_legacy_grading: bool,
 }
 
 impl Reader<'_> {
-    pub fn read(self, data: &Path) -> Result<(Vec<Case>, Group)> {
-        let mut found = Found::default();
-        let mut root = if data.is_dir() {
-            self.group(data, "", &GroupFile::default(), &mut found)?.0
-        } else {
-            Group::default()
+    pub fn read<'a>(self, folder: &Path, slips: &Slips<'a>) -> Result<Data<'a>> {
+        let mut data = Data {
+            version: self.version,
+            cases: Vec::new(),
+            root: Group::default(),
+            validator_arguments: vec![Vec::new(); self.input_validators.len()],
+            secret_case: self.arguments(&Settings::default()),
+            gap: None,
+            unreadable: None,
+            slips: slips.clone(),
+            entries: 0,
+            met_legacy_grading: false,
         };
-        if self.version != Version::Legacy && found.met_legacy_grading && self.is_scoring {
+        data.root = self.group(folder, "", &Settings::default(), &mut data)?.0;
+        if self.version != Version::Legacy && data.met_legacy_grading && self.is_scoring {
             // The draft was used with the old graders for years.
             return match self.version {
-                Version::Draft2023 => Self { version: Version::Legacy, ..self }.read(data),
+                Version::Draft2023 => Self { version: Version::Legacy, ..self }.read(folder, slips),
                 _ => Err(unsupported(
-                    data,
+                    folder,
                     "legacy grading (`grader_flags`, `accept_score`, `range`) in a 2025-09 package",
                 )),
             };
         }
-        if found.cases.is_empty() {
-            let hint = if data.with_file_name("generators").exists() {
-                "; run its generators first"
-            } else {
-                ""
-            };
-            return Err(Error::in_file(
-                data,
-                format!("there is no case (NAME.in) in sample/ or secret/{hint}"),
+        let secret = data.root.all().into_iter().find(|group| group.name == "secret");
+        if let Some(secret) = secret.filter(|_| data.gap.is_none()) {
+            check_maxima(secret, self.version).map_err(|cause| Error::in_file(folder, cause))?;
+            check_requirements(&data.root, folder, &mut data.slips)?;
+        }
+        let secret_score = secret.map(Group::full_score);
+        if let (Policy::Points { full, .. }, Some(score)) = (&mut data.root.policy, secret_score) {
+            *full = score;
+        }
+        let unanswered = data.cases.iter().filter(|case| case.answer.is_none());
+        let unanswered: Vec<&str> = unanswered.map(|case| &*case.name).collect();
+        if !unanswered.is_empty() {
+            data.slips.warnings.push(format!(
+                "the .ans file is missing for {} ({}); the validator gets an empty one, but other systems skip or refuse such a case",
+                count(unanswered.len(), "case"),
+                some_of(&unanswered)
             ));
         }
-        if let Policy::Points { full, .. } = &mut root.policy
-            && let Some(Member::Group(Group {
-                policy: Policy::Points { full: secret, .. }, ..
-            })) = root.members.last()
-        {
-            *full = *secret;
-        }
-        Ok((found.cases, root))
+        Ok(data)
+    }
+
+    fn settings(&self, path: &Path, slips: &mut Slips<'_>) -> Result<Settings> {
+        let own: Settings = yaml(path, self.constants)?;
+        own.refuse_unsupported(path)?;
+        slips.check_keys(path, &own.others, settings::KEYS);
+        Ok(own)
     }
 
     /// Also tells whether the folder has settings of its own.
@@ -123,21 +106,27 @@ impl Reader<'_> {
         &self,
         folder: &Path,
         name: &str,
-        parent: &GroupFile,
-        found: &mut Found,
+        parent: &Settings,
+        data: &mut Data<'_>,
     ) -> Result<(Group, bool)> {
-        let path = ["test_group.yaml", "testdata.yaml"]
-            .map(|name| folder.join(name))
-            .into_iter()
-            .find(|path| path.exists());
-        let own: GroupFile =
-            path.as_ref().map(|path| yaml(path, self.constants)).transpose()?.unwrap_or_default();
-        found.met_legacy_grading |= own.has_legacy_grading();
-        let settings = own.under(parent);
-        let policy = self.policy(name, &settings, path.as_deref().unwrap_or(folder))?;
-        let mut entries = files::list(folder)?;
-        found.entries += entries.len();
-        if name.matches('/').count() >= DEEPEST || found.entries > MOST_ENTRIES {
+        let paths = ["test_group.yaml", "testdata.yaml"].map(|name| folder.join(name));
+        let path = paths.iter().find(|path| path.exists());
+        let own = self.settings(path.unwrap_or(&paths[0]), &mut data.slips)?;
+        data.met_legacy_grading |= own.has_legacy_grading();
+        let (settings, shown) = (own.under(parent), path.map_or(folder, PathBuf::as_path));
+        let policy = match self.version {
+            Version::Legacy => {
+                settings.legacy_policy(name, self.grading, self.is_scoring, shown)?
+            }
+            _ if !self.is_scoring || name.starts_with("sample") => Policy::Unscored,
+            _ => settings.points_policy(name, shown)?,
+        };
+        if name.is_empty() || name == "secret" {
+            data.secret_case = self.arguments(&settings);
+        }
+        let mut entries = data.slips.list(folder)?;
+        data.entries += entries.len();
+        if name.matches('/').count() >= DEEPEST || data.entries > MOST_ENTRIES {
             return Err(Error::in_file(
                 folder,
                 format!(
@@ -145,9 +134,10 @@ impl Reader<'_> {
                 ),
             ));
         }
-        // The order is that of the names without `.in`.
+        // problemtools goes by the names of the answer files, and the later versions by the cases'.
+        let ending = if self.version == Version::Legacy { "ans" } else { "" };
         entries.sort_by_cached_key(|entry| {
-            if entry.is_dir() { entry.clone() } else { entry.with_extension("") }
+            if entry.is_dir() { entry.clone() } else { entry.with_extension(ending) }
         });
         let mut members = Vec::new();
         for entry in entries {
@@ -159,7 +149,7 @@ impl Reader<'_> {
                 {
                     continue;
                 }
-                let (group, has_settings) = self.group(&entry, &inner, &settings, found)?;
+                let (group, has_settings) = self.group(&entry, &inner, &settings, data)?;
                 // In 2025-09 a folder without settings only holds cases of the group above it.
                 let is_scored_above =
                     matches!(policy, Policy::Points { .. }) && !name.is_empty() && !has_settings;
@@ -167,111 +157,111 @@ impl Reader<'_> {
                     members.extend(group.members);
                 } else if !group.members.is_empty() {
                     members.push(Member::Group(group));
+                } else if has_settings && inner.starts_with("secret/") {
+                    data.gap.get_or_insert(format!("data/{inner}"));
                 }
             } else if files::has_extension(&entry, "in") && !name.is_empty() {
-                members.push(Member::Case(found.cases.len()));
-                found.cases.push(self.case(&entry, inside(files::stem_of(&entry)), &settings)?);
+                if let Some(cause) = why_no_case(&entry) {
+                    data.gap.get_or_insert_with(|| format!("data/{name}"));
+                    data.unreadable.get_or_insert_with(|| Error::in_file(&entry, cause));
+                    continue;
+                }
+                members.push(Member::Case(data.cases.len()));
+                self.add_case(&entry, inside(files::stem_of(&entry)), &settings, data)?;
             }
         }
         Ok((Group { name: name.to_owned(), members, policy }, path.is_some()))
     }
 
-    fn case(&self, input: &Path, name: String, group: &GroupFile) -> Result<Case> {
-        if !input.is_file() {
-            return Err(Error::in_file(input, "this is no file, or a link that leads nowhere"));
+    /// A case with nothing but the arguments of these settings.
+    fn arguments(&self, settings: &Settings) -> Case {
+        let own = settings.output_validator_args.iter().flat_map(|own| own.of(self.validator));
+        Case {
+            judge_arguments: self.flags.iter().chain(own).map(Into::into).collect(),
+            solution_arguments: settings
+                .args
+                .iter()
+                .flat_map(|own| &own.0)
+                .map(Into::into)
+                .collect(),
+            ..Case::default()
         }
-        let own: GroupFile = if self.version == Version::Legacy {
-            GroupFile::default()
-        } else {
-            yaml(&input.with_extension("yaml"), self.constants)?
+    }
+
+    fn add_case(
+        &self,
+        input: &Path,
+        name: String,
+        group: &Settings,
+        data: &mut Data<'_>,
+    ) -> Result<()> {
+        let settings = match self.version {
+            Version::Legacy => group.clone(),
+            _ => self.settings(&input.with_extension("yaml"), &mut data.slips)?.under(group),
         };
-        let GroupFile { output_validator_args, args, .. } = own.under(group);
-        Ok(Case {
+        let case = Case {
             name,
             input: Input::Exact(input.to_owned()),
             answer: Some(input.with_extension("ans")).filter(|answer| answer.is_file()),
-            judge_arguments: self
-                .flags
-                .iter()
-                .chain(&output_validator_args.unwrap_or_default().0)
-                .map(Into::into)
-                .collect(),
-            solution_arguments: args.unwrap_or_default().0.into_iter().map(Into::into).collect(),
             solution_files: Some(input.with_extension("files")).filter(|folder| folder.is_dir()),
-            ..Case::default()
-        })
+            ..self.arguments(&settings)
+        };
+        for (validator, all) in self.input_validators.iter().zip(&mut data.validator_arguments) {
+            let own = settings.input_validator_args.iter().flat_map(|own| own.of(validator));
+            all.push(own.map(Into::into).chain(case.solution_arguments.clone()).collect());
+        }
+        data.cases.push(case);
+        Ok(())
     }
+}
 
-    fn policy(&self, name: &str, settings: &GroupFile, path: &Path) -> Result<Policy> {
-        let bad =
-            |key: &str, expected: &str| Error::in_file(path, format!("`{key}` must be {expected}"));
-        if settings.scoring.is_some() || settings.static_validation_score.is_some() {
-            let key = if settings.scoring.is_some() {
-                "the early draft's `scoring` key"
-            } else {
-                "`static_validation_score`"
-            };
-            return Err(unsupported(path, key));
+fn why_no_case(input: &Path) -> Option<&'static str> {
+    match input.metadata().ok().filter(std::fs::Metadata::is_file).map(|meta| meta.len()) {
+        None => Some("this is no file, or a link that leads nowhere"),
+        Some(120..=140) if files::begins_with(input, b"version https://git-lfs") => {
+            Some("this is a pointer of Git LFS, and not the case; run `git lfs pull`")
         }
-        if !self.is_scoring || self.version != Version::Legacy && name.starts_with("sample") {
-            return Ok(Policy::Unscored);
-        }
-        if self.version == Version::Legacy {
-            let choice =
-                |value: &Option<String>, key, [default, other]: [&str; 2]| match value.as_deref() {
-                    Some(word) if word != default && word != other => {
-                        Err(bad(key, &format!("`{default}` or `{other}`")))
-                    }
-                    word => Ok(word == Some(other)),
-                };
-            let (custom, flags) = (
-                choice(&settings.grading, "grading", ["default", "custom"])?,
-                settings.grader_flags.clone().unwrap_or_default().0,
-            );
-            if let Some(flag) =
-                flags.iter().find(|flag| !custom && !DEFAULT_GRADER_FLAGS.contains(&flag.as_str()))
-            {
-                return Err(unsupported(path, format!("the grader flag `{flag}`")));
-            }
-            let best = settings.range.as_ref().map(|range| {
-                let bound = range
-                    .0
-                    .get(usize::from(!self.minimises))
-                    .and_then(|bound| bound.parse::<f64>().ok());
-                bound.ok_or_else(|| bad("range", "two numbers"))
-            });
-            return Ok(Policy::Graded(Grading {
-                stops_at_rejection: !choice(
-                    &settings.on_reject,
-                    "on_reject",
-                    ["break", "continue"],
-                )?,
-                accept_score: settings.accept_score.unwrap_or(1.0),
-                reject_score: settings.reject_score.unwrap_or(0.0),
-                custom,
-                // Groups inherit the flag, but it is meant for the root alone.
-                flags: flags
-                    .into_iter()
-                    .filter(|flag| custom || name.is_empty() || flag != "ignore_sample")
-                    .collect(),
-                best: best.transpose()?.filter(|best| best.is_finite()),
-            }));
-        }
-        let is_top = name.is_empty() || name == "secret";
-        let full = match &settings.max_score {
-            None => is_top.then_some(100.0),
-            Some(word) if word == "unbounded" => None,
-            Some(score) => {
-                Some(score.as_f64().ok_or_else(|| bad("max_score", "a number or `unbounded`"))?)
-            }
-        };
-        let aggregation = match settings.score_aggregation.as_deref() {
-            None if is_top => Aggregation::Sum,
-            None | Some("pass-fail") => Aggregation::PassFail,
-            Some("sum") => Aggregation::Sum,
-            Some("min") => Aggregation::Min,
-            Some(_) => return Err(bad("score_aggregation", "`pass-fail`, `sum` or `min`")),
-        };
-        Ok(Policy::Points { full, aggregation, requires: settings.require_pass.0.clone() })
+        Some(_) => None,
     }
+}
+
+fn check_maxima(secret: &Group, version: Version) -> Result<(), String> {
+    // The draft worked out the maxima that were not stated.
+    let is_stated = |group: &&Group| group.all().iter().all(|own| own.full_score().is_some());
+    let is_all_or_nothing =
+        matches!(secret.policy, Policy::Points { aggregation: Aggregation::PassFail, .. });
+    let groups = if is_all_or_nothing { vec![secret] } else { secret.all() };
+    let checked = groups.into_iter().filter(|own| version == Version::Final2025 || is_stated(own));
+    checked.filter_map(settings::impossible_maximum).next().map_or(Ok(()), Err)
+}
+
+fn check_requirements(root: &Group, folder: &Path, slips: &mut Slips<'_>) -> Result<()> {
+    let groups = root.all();
+    for (place, group) in groups.iter().enumerate() {
+        let path = folder.join(&group.name);
+        // A package need not have samples.
+        for name in group.requires().iter().filter(|name| *name != "sample") {
+            let is_earlier = |own: &&&Group| {
+                own.name == *name
+                    && !group.name.starts_with(&format!("{name}/"))
+                    && !name.is_empty()
+            };
+            match groups[..place].iter().find(is_earlier).map(|own| &own.policy) {
+                Some(Policy::Points {
+                    aggregation: Aggregation::Sum | Aggregation::Min, ..
+                }) => {
+                    slips.warn(
+                        &path,
+                        &format!("`require_pass` names {name}, which is not pass-fail"),
+                    );
+                }
+                Some(_) => {}
+                None => {
+                    let cause = format!("`require_pass` names `{name}`, which is no earlier group");
+                    return Err(Error::in_file(&path, cause));
+                }
+            }
+        }
+    }
+    Ok(())
 }

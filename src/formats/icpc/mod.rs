@@ -1,6 +1,9 @@
 //! The ICPC problem package format, with DOMjudge's additions.
 
 mod data;
+mod generators;
+mod settings;
+mod slips;
 mod submissions;
 pub mod yaml;
 
@@ -8,17 +11,32 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+pub use generators::code_jam_advice;
 use serde::Deserialize;
 use serde_json::Value;
+use settings::ProblemGrading;
+use slips::Slips;
 pub use yaml::Version;
-use yaml::{Words, scalar, yaml};
+use yaml::{OtherKeys, Words, scalar, yaml};
 
-use super::metadata::{LARGEST_METADATA_MIB, duration, not_interactive, unsupported};
+use super::metadata::{
+    ICPC_VARIANTS, LARGEST_METADATA_MIB, duration, not_interactive, unsupported,
+};
 use crate::error::{Error, Result};
 use crate::files;
+use crate::model::case::Case;
+use crate::model::group::Scoring;
 use crate::model::limits::StatedLimits;
-use crate::model::problem::{CaseOrigin, Judging, Problem, TimeRule};
+use crate::model::problem::{CaseOrigin, InputValidator, Judging, Problem, TimeRule};
 use crate::model::recipe::Recipe;
+
+// The keys of every version.
+const PROBLEM_KEYS: &str = "problem_format_version type name uuid version author credits source \
+    source_url license rights_owner embargo_until limits validation validator_flags scoring \
+    grading keywords languages libraries allow_file_writing constants";
+const LIMITS_KEYS: &str = "time_limit time_multiplier time_safety_margin time_multipliers \
+    time_resolution memory output code compilation_time compilation_memory validation_time \
+    validation_memory validation_output validation_passes generator_time visualizer_time";
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -30,8 +48,10 @@ struct ProblemFile {
     validator_flags: Words,
     limits: Option<LimitsSection>,
     #[serde(alias = "grading")]
-    scoring: Option<ScoringSection>,
+    scoring: Option<ProblemGrading>,
     constants: Option<BTreeMap<String, Value>>,
+    #[serde(flatten)]
+    others: OtherKeys,
 }
 
 #[derive(Default, Deserialize)]
@@ -39,6 +59,7 @@ struct ProblemFile {
 struct LimitsSection {
     time_limit: Option<f64>,
     time_multiplier: Option<f64>,
+    time_safety_margin: Option<f64>,
     time_multipliers: Option<Multipliers>,
     time_resolution: Option<f64>,
     memory: Option<std::num::NonZeroU32>,
@@ -46,21 +67,20 @@ struct LimitsSection {
     validation_time: Option<f64>,
     validation_memory: Option<std::num::NonZeroU32>,
     validation_passes: Option<u32>,
+    #[serde(flatten)]
+    others: OtherKeys,
 }
 
 #[derive(Deserialize)]
 struct Multipliers {
     ac_to_time_limit: Option<f64>,
+    time_limit_to_tle: Option<f64>,
+    #[serde(flatten)]
+    others: OtherKeys,
 }
 
-#[derive(Deserialize)]
-struct ScoringSection {
-    objective: Option<String>,
-}
-
-pub fn read(root: &Path) -> Result<Problem> {
-    let path = &root.join("problem.yaml");
-    let file: ProblemFile = yaml(path, &BTreeMap::new())?;
+/// Refuses a problem of a version or a type that colloq does not judge.
+fn version(file: &ProblemFile, path: &Path) -> Result<Version> {
     let version = match file.problem_format_version.as_deref() {
         None | Some("legacy" | "legacy-icpc") => Version::Legacy,
         Some("2023-07" | "2023-07-draft") => Version::Draft2023,
@@ -74,8 +94,7 @@ pub fn read(root: &Path) -> Result<Problem> {
             ));
         }
     };
-    let is = |word| file.kind.has(word) || file.validation.has(word);
-    if !is("interactive") {
+    if !file.is("interactive") {
         let key = if version == Version::Legacy { "validation" } else { "type" };
         return Err(not_interactive(path, &format!("`{key}` does not say `interactive`")));
     }
@@ -85,41 +104,123 @@ pub fn read(root: &Path) -> Result<Problem> {
     {
         return Err(unsupported(path, format!("the problem type `{word}`")));
     }
+    Ok(version)
+}
+
+impl ProblemFile {
+    fn is(&self, word: &str) -> bool {
+        self.kind.has(word) || self.validation.has(word)
+    }
+
+    fn check_keys(&self, path: &Path, slips: &mut Slips<'_>) {
+        slips.check_keys(path, &self.others, PROBLEM_KEYS);
+        if let Some(limits) = &self.limits {
+            slips.check_keys(path, &limits.others, LIMITS_KEYS);
+            if let Some(multipliers) = &limits.time_multipliers {
+                slips.check_keys(path, &multipliers.others, "ac_to_time_limit time_limit_to_tle");
+            }
+        }
+        if let Some(grading) = &self.scoring {
+            slips.check_keys(path, &grading.others, ProblemGrading::KEYS);
+        }
+    }
+}
+
+pub fn read(root: &Path) -> Result<Problem> {
+    let path = &root.join("problem.yaml");
+    let mut file: ProblemFile = yaml(path, &BTreeMap::new())?;
+    let (version, mut slips) = (version(&file, path)?, Slips::new(root));
     if root.join("static_validator").exists() {
         return Err(unsupported(&root.join("static_validator"), "a static validator"));
     }
+    if let Some(advice) = code_jam_advice(root).filter(|_| !root.join("data").exists()) {
+        return Err(Error::in_file(root, advice));
+    }
+    file.check_keys(path, &mut slips);
     let constants = constants(file.constants.iter().flatten());
-    let program =
-        |path: PathBuf| Recipe { scripts: true, constants: constants.clone(), ..Recipe::new(path) };
-    let limits = &file.limits.unwrap_or_default();
-    let minimises =
-        file.scoring.as_ref().is_some_and(|scoring| scoring.objective.as_deref() == Some("min"));
-    let data = data::Reader {
-        version,
-        is_scoring: is("scoring"),
-        minimises,
-        constants: &constants,
-        flags: &file.validator_flags.0,
+    let program = |path: PathBuf| Recipe {
+        scripts: true,
+        is_from_icpc: true,
+        // A judge in Python runs on CPython, which starts sooner.
+        variants: &ICPC_VARIANTS[1..],
+        constants: constants.clone(),
+        ..Recipe::new(path)
     };
-    let (cases, groups) = data.read(&root.join("data"))?;
-    let (submissions, notes) = submissions::read(&root.join("submissions"), version, &constants)?;
+    let (validator, input_validators) =
+        (validator(root, &mut slips)?, input_validators(root, &mut slips)?);
+    let grader = only_program(&root.join("graders"), "grader", &mut slips)?;
+    let limits = &file.limits.take().unwrap_or_default();
+    let reader = data::Reader {
+        version,
+        is_scoring: file.is("scoring"),
+        grading: &file.scoring.take().unwrap_or_default(),
+        constants: &constants,
+        validator: &validator,
+        flags: &file.validator_flags.0,
+        input_validators: &input_validators,
+    };
+    let mut data = reader.read(&root.join("data"), &slips)?;
+    let missing_cases = missing_cases(root, &mut data)?;
+    let submissions =
+        submissions::read(&root.join("submissions"), data.version, &constants, &mut data.slips)?;
     let (stated, time_rule) = stated_limits(root, limits, version)?;
     let judging = Judging::Icpc {
-        validator: program(validator(root)?),
-        most_passes: if is("multi-pass") { limits.validation_passes.unwrap_or(2) } else { 1 },
+        validator: program(validator),
+        most_passes: if file.is("multi-pass") { limits.validation_passes.unwrap_or(2) } else { 1 },
         may_score_rejections: version == Version::Legacy,
     };
+    let input_validators = (input_validators.into_iter().zip(data.validator_arguments))
+        .map(|(path, arguments)| InputValidator {
+            recipe: program(path),
+            valid_status: 42,
+            arguments,
+        })
+        .collect();
     Ok(Problem {
         limits: stated,
         time_rule: Some(time_rule),
-        groups,
-        grader: only_program(&root.join("graders"), "grader")?.map(program),
+        groups: data.root,
+        scoring: Scoring { skips_locked: true, ..Scoring::default() },
+        grader: grader.map(program),
         submissions,
         included: Some(root.join("include")).filter(|folder| folder.is_dir()),
+        variants: ICPC_VARIANTS,
+        input_validators,
+        typical_case: Some(typical_case(&data.cases, data.secret_case)),
+        missing_cases,
+        warnings: data.slips.warnings,
+        case_warnings: data.slips.case_warnings,
         constants,
-        notes,
-        ..Problem::new(judging, cases, CaseOrigin::Package)
+        ..Problem::new(judging, data.cases, CaseOrigin::Package)
     })
+}
+
+fn missing_cases(root: &Path, data: &mut data::Data<'_>) -> Result<Option<Error>> {
+    let cases = data.cases.iter().filter(|case| case.name.starts_with("secret/")).count();
+    let secret = generators::Secret { cases, gap: data.gap.as_deref() };
+    let unreadable = data.unreadable.take();
+    match (generators::missing_cases(root, &secret), unreadable) {
+        (Some(cause), None) => return Ok(Some(Error::in_file(root, cause))),
+        (Some(cause), Some(error)) => return Ok(Some(error.with_hint(&cause))),
+        (None, Some(error)) => return Err(error),
+        (None, None) if data.cases.is_empty() => {
+            let cause = "there is no case (NAME.in) in sample/ or secret/";
+            return Ok(Some(Error::in_file(&root.join("data"), cause)));
+        }
+        (None, None) => {}
+    }
+    let empty = if cases == 0 { Some("data/secret") } else { secret.gap };
+    data.slips.case_warnings.extend(empty.map(|folder| format!("{folder} has no case")));
+    Ok(None)
+}
+
+/// Where the arguments are set for each group, those of the last are usually for the whole problem.
+fn typical_case(cases: &[Case], of_secret: Case) -> Case {
+    let is_used = cases
+        .iter()
+        .any(|case| case.name.starts_with("secret/") && case.has_arguments_of(&of_secret));
+    let last = cases.last().filter(|last| !is_used && last.name.starts_with("secret/"));
+    last.cloned().unwrap_or(Case { name: "secret".to_owned(), ..of_secret })
 }
 
 fn constants<'a>(
@@ -149,11 +250,15 @@ fn stated_limits(
         seconds.map(|seconds| duration(seconds, name, path)).transpose()
     };
     let mib = |size: Option<std::num::NonZeroU32>| size.map(|size| u64::from(size.get()));
-    let multiplier = limits
-        .time_multipliers
-        .as_ref()
-        .and_then(|multipliers| multipliers.ac_to_time_limit)
-        .or(limits.time_multiplier);
+    let (multipliers, is_legacy) = (limits.time_multipliers.as_ref(), version == Version::Legacy);
+    let multiplier = multipliers.and_then(|own| own.ac_to_time_limit).or(limits.time_multiplier);
+    let margin = multipliers.and_then(|own| own.time_limit_to_tle).or(limits.time_safety_margin);
+    if let Some(factor) = margin.filter(|factor| !(0.0..=1000.0).contains(factor)) {
+        return Err(Error::in_file(
+            path,
+            format!("the safety margin is {factor}; expected 1 to 1000"),
+        ));
+    }
     let stated = StatedLimits {
         wall: None,
         time: time(limits.time_limit, "time_limit")?
@@ -165,7 +270,8 @@ fn stated_limits(
         judge_memory_mib: mib(limits.validation_memory),
     };
     let rule = TimeRule {
-        multiplier: multiplier.unwrap_or(if version == Version::Legacy { 5.0 } else { 2.0 }),
+        multiplier: multiplier.unwrap_or(if is_legacy { 5.0 } else { 2.0 }),
+        safety_margin: margin.unwrap_or(if is_legacy { 2.0 } else { 1.5 }),
         resolution: time(limits.time_resolution, "time_resolution")?
             .unwrap_or(Duration::from_secs(1)),
     };
@@ -196,7 +302,7 @@ fn domjudge_time_limit(root: &Path) -> Result<Option<Duration>> {
 }
 
 /// Packages of every version are met with either folder, with or without a level between.
-fn validator(root: &Path) -> Result<PathBuf> {
+fn validator(root: &Path, slips: &mut Slips<'_>) -> Result<PathBuf> {
     let own = root.join("output_validator");
     if own.is_dir() {
         return Ok(match &files::list(&own)?[..] {
@@ -210,14 +316,34 @@ fn validator(root: &Path) -> Result<PathBuf> {
             "the package has no interactor in output_validator/ or output_validators/",
         )
     };
-    only_program(&root.join("output_validators"), "output validator")?.ok_or_else(missing)
+    only_program(&root.join("output_validators"), "output validator", slips)?.ok_or_else(missing)
 }
 
-fn only_program(folder: &Path, role: &str) -> Result<Option<PathBuf>> {
-    let mut programs = if folder.is_dir() { files::list(folder)? } else { Vec::new() };
-    programs.retain(|path| {
-        !["h", "hpp", "md", "txt"].iter().any(|extension| files::has_extension(path, extension))
+/// Those that are programs.
+fn input_validators(root: &Path, slips: &mut Slips<'_>) -> Result<Vec<PathBuf>> {
+    let mut found = programs(&root.join("input_validators"), slips)?;
+    found.extend(programs(&root.join("input_format_validators"), slips)?);
+    found.retain(|path| {
+        let kinds = [("ctd", "Checktestdata"), ("viva", "VIVA")];
+        let kind = kinds.iter().find(|(extension, _)| files::has_extension(path, extension));
+        kind.inspect(|(_, name)| {
+            slips.warn(path, &format!("skipped, since colloq does not run {name}"))
+        })
+        .is_none()
     });
+    Ok(found)
+}
+
+fn programs(folder: &Path, slips: &mut Slips<'_>) -> Result<Vec<PathBuf>> {
+    let mut paths = slips.list(folder)?;
+    paths.retain(|path| {
+        !["h", "hpp", "md", "txt"].iter().any(|end| files::has_extension(path, end))
+    });
+    Ok(paths)
+}
+
+fn only_program(folder: &Path, role: &str, slips: &mut Slips<'_>) -> Result<Option<PathBuf>> {
+    let mut programs = programs(folder, slips)?;
     if programs.len() > 1 {
         return Err(unsupported(folder, format!("more than one {role}")));
     }

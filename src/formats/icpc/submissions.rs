@@ -1,26 +1,30 @@
 //! The `submissions` folder, and what its names and `submissions.yaml` ask of each.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
 use serde_json::{Map, Value};
 
+use super::slips::Slips;
 use super::yaml::{Version, Words, scalar, yaml};
 use crate::error::{Error, Result};
 use crate::files;
+use crate::formats::metadata::ICPC_VARIANTS;
 use crate::kit::verdict::Verdict;
 use crate::model::label::{
-    AC, Classes, RTE, Rule, Submission, TLE, WA, WantedScore, matches_path_or_parent,
+    AC, Classes, RTE, Rule, Scope, Submission, TLE, TimeBound, WA, WantedScore,
+    matches_path_or_parent,
 };
 use crate::model::recipe::Recipe;
+use crate::text::{Pattern, pattern};
 
-/// Also returns a note on each pattern that matches nothing.
 pub fn read(
     folder: &Path,
     version: Version,
     constants: &BTreeMap<String, String>,
-) -> Result<(Vec<Submission>, Vec<String>)> {
+    slips: &mut Slips<'_>,
+) -> Result<Vec<Submission>> {
     let path = folder.join("submissions.yaml");
     let stated: Map<String, Value> = yaml(&path, constants)?;
     let in_file =
@@ -30,76 +34,145 @@ pub fn read(
         .map(|pattern| glob(pattern).map_err(|cause| in_file(pattern, cause)))
         .collect::<Result<Vec<_>>>()?;
     let mut submissions = Vec::new();
-    let label_folders = if folder.is_dir() { files::list(folder)? } else { Vec::new() };
-    for label_folder in label_folders.iter().filter(|path| path.is_dir()) {
-        let label = files::name_of(label_folder);
-        for source in files::list(label_folder)? {
-            let mut submission = Submission {
-                name: format!("{label}/{}", files::name_of(&source)),
-                rules: folder_rule(&label, version)
-                    .or_else(|| domjudge_rule(&source))
-                    .into_iter()
-                    .collect(),
-                bounds_time_limit: label == "accepted",
-                label: label.clone(),
-                recipe: Recipe::new(source),
-            };
-            for ((pattern, keys), glob) in stated.iter().zip(&globs) {
-                if matches_path_or_parent(glob, &submission.name) {
-                    apply(&mut submission, keys, *pattern == label)
-                        .map_err(|cause| in_file(pattern, cause))?;
-                }
-            }
-            submissions.push(submission);
+    for entry in slips.list(folder)? {
+        if entry.is_dir() {
+            let sources = slips.list(&entry)?.into_iter();
+            submissions.extend(sources.map(|path| submission(path, Some(&entry), version)));
+        } else if entry != path {
+            submissions.extend(Some(submission(entry, None, version)).filter(Submission::is_run));
         }
     }
-    let is_used =
-        |glob| submissions.iter().any(|submission| matches_path_or_parent(glob, &submission.name));
-    let unused = stated.keys().zip(&globs).filter(|(_, glob)| !is_used(glob));
-    let notes = unused
-        .map(|(pattern, _)| format!("`{pattern}` in submissions.yaml matches no submission"))
-        .collect();
-    Ok((submissions, notes))
+    for ((pattern, keys), glob) in stated.iter().zip(&globs) {
+        let mut matched: Vec<&mut Submission> =
+            submissions.iter_mut().filter(|own| matches_path_or_parent(glob, &own.name)).collect();
+        let mut unknown = BTreeSet::new();
+        for submission in &mut matched {
+            let replaces = pattern.trim_end_matches('/') == submission.label;
+            apply(submission, keys, replaces, &mut unknown)
+                .map_err(|cause| in_file(pattern, cause))?;
+        }
+        if matched.is_empty() {
+            slips.warnings.push(format!("`{pattern}` in submissions.yaml matches no submission"));
+        }
+        for key in unknown {
+            slips.warn(
+                &path,
+                &format!("the key `{key}` under `{pattern}` is unknown, and is ignored"),
+            );
+        }
+    }
+    for own in submissions.iter_mut().filter(|own| own.label == "accepted") {
+        if own.rules.iter().all(|rule| rule.score.is_none()) {
+            own.rules
+                .push(Rule { score: Some(WantedScore::Best), ..Rule::default() }.into_advice());
+        }
+    }
+    if !submissions.is_empty() && submissions.iter().all(|own| own.label != "accepted") {
+        slips.warnings.push("there is no submission in submissions/accepted".to_owned());
+    }
+    Ok(submissions)
 }
 
-fn folder_rule(label: &str, version: Version) -> Option<Rule> {
-    let legacy = version == Version::Legacy;
-    Some(match label {
-        "accepted" => Rule { score: legacy.then_some(WantedScore::Best), ..Rule::of(&[AC], &[]) },
-        "partially_accepted" if version != Version::Final2025 => {
-            Rule { score: Some(WantedScore::Partial), ..Rule::default() }
-        }
+fn submission(path: PathBuf, folder: Option<&Path>, version: Version) -> Submission {
+    let label = folder.map_or_else(|| "@EXPECTED_RESULTS@".to_owned(), files::name_of);
+    let parts =
+        if path.is_dir() { files::list_deep(&path).unwrap_or_default() } else { Vec::new() };
+    let sources = parts.iter().map(|part| path.join(part)).chain([path.clone()]);
+    let texts: Vec<(PathBuf, String)> = sources
+        .filter_map(|path| files::read_text(&path, 1).ok().map(|text| (path, text)))
+        .collect();
+    let mut rules = match version {
+        Version::Legacy => legacy_rules(&label),
+        _ => rules(&label, version),
+    };
+    // DOMjudge goes by the folder if it is one of these.
+    let is_usual =
+        ["accepted", "wrong_answer", "time_limit_exceeded", "run_time_error"].contains(&&*label);
+    if let Some(rule) = texts.iter().filter(|_| !is_usual).find_map(|(_, text)| domjudge_rule(text))
+    {
+        rules.retain(|_| version != Version::Legacy);
+        rules.push(rule);
+    }
+    let is_old = |(path, text): &(PathBuf, String)| {
+        files::has_extension(path, "py2") || files::has_extension(path, "py") && is_python2(text)
+    };
+    let name = files::name_of(&path);
+    Submission {
+        name: if folder.is_some() { format!("{label}/{name}") } else { name },
+        recipe: Recipe {
+            language: texts.iter().any(is_old).then(|| "python2".to_owned()),
+            variants: ICPC_VARIANTS,
+            is_from_icpc: true,
+            ..Recipe::new(path)
+        },
+        label,
+        rules,
+    }
+}
+
+fn rules(label: &str, version: Version) -> Vec<Rule> {
+    vec![match label {
+        "accepted" => Rule::of(&[AC], &[]),
         "wrong_answer" => Rule::of(&[AC, WA], &[WA]),
-        "time_limit_exceeded" if legacy => Rule::of(&[AC, WA, TLE], &[TLE]),
         "time_limit_exceeded" => Rule::of(&[AC, TLE], &[TLE]),
-        "run_time_error" if legacy => Rule::of(&[], &[RTE]),
         "run_time_error" => Rule::of(&[AC, RTE], &[RTE]),
         "rejected" => Rule::of(&[], &[WA, TLE, RTE]),
         "brute_force" => Rule::of(&[AC, TLE, RTE], &[TLE, RTE]),
-        _ => return None,
-    })
+        "partially_accepted" if version == Version::Draft2023 => return legacy_rules(label),
+        _ => return Vec::new(),
+    }]
 }
 
-/// DOMjudge lets a submission outside the usual folders list its verdicts in a comment.
-fn domjudge_rule(source: &Path) -> Option<Rule> {
-    let text = files::read_text(source, 1).ok()?;
-    let (_, rest) =
-        text.split_once("@EXPECTED_RESULTS@:").or_else(|| text.split_once("@EXPECTED_SCORE@:"))?;
-    let class = |name: &str| match name.trim().to_uppercase().replace('_', "-").as_str() {
-        "CORRECT" | "ACCEPTED" => Some(AC),
-        "WRONG-ANSWER" | "NO-OUTPUT" | "OUTPUT-LIMIT" => Some(WA),
-        "TIMELIMIT" | "TIME-LIMIT-EXCEEDED" => Some(TLE),
-        "RUN-ERROR" | "RUN-TIME-ERROR" => Some(RTE),
-        "COMPILER-ERROR" => Some(&[Verdict::CompileError][..]),
-        _ => None,
+/// problemtools asks only for the overall verdict. What the specification adds is advice.
+fn legacy_rules(label: &str) -> Vec<Rule> {
+    let (verdict, bound, stricter) = match label {
+        "accepted" => (AC, TimeBound::Lower, Rule::of(&[AC], &[])),
+        "partially_accepted" => {
+            (AC, TimeBound::Neither, Rule { score: Some(WantedScore::Partial), ..Rule::default() })
+        }
+        "wrong_answer" => (WA, TimeBound::Neither, Rule::of(&[AC, WA], &[])),
+        "time_limit_exceeded" => (TLE, TimeBound::Upper, Rule::of(&[AC, WA, TLE], &[])),
+        "run_time_error" => (RTE, TimeBound::Neither, Rule::default()),
+        _ => return rules(label, Version::Legacy),
     };
-    let listed: Classes =
-        rest.lines().next()?.trim_end_matches("*/").split(',').map(class).collect::<Option<_>>()?;
-    Some(if listed.contains(&AC) {
-        Rule::of(&listed, &[])
-    } else {
-        Rule::of(&[&[AC], &listed[..]].concat(), &listed)
-    })
+    vec![
+        Rule { stated_time_bound: Some(bound), ..Rule::overall(&[verdict]) },
+        stricter.into_advice(),
+    ]
+}
+
+/// DOMjudge lets a submission list its possible verdicts in a comment.
+fn domjudge_rule(text: &str) -> Option<Rule> {
+    static TAG: Pattern = pattern!(r"(?i-u)@EXPECTED_(?:RESULTS|SCORE)@:([-\w, \t]*)");
+    let class =
+        |name: &str| match name.to_uppercase().replace('_', "-").trim_matches(['-', ' ', '\t']) {
+            "CORRECT" | "ACCEPTED" => Some(AC),
+            "WRONG-ANSWER" | "NO-OUTPUT" | "OUTPUT-LIMIT" => Some(WA),
+            "TIMELIMIT" | "TIME-LIMIT-EXCEEDED" => Some(TLE),
+            "RUN-ERROR" | "RUN-TIME-ERROR" | "MEMORY-LIMIT" => Some(RTE),
+            "COMPILER-ERROR" => Some(&[Verdict::CompileError][..]),
+            _ => None,
+        };
+    let listed: Classes = TAG.captures(text)?[1].split(',').map(class).collect::<Option<_>>()?;
+    Some(Rule::overall(&listed))
+}
+
+/// Whether a source has a `print` statement, or calls what only Python 2 has.
+fn is_python2(text: &str) -> bool {
+    static NO_CODE: Pattern =
+        pattern!(r#"(?s:""".*?"""|'''.*?''')|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#.*"#);
+    static PRINTS: Pattern = pattern!(r#"(?m)(?:^|[:;])[ \t]*print[ \t]+[\w"]"#);
+    static CALLS: Pattern = pattern!(r"(?:^|[^.\w])(?:raw_input|xrange)\s*\(");
+    static ADAPTS: Pattern = pattern!(
+        r"(?:raw_input|xrange)\s*[=,]|(?:def|import|as)\s+(?:raw_input|xrange)|version_info|NameError"
+    );
+    let code = NO_CODE.replace_all(
+        text,
+        |parts: &regex::Captures<'_>| {
+            if parts[0].starts_with('#') { "" } else { "\"\"" }
+        },
+    );
+    PRINTS.is_match(&code) || CALLS.is_match(&code) && !ADAPTS.is_match(&code)
 }
 
 fn glob(pattern: &str) -> Result<GlobMatcher, String> {
@@ -114,29 +187,37 @@ fn glob(pattern: &str) -> Result<GlobMatcher, String> {
 }
 
 /// A pattern that is just the folder's name changes that folder's rule. Any other adds rules.
-fn apply(submission: &mut Submission, keys: &Value, replaces: bool) -> Result<(), String> {
+fn apply<'a>(
+    submission: &mut Submission,
+    keys: &'a Value,
+    replaces: bool,
+    unknown: &mut BTreeSet<&'a str>,
+) -> Result<(), String> {
     if keys.is_null() {
         return Ok(());
     }
-    let base = replaces
-        .then(|| (!submission.rules.is_empty()).then(|| submission.rules.remove(0)))
-        .flatten();
+    let base = (replaces && !submission.rules.is_empty()).then(|| submission.rules.remove(0));
     let (rule, others) = rule_of(keys, base)?;
-    submission.rules.extend(rule);
+    // It takes a submission out of the timing that its folder's rule would bring.
+    if rule.as_ref().is_some_and(|rule| rule.stated_time_bound == Some(TimeBound::Neither)) {
+        for rule in submission.rules.iter_mut().filter(|rule| rule.scope.is_none()) {
+            rule.stated_time_bound = Some(TimeBound::Neither);
+        }
+    }
+    let place = if replaces { 0 } else { submission.rules.len() };
+    submission.rules.splice(place..place, rule);
     for (key, value) in others {
         match key {
             "language" => submission.recipe.language = value.as_str().map(language_name),
             "entrypoint" => submission.recipe.entry = value.as_str().map(Into::into),
-            "use_for_time_limit" if value == false || value == "upper" => {
-                submission.bounds_time_limit = false
-            }
-            "use_for_time_limit" => submission.bounds_time_limit |= value == "lower",
             "authors" | "model_solution" => {}
             _ if value.is_object() => {
-                let scope = Some(glob(key)?);
-                submission.rules.extend(rule_of(value, None)?.0.map(|rule| Rule { scope, ..rule }));
+                let (scope, (rule, others)) =
+                    (Some(Scope::Pattern(glob(key)?)), rule_of(value, None)?);
+                submission.rules.extend(rule.map(|rule| Rule { scope, ..rule }));
+                unknown.extend(others.iter().map(|(key, _)| key));
             }
-            _ => return Err(format!("the key `{key}` is not supported")),
+            _ => unknown.extend([key]),
         }
     }
     Ok(())
@@ -151,6 +232,15 @@ fn rule_of(keys: &Value, mut rule: Option<Rule>) -> Result<(Option<Rule>, OtherK
             "permitted" => rule.get_or_insert_default().permitted = Some(classes(value)?),
             "required" => rule.get_or_insert_default().required = Some(classes(value)?),
             "message" => rule.get_or_insert_default().message = scalar(value),
+            "use_for_time_limit" => {
+                rule.get_or_insert_default().stated_time_bound = match scalar(value).as_deref() {
+                    Some("true") => None,
+                    Some("false") => Some(TimeBound::Neither),
+                    Some("lower") => Some(TimeBound::Lower),
+                    Some("upper") => Some(TimeBound::Upper),
+                    _ => return Err(format!("`{key}` must be true, false, `lower` or `upper`")),
+                }
+            }
             "score" => {
                 let bounds =
                     value.as_array().map_or([Some(value); 2], |list| [list.first(), list.get(1)]);
@@ -185,4 +275,25 @@ fn language_name(code: &str) -> String {
         other => other,
     }
     .to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_python2;
+
+    #[test]
+    fn python_2_is_told_by_its_code_and_not_by_its_comments() {
+        let old =
+            ["print 'a'", "if a: print b", "n = int(raw_input())", "for i in xrange(3): pass"];
+        let new = [
+            "print ('a')",
+            "\"\"\"\nprint the answer\n\"\"\"",
+            "# raw_input()\nprint('xrange(')",
+            "xrange = range\nxrange(3)",
+            "try: raw_input()\nexcept NameError: input()",
+            "print = out.write",
+        ];
+        old.iter().for_each(|text| assert!(is_python2(text), "{text}"));
+        new.iter().for_each(|text| assert!(!is_python2(text), "{text}"));
+    }
 }

@@ -40,13 +40,7 @@ fn submission(root: &Path, path: PathBuf, label: &str, rules: Vec<Rule>) -> Subm
     let name = crate::text::name(
         path.strip_prefix(root).unwrap_or(&path).iter().skip(1).collect::<PathBuf>(),
     );
-    Submission {
-        name,
-        recipe: Recipe::new(path),
-        label: label.to_owned(),
-        rules,
-        bounds_time_limit: false,
-    }
+    Submission { name, recipe: Recipe::new(path), label: label.to_owned(), rules }
 }
 
 pub fn of_source(root: &Path, subtasks: &[Subtask]) -> Result<Vec<Submission>> {

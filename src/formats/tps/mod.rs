@@ -12,6 +12,7 @@ use super::metadata::{Context, duration, json, list_if_any, not_interactive, uns
 use super::olympiad;
 use crate::error::{Error, Result};
 use crate::files::{self, MIB};
+use crate::model::group::Scoring;
 use crate::model::problem::{CaseOrigin, Judging, Problem};
 use crate::model::recipe::{Attachment, Recipe};
 
@@ -74,7 +75,7 @@ pub fn read(root: &Path, context: &Context<'_>) -> Result<Problem> {
         frame: tests.frame,
         answerer: model.map(|model| model.recipe.clone()),
         groups: olympiad::groups(&tests.subtasks),
-        stops_subtasks: true,
+        scoring: Scoring { stops_subtasks: true, ..Scoring::default() },
         sums_cpu: true,
         attachments,
         task: Some(task.filter(is_name).ok_or_else(no_name)?),

@@ -1,0 +1,125 @@
+//! Which language a program is in, and which variants of it are to be tried.
+
+use std::cmp::Reverse;
+
+use super::config::{Config, Language};
+use super::sources::{Sources, is_python};
+use crate::error::{Error, ErrorKind, Result};
+use crate::model::recipe::Recipe;
+use crate::process::template::Template;
+
+/// Where an ICPC program has as many files of two languages, the earlier is its language.
+const BY_PRIORITY: [&str; 6] = ["cpp", "c", "python", "java", "kotlin", "rust"];
+
+/// Also fails if a module that the source imports is missing, as numpy usually is on PyPy.
+const CHECK_IMPORTS: &str = "\
+import ast, importlib.util, os, sys
+sys.tracebacklimit, sys.path[0] = 0, os.path.dirname(sys.argv[1])
+source = open(sys.argv[1], 'rb').read()
+compile(source, sys.argv[1], 'exec')
+for node in ast.parse(source).body:
+    names = [own.name for own in node.names] if isinstance(node, ast.Import) else []
+    names += [node.module] if isinstance(node, ast.ImportFrom) and not node.level else []
+    for name in names:
+        importlib.util.find_spec(name.split('.')[0]) or sys.exit('error: no module ' + name)";
+
+/// A way to build a program.
+pub struct Variant {
+    /// As `--lang` takes it.
+    pub name: String,
+    pub language: Language,
+}
+
+/// The variants to try, the most wanted first. There is at least one.
+pub fn variants(sources: &mut Sources, recipe: &Recipe, config: &Config) -> Result<Vec<Variant>> {
+    let asks_for = |name: &str| {
+        let mut first_lines = sources
+            .files
+            .values()
+            .filter_map(|file| file.bytes.strip_prefix(b"#!")?.split(|&byte| byte == b'\n').next());
+        first_lines.any(|line| String::from_utf8_lossy(line).contains(name))
+    };
+    let named = recipe.language.as_deref().or(asks_for("python2").then_some("python2"));
+    let language = match named {
+        Some(name) => config.named(name).ok_or_else(|| match name {
+            "python2" => unknown("this is Python 2, which is not built in", recipe, config),
+            _ => unknown(&format!("the language `{name}` is unknown"), recipe, config),
+        })?,
+        None => by_extension(sources, recipe, config).or_else(|error| {
+            // A script may have no extension, and have lost its executable bit.
+            let names =
+                [("python", "python"), ("pypy", "python"), ("bash", "bash"), ("/sh", "bash")];
+            let found = names.iter().find(|(word, _)| sources.files.len() == 1 && asks_for(word));
+            found.and_then(|(_, name)| config.named(name)).ok_or(error)
+        })?,
+    };
+    let is_asking = named.is_none() && language.name == "python" && asks_for("pypy");
+    let wanted = if is_asking { &["pypy"] } else { recipe.variants };
+    let mut variants: Vec<Variant> = (wanted.iter().filter(|_| !language.is_custom))
+        .filter_map(|&name| Some(Variant { name: name.to_owned(), language: config.named(name)? }))
+        .filter(|own| {
+            own.language.name == language.name || is_python(&language) && own.name == "pypy"
+        })
+        .collect();
+    if let [pypy] = &mut variants[..]
+        && pypy.name == "pypy"
+    {
+        if pypy.language.compiler.iter().any(|name| which::which(name).is_err()) {
+            let who = if is_asking { &recipe.path.to_string_lossy() } else { "the package" };
+            sources.notes.push(format!(
+                "{who} asks for PyPy, which is not installed, so it runs on CPython"
+            ));
+            variants.clear();
+        } else if !is_asking && !pypy.language.is_custom {
+            let words = ["{compiler}", "-Bc", CHECK_IMPORTS, "{source}"];
+            pypy.language.build = Some(Template::of_words(&words));
+        }
+    }
+    if variants.is_empty() || is_python(&language) && !is_asking {
+        variants.push(Variant { name: language.name.clone(), language });
+    }
+    Ok(variants)
+}
+
+fn by_extension(sources: &Sources, recipe: &Recipe, config: &Config) -> Result<Language> {
+    let of_files: Vec<&Language> =
+        sources.files.keys().filter_map(|path| config.of_file(path)).collect();
+    let mut languages = of_files.clone();
+    languages.sort_by_key(|language| &language.name);
+    languages.dedup_by_key(|language| &language.name);
+    if languages.len() > 1 {
+        // A helper script does not make a program of two languages.
+        languages.retain(|language| language.name != "bash");
+    }
+    if languages.iter().any(|language| !language.is_new()) {
+        languages.retain(|language| !language.is_new());
+    }
+    if recipe.is_from_icpc {
+        languages.sort_by_key(|language| {
+            let files = of_files.iter().filter(|own| own.name == language.name).count();
+            let place = BY_PRIORITY.iter().position(|name| *name == language.name);
+            (Reverse(files), place.unwrap_or(usize::MAX))
+        });
+        languages.truncate(1);
+    }
+    match languages[..] {
+        [language] => Ok(language.clone()),
+        [] if recipe.path.is_dir() => {
+            Err(unknown("the folder holds no source file of a known language", recipe, config))
+        }
+        [] => Err(unknown(
+            "this is neither an executable nor a source file of a known language",
+            recipe,
+            config,
+        )),
+        [first, second, ..] => Err(Error::in_file(
+            &recipe.path,
+            format!("a folder is one program, but this mixes {} and {}", first.name, second.name),
+        )),
+    }
+}
+
+fn unknown(what: &str, recipe: &Recipe, config: &Config) -> Error {
+    let advice = format!("colloq knows {}, and colloq.toml can add others", config.names());
+    Error::new(ErrorKind::NoToolchain, format!("{}: {what}; {advice}", recipe.path.display()))
+}

@@ -1,0 +1,94 @@
+//! Running a package's input validators. Whatever they find is a warning.
+
+use std::ffi::OsString;
+
+use crate::engine::context::Engine;
+use crate::engine::prepare::Prepared;
+use crate::engine::worker::Worker;
+use crate::error::{ErrorKind, Result};
+use crate::files::{self, Fingerprint};
+use crate::model::case::Case;
+use crate::model::event::Event;
+use crate::model::problem::InputValidator;
+use crate::os::Status;
+use crate::process::program::{Memory, Program};
+use crate::text::{clip, count, last_line, some_of};
+
+pub fn validate(engine: &Engine<'_>, prepared: &Prepared) -> Result<()> {
+    for validator in &prepared.problem.input_validators {
+        engine.send(&Event::Status("validating the cases"))?;
+        let finding = match findings(engine, prepared, validator) {
+            Err(error) if error.kind == ErrorKind::Cancelled => return Err(error),
+            Err(error) => format!("could not be run: {}", clip(&error.to_string(), 1000)),
+            Ok(finding) => finding,
+        };
+        let name = files::name_of(&validator.recipe.path);
+        engine.warn((!finding.is_empty()).then(|| format!("the input validator {name} {finding}")));
+    }
+    Ok(())
+}
+
+/// Continues a sentence about the validator, or is empty if every case is valid.
+fn findings(
+    engine: &Engine<'_>,
+    prepared: &Prepared,
+    validator: &InputValidator,
+) -> Result<String> {
+    let program = engine.build_judge_program(&validator.recipe)?;
+    let cases = || prepared.problem.cases.iter().zip(&validator.arguments);
+    let mut key = Fingerprint::default();
+    program.add_to(key.add(format!("validation {:?}", prepared.settings.judge_limits)));
+    for (case, arguments) in cases() {
+        key.add(format!("{} {arguments:?}", case.name));
+        case.input.path().into_iter().try_for_each(|path| key.add_file(path).map(drop))?;
+        if let Some(folder) = &case.solution_files {
+            files::list_deep(folder)?
+                .iter()
+                .try_for_each(|own| key.add_file(&folder.join(own)).map(drop))?;
+        }
+    }
+    let run_all = || {
+        let results = engine.pool.map(cases(), |worker, (case, arguments)| {
+            let run = Validation { engine, prepared, program: &program, validator };
+            Ok(run.complaint(worker, case, arguments)?.map(|words| (&*case.name, words)))
+        })?;
+        let (names, complaints): (Vec<&str>, Vec<String>) = results.into_iter().flatten().unzip();
+        let finding = complaints.first().map(|first| {
+            let (number, some) = (count(names.len(), "case"), some_of(&names));
+            format!("finds {number} invalid ({some}); on {}, it {first}", names[0])
+        });
+        Ok(finding.unwrap_or_default().into_bytes())
+    };
+    files::read_text(&engine.cached(&key, run_all)?, 1)
+}
+
+struct Validation<'a> {
+    engine: &'a Engine<'a>,
+    prepared: &'a Prepared,
+    program: &'a Program,
+    validator: &'a InputValidator,
+}
+
+impl Validation<'_> {
+    fn complaint(
+        &self,
+        worker: &mut Worker,
+        case: &Case,
+        arguments: &[OsString],
+    ) -> Result<Option<String>> {
+        let (runner, limits) = (&mut worker.runners.judge, self.prepared.settings.judge_limits);
+        let scratch = runner.fresh_folder("scratch")?;
+        case.solution_files.iter().try_for_each(|own| files::copy_folder(own, &scratch))?;
+        let launch = self.program.launch(&scratch, Memory::of(limits.memory_mib), arguments)?;
+        let finished =
+            runner.run_to_completion(launch, &case.input.bytes()?, limits, self.engine.cancel)?;
+        let ending = match finished.status {
+            Ok(Status::Code(code)) if code == self.validator.valid_status => return Ok(None),
+            Ok(status) => status.to_string(),
+            Err(overrun) => overrun.to_string(),
+        };
+        let printed = finished.stdout_text();
+        let words = last_line(&finished.stderr).or(last_line(&printed));
+        Ok(Some(words.map_or(ending.clone(), |words| format!("{ending}: {}", clip(words, 200)))))
+    }
+}

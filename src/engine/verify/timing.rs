@@ -1,0 +1,179 @@
+//! What a package's submissions say about its time limit.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::twins::twins;
+use crate::engine::case_runner::{CaseRunner, Step};
+use crate::engine::context::Engine;
+use crate::engine::prepare::Prepared;
+use crate::engine::solutions::BuiltSolution;
+use crate::engine::stops::Stops;
+use crate::error::{Error, Result};
+use crate::kit::verdict::Verdict;
+use crate::model::cause::{Cause, Failure};
+use crate::model::event::{Event, Record};
+use crate::model::label::{Submission, TLE, TimeBound};
+use crate::model::limits::Settings;
+use crate::model::problem::TimeRule;
+use crate::protocol::completing::GENEROUS_TIME;
+use crate::text::{figure, seconds};
+
+pub struct Timing<'a> {
+    engine: &'a Engine<'a>,
+    prepared: &'a Prepared,
+    /// The longest run that the limit must allow, with its submission and its case.
+    slowest: Option<(Duration, String, String)>,
+}
+
+pub fn is_timeout(cause: &Cause) -> bool {
+    TLE.contains(&cause.verdict())
+}
+
+impl<'a> Timing<'a> {
+    pub fn new(engine: &'a Engine<'a>, prepared: &'a Prepared) -> Self {
+        Self { engine, prepared, slowest: None }
+    }
+
+    pub fn with_limit(&self, time: Duration) -> Settings {
+        let mut settings = self.prepared.settings;
+        settings.limits.time = time;
+        settings
+    }
+
+    pub fn add(&mut self, submission: &Submission, record: &Record) {
+        let (cause, time) = (&record.outcome.cause, record.outcome.cpu);
+        // A solution that runs on after its rejection has been timed for as long as colloq waited.
+        let has_ended = !matches!(cause.core(), Cause::Ruled { then: Some(failure), .. }
+            if TLE.contains(&failure.verdict()) || *failure == Failure::Stopped);
+        if submission.bounding(TimeBound::Lower).any(|rule| rule.covers(&record.case))
+            && has_ended
+            && !is_timeout(cause)
+            && cause.verdict() != Verdict::JudgeError
+            && self.slowest.as_ref().is_none_or(|(slowest, ..)| time > *slowest)
+        {
+            self.slowest = Some((time, submission.name.clone(), record.case.clone()));
+        }
+    }
+
+    /// Runs the cases on which these submissions may not time out, and reports nothing.
+    pub fn measure(&mut self, submissions: &[&Submission], built: &[BuiltSolution]) -> Result<()> {
+        let cases = &self.prepared.problem.cases;
+        let stops = Stops {
+            is_wanted: &|own, case| {
+                submissions[own]
+                    .bounding(TimeBound::Lower)
+                    .any(|rule| rule.covers(&cases[case].name))
+            },
+            is_final: &|_, _, cause| is_timeout(cause),
+            groups: Stops::groups_of(&self.prepared.problem),
+        };
+        let (engine, prepared, settings) =
+            (self.engine, self.prepared, self.with_limit(GENEROUS_TIME));
+        run(engine, prepared, built, &settings, &stops, |own, record| {
+            self.add(submissions[own], record)
+        })
+    }
+
+    pub fn derive_limit(&self) -> Result<Duration> {
+        let (limit, reason) = match self.slowest.as_ref().zip(self.prepared.problem.time_rule) {
+            Some(((slowest, name, _), TimeRule { multiplier, resolution, .. })) => {
+                let resolution = resolution.as_secs_f64();
+                let limit =
+                    (slowest.as_secs_f64() * multiplier / resolution).ceil().max(1.0) * resolution;
+                let legal = Duration::try_from_secs_f64(limit).ok().filter(|_| limit <= 1e6);
+                let too_long =
+                    || Error::input(format!("the time limit would be {limit} s, over a million"));
+                let slowest = seconds(*slowest);
+                (
+                    legal.ok_or_else(too_long)?,
+                    format!("{multiplier} times the slowest run of {name} ({slowest}), rounded up"),
+                )
+            }
+            None => (
+                self.prepared.settings.limits.time,
+                "the default, since no submission could be timed".to_owned(),
+            ),
+        };
+        let note =
+            format!("the package states no time limit, so it is {}: {reason}", seconds(limit));
+        self.engine.send(&Event::Note(&note)).map(|()| limit)
+    }
+
+    pub fn warn_if_too_short(&self, limit: Duration) {
+        let known = self.slowest.as_ref().zip(self.prepared.problem.time_rule);
+        let tight = known.filter(|((time, ..), rule)| {
+            time.as_secs_f64() * rule.multiplier > limit.as_secs_f64()
+        });
+        self.engine.warn(tight.map(|((time, name, case), rule)| {
+            format!(
+                "the time limit of {} lacks its safety margin: it should be {} times the {} that {name} takes on {case}",
+                seconds(limit),
+                figure(rule.multiplier),
+                seconds(*time)
+            )
+        }));
+    }
+
+    /// Runs the cases that had to time out, and did, again with the safety margin added.
+    /// `timeouts` has those of each submission.
+    pub fn warn_if_too_long(
+        &self,
+        limit: Duration,
+        built: &[BuiltSolution],
+        timeouts: &[Vec<usize>],
+    ) -> Result<()> {
+        let Some(TimeRule { safety_margin, .. }) = self.prepared.problem.time_rule else {
+            return Ok(());
+        };
+        if safety_margin <= 1.0 || timeouts.iter().all(Vec::is_empty) {
+            return Ok(());
+        }
+        self.engine.send(&Event::Status("checking the safety margin of the time limit"))?;
+        let stops = Stops {
+            is_wanted: &|own, case| timeouts[own].contains(&case),
+            ..Stops::new(&|_, _, cause| is_timeout(cause))
+        };
+        let (settings, mut slowest) =
+            (self.with_limit(limit.mul_f64(safety_margin)), BTreeMap::new());
+        run(self.engine, self.prepared, built, &settings, &stops, |own, record| {
+            let time =
+                if is_timeout(&record.outcome.cause) { Duration::MAX } else { record.outcome.cpu };
+            let known = slowest.entry(own).or_insert(time);
+            *known = time.max(*known);
+        })?;
+        slowest.retain(|_, time| *time < settings.limits.time);
+        self.engine.warn(slowest.into_iter().map(|(own, time)| {
+            format!(
+                "the time limit of {} lacks its safety margin: {} should take {} times that, but takes {}",
+                seconds(limit),
+                built[own].name,
+                figure(safety_margin),
+                seconds(time)
+            )
+        }));
+        Ok(())
+    }
+}
+
+fn run(
+    engine: &Engine<'_>,
+    prepared: &Prepared,
+    built: &[BuiltSolution],
+    settings: &Settings,
+    stops: &Stops<'_>,
+    mut take: impl FnMut(usize, &Record) + Send,
+) -> Result<()> {
+    let twins = twins(&prepared.problem.cases)?;
+    // The files of the run that is reported must stay.
+    let runner = CaseRunner {
+        suffix: "-timed".to_owned(),
+        ..CaseRunner::of_package(prepared, settings, stops, &twins)
+    };
+    runner.judge(engine, built, |step| {
+        if let Step::Case(own, _, record) = step {
+            take(own, &record);
+        }
+        Ok(())
+    })
+}
