@@ -64,6 +64,8 @@ fn package(input: &[u8]) {
         "gen/GEN",
         "sol/a.cpp",
         "config.yaml",
+        "generators/generators.yaml",
+        "submissions/other/a.py",
     ];
     let others = [
         "data/secret/1.in",

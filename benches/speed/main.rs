@@ -224,16 +224,17 @@ fn verify(bench: &Bench) {
         .iter()
         .flat_map(std::env::split_paths)
         .for_each(|path| drop(bench.run(&format!("cp -rL '{}' packages", path.display()))));
-    println!("\n| Package | `bt run`, seconds | `colloq verify` | ratio |\n|---|--:|--:|--:|");
+    println!(
+        "\n| Package | `bt run`, s | `verify --quick` | ratio | `bt run -aa` | `verify` | ratio |"
+    );
+    println!("|---|--:|--:|--:|--:|--:|--:|");
     for name in bench.run("ls packages").lines() {
-        let times = bench.race(
-            3,
-            &[
-                &format!("cd packages/{name} && bt run -B 2>&1 | grep ' AC '"),
-                &format!("colloq verify packages/{name}"),
-            ],
-        );
-        println!("| `{name}` | {:.2} | {:.2} | {:.2} |", times[0], times[1], times[1] / times[0]);
+        let theirs = |flag| format!("cd packages/{name} && bt run -B {flag} 2>&1 | grep ' AC '");
+        let ours = |flag| format!("colloq verify packages/{name} {flag}");
+        let times = bench.race(3, &[&theirs(""), &ours("--quick"), &theirs("-aa"), &ours("")]);
+        let pair =
+            |own: &[f64]| format!(" {:.2} | {:.2} | {:.2} |", own[0], own[1], own[1] / own[0]);
+        println!("| `{name}` |{}", times.chunks(2).map(pair).collect::<String>());
     }
 }
 

@@ -62,8 +62,8 @@ pub struct Beside<'a> {
 }
 
 enum Built {
-    Judge(Program),
-    Solution(BuiltSolution),
+    Judge(Box<Program>),
+    Solution(Box<BuiltSolution>),
 }
 
 impl Engine<'_> {
@@ -230,17 +230,19 @@ impl Engine<'_> {
         let built =
             self.pool.map(0..recipes.len() + beside.solutions.len(), |_, index| {
                 match index.checked_sub(recipes.len()) {
-                    None => self.build_judge_program(recipes[index]).map(Built::Judge),
+                    None => {
+                        self.build_judge_program(recipes[index]).map(|own| Built::Judge(own.into()))
+                    }
                     Some(index) => self
                         .build_solution(&beside.solutions[index], Some(problem), beside.alone)
-                        .map(Built::Solution),
+                        .map(|own| Built::Solution(own.into())),
                 }
             })?;
         let (mut programs, mut solutions) = (Vec::new(), Vec::new());
         for built in built {
             match built {
-                Built::Judge(program) => programs.push(program),
-                Built::Solution(solution) => solutions.push(solution),
+                Built::Judge(program) => programs.push(*program),
+                Built::Solution(solution) => solutions.push(*solution),
             }
         }
         // The generator is taken from the cache when it is needed.

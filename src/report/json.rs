@@ -24,7 +24,7 @@ pub struct Json<W> {
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 enum Line<'a> {
-    Case(CaseLine<'a>),
+    Case(Box<CaseLine<'a>>),
     Solution {
         solution: &'a str,
         expected: Option<&'a str>,
@@ -48,7 +48,7 @@ enum Line<'a> {
         warnings: &'a [String],
         comparison: Option<Vec<Totals<'a>>>,
         #[serde(flatten)]
-        stress: Option<StressFields<'a>>,
+        stress: Option<Box<StressFields<'a>>>,
     },
 }
 
@@ -163,13 +163,12 @@ fn case_line<'a>(record: &'a Record) -> CaseLine<'a> {
 
 fn solution_line(standing: &Standing) -> Line<'_> {
     let label = standing.label.as_ref();
-    let breaches = Some(standing.breaches().join("; ")).filter(|text| !text.is_empty());
     Line::Solution {
         solution: &standing.solution,
         expected: label.map(|label| label.expected.as_str()).filter(|name| !name.is_empty()),
         verdict: code(standing.verdict),
         matches: label.and_then(|label| label.matches),
-        message: breaches.unwrap_or_else(|| standing.message()),
+        message: standing.remark(),
         cases: standing.cases,
         passed: standing.passed,
         score: standing.score,
@@ -206,7 +205,7 @@ impl<W: Write> Json<W> {
             groups: group_lines(&summary.groups),
             warnings: &summary.warnings,
             comparison: self.comparison.as_ref().map(Comparison::totals),
-            stress,
+            stress: stress.map(Box::new),
         }
     }
 }
@@ -223,7 +222,7 @@ impl<W: Write + Send> Sink for Json<W> {
                 self.spread.add(outcome);
                 return Ok(());
             }
-            Event::Case(record) => Line::Case(case_line(record)),
+            Event::Case(record) => Line::Case(case_line(record).into()),
             // With one solution, the summary says it all.
             Event::Solution(standing) if self.task != Some(Task::Run) => solution_line(standing),
             Event::Summary(summary) => self.summary_line(summary),

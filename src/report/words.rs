@@ -468,6 +468,13 @@ impl Standing {
         }
     }
 
+    /// Why it misses its label, or else why it is not accepted.
+    pub fn remark(&self) -> String {
+        Some(self.breaches().join("; "))
+            .filter(|own| !own.is_empty())
+            .unwrap_or_else(|| self.message())
+    }
+
     /// Each way in which it misses its label.
     pub fn breaches(&self) -> Vec<String> {
         self.label.iter().flat_map(|label| &label.breaches).map(Breach::to_string).collect()

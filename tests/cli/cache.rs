@@ -77,7 +77,8 @@ fn the_cache_keeps_to_its_size_and_spares_what_is_in_use() {
     place.write("slow.big", script);
     let mut slow = bounded("slow.big").spawn().unwrap();
     eventually("the solution to start", || place.path("began").exists());
-    assert!((6..10).map(build).last() > Some(2));
+    let sizes: Vec<_> = (6..10).map(build).collect();
+    assert!(sizes[3] > 2);
     place.write("go", "");
     assert!(slow.wait().unwrap().success());
     assert!(build(10) <= 2);

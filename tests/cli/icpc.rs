@@ -334,14 +334,14 @@ fn cases_that_are_not_generated_are_never_verified() {
     let table: [(&[(&str, &str)], &str); 5] = [
         (&[("generators/generators.yaml", "data: {}")], "`bt generate`"),
         (
-            &[("generators/generators.yaml", listing), ("data/secret/a.in", "1")],
+            &[("generators/generators.yaml", listing), ("data/secret/a.in", "1\n")],
             "1 case of at least 2",
         ),
         (&[("data/gen_tree.py", ""), ("data/generator.sh", "")], "data/generator.sh"),
         (
             &[
                 ("data/gen.sh", ""),
-                ("data/secret/a/1.in", "1"),
+                ("data/secret/a/1.in", "1\n"),
                 ("data/secret/b/testdata.yaml", ""),
             ],
             "data/secret/b is missing its cases",
@@ -356,8 +356,8 @@ fn cases_that_are_not_generated_are_never_verified() {
     }
     let files = [
         ("generators/generators.yaml", listing),
-        ("data/secret/a.in", "1"),
-        ("data/secret/b.in", "2"),
+        ("data/secret/a.in", "1\n"),
+        ("data/secret/b.in", "2\n"),
     ];
     let place = package("validation: custom interactive", &files);
     place.run("verify p").exits(0);
@@ -423,7 +423,7 @@ fn a_refusal_says_what_to_type_instead() {
         ("jam/problem.yaml", "validation: custom interactive"),
         ("jam/output_validators/validator/judge.py", judge),
         ("dj/domjudge-problem.ini", "timelimit = 1"),
-        ("dj/data/secret/1.in", "1"),
+        ("dj/data/secret/1.in", "1\n"),
         ("judge.sh", VALIDATOR),
         ("my.sh", ECHO),
         ("first.sh", "echo 1"),

@@ -1,11 +1,12 @@
 //! Seeded packages, on which `verify` must agree with problemtools and BAPCtools.
 //! `COLLOQ_PACKAGES=150` tries that many with each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use regex::Regex;
+use regex::{Captures, Regex};
+use serde_json::Value;
 
-use crate::support::{Place, needs};
+use crate::support::{Place, Ran, needs};
 
 /// A case has a letter for each submission, and then the score of a right answer, or 0 for none.
 const VALIDATOR: &str = r#"#include <stdio.h>
@@ -14,6 +15,7 @@ int main(int count, char **arguments) {
     fscanf(fopen(arguments[1], "r"), "%s %lf", plan, &score);
     puts(plan); fflush(stdout); scanf("%d", &reply);
     if (reply != 1) return 43;
+    while (getchar() != EOF);
     sprintf(path, "%s/score.txt", arguments[3]);
     if (score) fprintf(fopen(path, "w"), "%f", score);
     return 42;
@@ -29,6 +31,10 @@ int main() {
 }
 "#;
 const SUBMISSIONS: usize = 4;
+/// `verifyproblem` itself rounds a score, and shows none with a rejection.
+const WITH_EXACT_SCORES: &str = "from problemtools import judge, verifyproblem
+judge.SubmissionResult.__str__ = lambda own: f'{own.verdict} ({own.score})'
+verifyproblem.main()";
 
 /// A submission's verdict as ICPC names it, its score, and whether its label is earned.
 type Results = BTreeMap<String, (String, Option<f64>, bool)>;
@@ -183,15 +189,19 @@ impl<'a> Maker<'a> {
     }
 }
 
-/// The exit status, and the results.
-fn verify(place: &Place, flags: &str) -> (Option<i32>, Results) {
-    let ran = place.run(&format!("verify p -t 1 --json {flags}"));
-    let result = |record: &serde_json::Value| {
-        let text = |field: &str| record[field].as_str().unwrap().to_owned();
-        let verdict = if text("verdict") == "RE" { "RTE".to_owned() } else { text("verdict") };
-        (text("solution"), (verdict, record["score"].as_f64(), record["matches"] == true))
+fn text(record: &Value, field: &str) -> String {
+    record[field].as_str().unwrap().to_owned()
+}
+
+fn verdict(record: &Value) -> String {
+    text(record, "verdict").replace("RE", "RTE")
+}
+
+fn results(ran: &Ran) -> Results {
+    let result = |own: &Value| {
+        (text(own, "solution"), (verdict(own), own["score"].as_f64(), own["matches"] == true))
     };
-    (ran.status, ran.records("solution").iter().map(result).collect())
+    ran.records("solution").iter().map(result).collect()
 }
 
 fn seeds() -> std::ops::Range<u64> {
@@ -204,29 +214,34 @@ fn legacy_packages_get_the_results_of_problemtools() {
     let line =
         Regex::new(r"(\w+/s\d\.c) \(C\) (OK:|got|was fully accepted:) (\w+)(?: \(([-\d.e+]+)\))?")
             .unwrap();
-    let place = Place::new();
+    let place = Place::with(&[("exact.py", WITH_EXACT_SCORES)]);
     for seed in seeds() {
         Maker::new(&place, seed, true).package();
-        let theirs = place.shell("verifyproblem p -p submissions -t 1 2>&1");
-        let (status, ours) = verify(&place, "");
+        let theirs = place.shell(
+            "python=$(sed -n '1s/^#!//p' \"$(which verifyproblem)\")
+            PATH=${python%/*}:$PATH $python exact.py p -p submissions -t 1 2>&1",
+        );
+        let ran = place.run("verify p -t 1 --json");
+        let ours = results(&ran);
         let context = format!("seed {seed}: {ours:#?}\n{}", theirs.stdout);
-        assert_eq!(status, theirs.status, "{context}");
+        assert_eq!(ran.status, theirs.status, "{context}");
         // It reports a score outside its range once for each group, and apart from the label.
         let is_in_range = !theirs.stdout.contains("outside of expected score range");
         let lines = theirs
             .stdout
             .lines()
             .filter(|own| !own.contains("on sample:") && !own.contains("got score"));
-        let results: Vec<_> = lines.filter_map(|own| line.captures(own)).collect();
-        assert_eq!(results.len(), SUBMISSIONS, "{context}");
-        for parts in results {
+        let found: Vec<_> = lines.filter_map(|own| line.captures(own)).collect();
+        assert_eq!(found.len(), SUBMISSIONS, "{context}");
+        for parts in found {
             let (verdict, score, is_earned) = &ours[&parts[1]];
             assert_eq!(verdict, &parts[3], "{context}");
             assert!(*is_earned == (&parts[2] != "got") || !is_in_range, "{context}");
             let stated = parts.get(4).map(|own| own.as_str().parse::<f64>().unwrap());
-            assert!(stated.is_none_or(|own| (own - score.unwrap()).abs() < 1e-3), "{context}");
+            assert_eq!(stated.is_some(), score.is_some(), "{context}");
+            assert!((stated.unwrap_or(0.0) - score.unwrap_or(0.0)).abs() < 1e-4, "{context}");
         }
-        let (_, quick) = verify(&place, "--quick");
+        let quick = results(&place.run("verify p -t 1 --json --quick"));
         let is_alike = |(name, own): (&String, &(String, _, bool))| {
             own.0 == ours[name].0 && (own.2 == ours[name].2 || !is_in_range)
         };
@@ -237,13 +252,31 @@ fn legacy_packages_get_the_results_of_problemtools() {
 #[test]
 fn packages_of_2025_get_the_results_of_bapctools() {
     needs!("gcc", "bt");
+    let case = Regex::new(r"(?m)^(\S+\.c): +(\w+) +[\d.]+s @ (\S+)").unwrap();
     let place = Place::new();
     for seed in seeds() {
         Maker::new(&place, seed, false).package();
-        let theirs = place.shell("cd p; bt run -aa -B 2>&1");
-        let (status, ours) = verify(&place, "");
+        let mut theirs = place.shell("cd p; bt run -aa -B -v 2>&1");
+        theirs.stdout = anstream::adapter::strip_str(&theirs.stdout).to_string();
+        let ran = place.run("verify p --json");
+        let ours = results(&ran);
         let context = format!("seed {seed}: {ours:#?}\n{}", theirs.stdout);
-        assert_eq!(status, theirs.status, "{context}");
+        assert_eq!(ran.status, theirs.status, "{context}");
+        let of_line = |parts: Captures<'_>| [1, 3, 2].map(|own| parts[own].to_owned());
+        let of_record =
+            |record: &Value| [text(record, "solution"), text(record, "case"), verdict(record)];
+        assert_eq!(
+            BTreeSet::from_iter(ran.records("case").iter().map(of_record)),
+            case.captures_iter(&theirs.stdout).map(of_line).collect(),
+            "{context}"
+        );
+        for (name, (_, _, is_earned)) in &ours {
+            let is_complaint = |line: &str| {
+                line.starts_with(name)
+                    && (line.contains("permitted: [") || line.contains("required: ["))
+            };
+            assert_eq!(*is_earned, !theirs.stdout.lines().any(is_complaint), "{name}, {context}");
+        }
     }
     place.shell("cd p; bt tmp --clean").exits(0);
 }
