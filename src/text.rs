@@ -47,10 +47,11 @@ pub fn escape_lines(bytes: impl AsRef<[u8]>) -> String {
         .join("\n")
 }
 
-/// A file's name as text. Bytes that are not UTF-8 are spelled out, so different names stay so.
+/// A file's name as text, with `/` between folders. Bytes that are not UTF-8 are spelled out, so different names stay so.
 pub fn name(name: impl AsRef<OsStr>) -> String {
     let chunks = name.as_ref().as_encoded_bytes().utf8_chunks();
-    chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
+    let valid = |text: &str| text.replace(std::path::MAIN_SEPARATOR, "/");
+    chunks.map(|own| format!("{}{}", valid(own.valid()), own.invalid().escape_ascii())).collect()
 }
 
 /// With LF for each CRLF and each lone CR.

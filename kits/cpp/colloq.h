@@ -27,6 +27,9 @@
 
 #include <fcntl.h>
 #include <unistd.h>
+#ifdef _WIN32
+#include <io.h>
+#endif
 #ifdef __GLIBC__
 #include <execinfo.h>
 extern "C" char __executable_start, __etext;
@@ -460,12 +463,19 @@ inline void on_end(int status, void *) {
 // Takes the arguments, and keeps the dialogue's pipes from cout and cin.
 __attribute__((constructor(101))) static void start(int count, char **arguments) {
     Run &r = run();
+    int ends[2];
+#ifdef _WIN32
+    count = __argc, arguments = __argv;
+    _fmode = _O_BINARY, _setmode(0, _O_BINARY), _setmode(1, _O_BINARY);
+    bool has_pipe = _pipe(ends, 64, _O_BINARY) == 0;
+#else
+    std::signal(SIGPIPE, SIG_IGN);
+    bool has_pipe = ::pipe(ends) == 0;
+#endif
     r.input = ::dup(0), r.output = ::dup(1);
     // If this byte has gone at the end, the judge has tried to read the solution from stdin.
-    int ends[2];
-    if (::pipe(ends) == 0) write_all(ends[1], "\n"), ::close(ends[1]), ::dup2(r.bait = ends[0], 0);
+    if (has_pipe) write_all(ends[1], "\n"), ::close(ends[1]), ::dup2(r.bait = ends[0], 0);
     ::dup2(2, 1);
-    std::signal(SIGPIPE, SIG_IGN);
     for (int signal : {SIGABRT, SIGFPE, SIGILL, SIGSEGV}) std::signal(signal, on_signal);
     std::set_terminate(on_uncaught_exception);
 #ifdef __GLIBC__

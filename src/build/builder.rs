@@ -24,6 +24,9 @@ use crate::process::program::{Companions, Program};
 use crate::process::sandbox::Sandbox;
 use crate::text::clip;
 
+/// For a compiler that is older than the usual standard, as many a MinGW is.
+const OLD_STANDARDS: &[&str] = &["cpp17", "cpp14", "c11"];
+
 /// By language, and by whether they are for the sandbox.
 type Toolchains = BTreeMap<(String, bool), Result<Arc<Toolchain>>>;
 
@@ -143,7 +146,21 @@ impl Builder {
         let build =
             |own: &Variant| self.compile_as(&own.language, recipe, sources.clone(), sandbox);
         if let [only] = &variants[..] {
-            return build(only);
+            return match build(only) {
+                Err(error)
+                    if recipe.variants.is_empty()
+                        && recipe.language.is_none()
+                        && !only.language.is_custom
+                        && lacks_standard(&only.language, &error) =>
+                {
+                    self.compile(
+                        &Recipe { variants: OLD_STANDARDS, ..recipe.clone() },
+                        sources,
+                        sandbox,
+                    )
+                }
+                built => built,
+            };
         }
         // A failed build leaves nothing in the cache, so the choice has an entry of its own.
         let mut key = Fingerprint::default();
@@ -174,7 +191,8 @@ impl Builder {
         attachments::attach(&mut sources, language, recipe, &self.config)?;
         sources.adapt_to(language, recipe)?;
         let toolchain = self.toolchain(language, sandbox.is_some())?;
-        let job = Job::new(recipe, language, &toolchain, sources, sandbox)?;
+        let mut job = Job::new(recipe, language, &toolchain, sources, sandbox)?;
+        job.supply_missing_header(&self.cache)?;
         let run = |job: &Job<'_>| job.run(&self.cache, &self.precompiler, &self.cancel);
         if !recipe.is_debug {
             return run(&job);
@@ -226,14 +244,20 @@ fn first_that_builds(
                 return Ok((index, built?, note.unwrap_or_default()));
             }
         };
-        let standard = variant.language.flags.as_ref().and_then(|flags| flags.words().last());
-        let lacks_standard = standard.is_some_and(|flag| {
-            error.to_string().lines().any(|line| line.contains("error") && line.contains(flag))
-        });
+        let lacks_standard = lacks_standard(&variant.language, &error);
         let is_last = index + 1 == variants.len();
         if refusal.is_none() && (!lacks_standard || is_last) || variant.name == "python" {
             refusal = Some((variant, error));
         }
     }
     Err(refusal.map_or_else(|| Error::input("there is no way to build it"), |(_, error)| error))
+}
+
+fn lacks_standard(language: &Language, error: &Error) -> bool {
+    let text = error.to_string();
+    let is_refused = |flag: &String| {
+        flag.starts_with("-std=")
+            && text.lines().any(|line| line.contains("error") && line.contains(flag))
+    };
+    language.flags.iter().flat_map(|flags| flags.words()).any(is_refused)
 }

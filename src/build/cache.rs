@@ -102,7 +102,7 @@ impl Cache {
             let root = root.join("builds");
             fs::create_dir_all(&root).ok()?;
             os::files::check_writable(&root).ok()?;
-            fs::canonicalize(root).ok()
+            fs::canonicalize(root).ok().map(|root| os::files::plain_path(&root))
         });
         let (root, stand_in) = match usable {
             Some(root) => (root, None),
@@ -219,7 +219,7 @@ impl Cache {
 }
 
 fn touch(path: &Path) {
-    let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
+    let _ = os::files::touch(path);
 }
 
 fn fingerprint_of_variable(name: &str) -> String {

@@ -80,8 +80,10 @@ impl Compilation<'_> {
             let hint = "Debian has Clang's in libclang-rt-dev";
             let message = format!("the compiler for {name} has no sanitizers ({hint})\n{words}");
             Err(Error::new(ErrorKind::NoToolchain, message))
-        } else if finished.status == Ok(Status::Code(127)) && !recipe.scripts {
-            // A wrapper script has not found the real compiler.
+        } else if finished.status == Ok(Status::Code(127)) && !recipe.scripts
+            || words.starts_with("The operation couldn") && words.contains("Java Runtime")
+        {
+            // A wrapper script, or the `javac` that comes with macOS, has not found the real compiler.
             Err(Error::new(
                 ErrorKind::NoToolchain,
                 format!("the compiler for {name} is not fully installed: {words}"),

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::error::{Error, Result};
 use crate::files;
-use crate::os::Interruption;
+use crate::os::{self, Interruption};
 use crate::process::template::Template;
 
 const FILE_NAME: &str = "colloq.toml";
@@ -176,11 +176,11 @@ impl Config {
 
     pub fn built_in() -> Self {
         let mut config = Self(Vec::new());
-        config
-            .apply(include_str!("languages.toml"), Path::new(""))
-            .expect("the built-in languages are valid");
-        for language in &mut config.0 {
-            (language.is_custom, language.has_own_build) = (false, false);
+        for text in [include_str!("languages.toml"), os::TRAITS.languages] {
+            config.apply(text, Path::new("")).expect("the built-in languages are valid");
+            for language in &mut config.0 {
+                (language.is_custom, language.has_own_build) = (false, false);
+            }
         }
         config
     }
@@ -188,8 +188,10 @@ impl Config {
     pub fn apply(&mut self, text: &str, folder: &Path) -> Result<(), String> {
         let file: ConfigFile = toml::from_str(text).map_err(|error| error.to_string())?;
         for (name, mut language) in file.languages {
-            if let Some(compiler) =
-                language.compiler.as_mut().filter(|compiler| compiler.contains('/'))
+            if let Some(compiler) = language
+                .compiler
+                .as_mut()
+                .filter(|compiler| compiler.contains(std::path::is_separator))
             {
                 *compiler = folder.join(&compiler).to_string_lossy().into_owned();
             }
@@ -222,7 +224,17 @@ impl Config {
         let language = find(name)?;
         let Some(base) = &language.variant_of else { return Some(language) };
         let mut base = find(base).filter(|base| base.variant_of.is_none())?;
-        base.flags = Some(base.flags.unwrap_or_default().then(&language.flags.unwrap_or_default()));
+        let more = language.flags.unwrap_or_default();
+        // An old compiler would refuse the base's standard, even before another one.
+        let is_standard = |word: &str| word.starts_with("-std=");
+        let has_standard = more.words().iter().any(|word| is_standard(word));
+        let own = base.flags.unwrap_or_default();
+        let kept = own
+            .words()
+            .iter()
+            .map(String::as_str)
+            .filter(|word| !(has_standard && is_standard(word)));
+        base.flags = Some(Template::of_words(&kept.collect::<Vec<_>>()).then(&more));
         Some(base)
     }
 

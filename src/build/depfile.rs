@@ -13,7 +13,9 @@ pub fn words(text: &[u8]) -> Vec<PathBuf> {
         let (byte, after) = match rest {
             [b'\\', escaped @ (b' ' | b'#' | b'\t'), after @ ..]
             | [b'$', escaped @ b'$', after @ ..] => (Some(*escaped), after),
-            [b'\\', b'\n', after @ ..] | [b' ' | b'\n', after @ ..] => (None, after),
+            [b'\\', b'\n' | b'\r', after @ ..] | [b' ' | b'\n' | b'\r', after @ ..] => {
+                (None, after)
+            }
             _ => (Some(rest[0]), &rest[1..]),
         };
         match (byte, words.last_mut()) {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{config, depfile};
 use crate::files::{self, Fingerprint};
 use crate::model::recipe::Recipe;
+use crate::os::files::plain_path;
 
 /// The file in a build's folder that lists what the compiler read.
 pub const DEPFILE: &str = "program.d";
@@ -33,7 +34,9 @@ pub struct SearchPath {
 impl SearchPath {
     pub fn new(folders: Vec<PathBuf>) -> Self {
         // An empty entry means the current folder.
-        let absolute = |folder: PathBuf| std::path::absolute(Path::new(".").join(folder)).ok();
+        let absolute = |folder: PathBuf| {
+            std::path::absolute(Path::new(".").join(folder)).ok().map(|own| plain_path(&own))
+        };
         let variable = |name| {
             let value = std::env::var_os(name).filter(|value| !value.is_empty())?;
             Some((name, std::env::split_paths(&value).filter_map(absolute).collect()))

@@ -1,5 +1,6 @@
 //! One build of a program's sources by its language's commands.
 
+use std::env::consts::EXE_SUFFIX;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -15,6 +16,7 @@ use crate::error::{Context, Error, ErrorKind, Result};
 use crate::files::{self, Fingerprint};
 use crate::model::cancel::Cancel;
 use crate::model::recipe::Recipe;
+use crate::os::files::plain_path;
 use crate::process::program::{Companions, Program, SourcePath};
 use crate::process::sandbox::Sandbox;
 use crate::process::template::{Template, Values};
@@ -46,7 +48,7 @@ impl<'a> Job<'a> {
     ) -> Result<Self> {
         let tools = sandbox.map(|sandbox| sandbox.readable(&toolchain.prefixes())).transpose()?;
         let path = std::path::absolute(&recipe.path).reading(&recipe.path)?;
-        let own_folder = files::folder_of_program(&path).to_owned();
+        let own_folder = plain_path(files::folder_of_program(&path));
         let named = [own_folder.clone()].into_iter().chain(recipe.header_folders.clone());
         let search = SearchPath::new(
             named.chain(headers::shared_folder()).filter(|_| tools.is_none()).collect(),
@@ -74,7 +76,7 @@ impl<'a> Job<'a> {
                 ignore("-I");
                 continue;
             }
-            let folder = std::path::absolute(folder).reading(folder)?;
+            let folder = plain_path(&std::path::absolute(folder).reading(folder)?);
             sandbox.iter().try_for_each(|sandbox| sandbox.check_shown(&folder))?;
             flags.extend(["-I".into(), folder.clone().into()]);
             flag_folders.push(folder);
@@ -92,6 +94,21 @@ impl<'a> Job<'a> {
             search,
             tools,
         })
+    }
+
+    /// Apple's Clang has no `bits/stdc++.h`. Ours is read only if the compiler finds no other.
+    pub fn supply_missing_header(&mut self, cache: &Cache) -> Result<()> {
+        const HEADER: &str = include_str!("../../kits/cpp/stdc++.h");
+        if self.language.name == "cpp" && self.toolchain.version.contains("clang") {
+            let mut key = Fingerprint::default();
+            let fill = |folder: &Path| {
+                files::write(&folder.join("bits/stdc++.h"), HEADER).map(|()| Vec::new())
+            };
+            let folder = cache.entry(key.add(HEADER), fill)?.folder;
+            self.flags.extend(["-idirafter".into(), folder.clone().into()]);
+            self.flag_folders.push(folder);
+        }
+        Ok(())
     }
 
     /// Builds the program, unless the cache has it.
@@ -181,7 +198,7 @@ impl<'a> Job<'a> {
             ("includes", self.search.flags()),
             ("source", paths.iter().take(1).cloned().collect()),
             ("sources", paths),
-            ("output", vec![folder.join("program").into()]),
+            ("output", vec![folder.join(format!("program{EXE_SUFFIX}")).into()]),
             ("deps", vec![folder.join(headers::DEPFILE).into()]),
             ("dir", vec![folder.into()]),
         ]

@@ -10,6 +10,7 @@ use crate::error::{Context, Error, Result};
 use crate::files::{self, Fingerprint, MIB};
 use crate::kit::case::decode;
 use crate::model::recipe::Recipe;
+use crate::os;
 use crate::text::{Pattern, pattern};
 
 /// The most that a program's files may hold together.
@@ -150,6 +151,19 @@ impl Sources {
                 (path.to_string_lossy().replace('\u{fffd}', "_").into(), file)
             };
             self.files = std::mem::take(&mut self.files).into_iter().map(as_text).collect();
+        }
+        if os::TRAITS.needs_ascii_names
+            && self.files.len() == 1
+            && language.run.is_none()
+            && let Some(only) =
+                self.files.first_entry().filter(|only| !only.key().as_os_str().is_ascii())
+        {
+            let (path, file) = only.remove_entry();
+            self.files.insert(
+                Path::new("main").with_extension(path.extension().unwrap_or_default()),
+                file,
+            );
+            self.in_place = false;
         }
         if language.name == "java" {
             self.in_place = false;

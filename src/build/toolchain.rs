@@ -9,7 +9,7 @@ use crate::files;
 use crate::model::cancel::Cancel;
 use crate::model::limits::JudgeLimits;
 use crate::os::Launch;
-use crate::os::files::Stamp;
+use crate::os::files::{Stamp, plain_path};
 use crate::process::runner::Runner;
 use crate::process::template::Template;
 
@@ -37,16 +37,20 @@ impl Toolchain {
         // A shim takes longer to start than a tiny case runs, and cannot work in the sandbox.
         let interprets = language.run.as_ref().is_some_and(|run| run.mentions("compiler"));
         if let Some(arguments) = language.locate.as_ref().filter(|_| interprets || sandboxed) {
-            let told = PathBuf::from(
-                ask(&compiler, arguments, cancel)?.map_err(|cause| missing(&cause, language))?,
-            );
+            // On Windows, `python` may be a stub that only points to the Store.
+            let other = language.fallback.as_ref().and_then(|name| which::which(name).ok());
+            let told = match (ask(&compiler, arguments, cancel)?, other) {
+                (Err(_), Some(other)) => ask(&other, arguments, cancel)?,
+                (told, _) => told,
+            };
+            let told = PathBuf::from(told.map_err(|cause| missing(&cause, language))?);
             let below = told.join("bin").join(files::name_of(&compiler));
             compiler = [told, below]
                 .into_iter()
                 .find(|path| files::is_executable(path))
                 .unwrap_or(compiler);
         }
-        let real = fs::canonicalize(&compiler).unwrap_or_else(|_| compiler.clone());
+        let real = plain_path(&fs::canonicalize(&compiler).unwrap_or_else(|_| compiler.clone()));
         let stamp = Stamp::of(&real);
         let told = language
             .version
@@ -55,7 +59,7 @@ impl Toolchain {
             .transpose()?;
         let runtime = first_name(&language.run).map(|name| {
             // A JVM older than the compiler would refuse its classes.
-            let beside = files::folder_of(&real).join(&name);
+            let beside = files::folder_of(&real).join(name.clone() + std::env::consts::EXE_SUFFIX);
             if language.build.is_some() && files::is_executable(&beside) {
                 Ok(beside)
             } else {

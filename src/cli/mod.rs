@@ -8,6 +8,7 @@ mod listen;
 mod new;
 mod options;
 mod problem;
+mod quoting;
 mod repeat;
 mod status;
 mod values;
@@ -27,7 +28,8 @@ use crate::protocol::tool::STAND_IN;
 
 /// Runs the `colloq` command with this process's arguments.
 pub fn main() -> ExitCode {
-    let (cancel, words) = (Cancel::default(), Vec::from_iter(std::env::args_os()));
+    // The shells of Windows leave `*.cpp` to the command.
+    let (cancel, words) = (Cancel::default(), Vec::from_iter(wild::args_os()));
     match &words[..] {
         // Only colloq itself makes this call, so it is kept from the help and the completions.
         [_, verb, folder, _, arguments @ ..] if verb == STAND_IN => {

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::args::{New, StarterLanguage};
-use super::repeat::{as_operand, quote};
+use super::quoting::quote;
+use super::repeat::as_operand;
 use super::{gallery, listen};
 use crate::error::{Error, Result};
 use crate::files;

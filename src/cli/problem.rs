@@ -128,7 +128,7 @@ pub fn export(args: &Export, cancel: &Cancel) -> Result<()> {
             formats::export::write(&contents, &path)?;
             say_on_stderr(format!(
                 "Wrote the package. Check it with: colloq verify {}",
-                super::repeat::quote(path)
+                super::quoting::quote(path)
             ));
             return Ok(());
         }

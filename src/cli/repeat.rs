@@ -1,10 +1,11 @@
 //! The command that repeats a case, ready to paste into a shell.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
 
 use super::options::SharedFlags;
+use super::quoting;
 use super::values::Grace;
 use crate::engine::request::{CaseChoice, Rerun};
 
@@ -69,7 +70,7 @@ pub fn line(verb: &str, flags: SharedFlags<'_>, command: &[OsString], rerun: &Re
         words.push("--".into());
         words.extend_from_slice(command);
     }
-    words.iter().map(quote).collect::<Vec<_>>().join(" ")
+    quoting::line(&words)
 }
 
 /// A path that no parser takes for a flag.
@@ -78,40 +79,5 @@ pub fn as_operand(path: &Path) -> OsString {
         Path::new(".").join(path).into()
     } else {
         path.into()
-    }
-}
-
-pub fn quote(word: impl AsRef<OsStr>) -> String {
-    let bytes = word.as_ref().as_encoded_bytes();
-    let is_safe = |c: char| c.is_alphanumeric() || "-_./+:,@".contains(c);
-    match std::str::from_utf8(bytes) {
-        Ok(text) if !text.is_empty() && text.chars().all(is_safe) => text.to_owned(),
-        Ok(text) if crate::text::escape(text) == text && !text.contains('\t') => {
-            format!("'{}'", text.replace('\'', r"'\''"))
-        }
-        // The only quoting in which control bytes can be shown safely and still mean themselves.
-        _ => format!("$'{}'", bytes.escape_ascii()),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn words_survive_a_shell() {
-        let words = [
-            "plain/caf\u{e9}.in",
-            "",
-            "a b",
-            "it's",
-            "$(touch x)",
-            "{a,b}",
-            "!!",
-            "new\nline\x1b'",
-        ];
-        let script = format!("printf '%s\\0' {}", words.map(super::quote).join(" "));
-        let printed =
-            std::process::Command::new("bash").args(["-c", &script]).output().unwrap().stdout;
-        assert_eq!(String::from_utf8(printed).unwrap(), words.join("\0") + "\0");
-        assert!(!script.contains(['\n', '\x1b']));
     }
 }

@@ -18,6 +18,7 @@ use crate::model::finding::Advice;
 use crate::model::limits::{JudgeLimits, Settings};
 use crate::model::problem::{Judging, Problem};
 use crate::model::recipe::{Attachment, Recipe};
+use crate::os;
 use crate::problems;
 use crate::process::program::Program;
 use crate::protocol::completing::{Answerer, Arguments, Completing};
@@ -158,7 +159,7 @@ impl Engine<'_> {
         let options = self.options;
         let mut settings = Settings {
             deadlock_grace: options.deadlock_grace,
-            direct: options.direct,
+            direct: options.direct && os::can_follow_shared_pipes(),
             sums_cpu: problem.sums_cpu,
             ..Settings::default()
         };
@@ -171,6 +172,9 @@ impl Engine<'_> {
             return Err(Error::input(
                 "--direct applies only to an interactor that talks over stdin and stdout",
             ));
+        }
+        if options.direct && !settings.direct {
+            self.send(&Event::Note("--direct has no effect on this system"))?;
         }
         problem.limits.apply_to(&mut settings);
         options.limits.apply_to(&mut settings);

@@ -127,7 +127,7 @@ pub fn file_name(name: &str) -> PathBuf {
     let is_plain_part =
         |part: &str| !part.is_empty() && !part.starts_with('.') && part.chars().all(is_plain);
     if name.len() <= 120 && name.split('/').all(is_plain_part) {
-        return name.into();
+        return name.split('/').collect();
     }
     let last = name.rsplit('/').find(|part| !part.is_empty()).unwrap_or_default();
     let readable: String = last

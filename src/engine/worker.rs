@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::model::cancel::Scheduler;
 use crate::model::case;
-use crate::model::cause::Failure;
+use crate::model::cause::{Failure, Idling};
 use crate::model::limits::JudgeLimits;
 use crate::model::outcome::{Evidence, Outcome};
 use crate::os::Core;
@@ -67,16 +67,24 @@ impl Worker {
         protocol: &dyn Protocol,
         assignment: Assignment<'_>,
     ) -> Result<(Outcome, Evidence)> {
-        let mut trial = Trial::new(assignment, &mut self.runners);
-        protocol.judge(&mut trial)?;
-        if let Some(&mut Failure::HeapMib(limit)) = trial.outcome.cause.failure_mut() {
-            // Its live data may still fit the limit, with less room left for garbage.
-            trial = Trial::new(assignment, &mut self.runners);
-            trial.memory = Memory::with_whole_heap(limit);
+        let (mut settings, mut memory) = (*assignment.settings, None);
+        loop {
+            let attempt = settings;
+            let mut trial =
+                Trial::new(Assignment { settings: &attempt, ..assignment }, &mut self.runners);
+            trial.memory = memory.unwrap_or(trial.memory);
             protocol.judge(&mut trial)?;
+            match trial.outcome.cause.failure() {
+                // Its live data may still fit the limit, with less room left for garbage.
+                Some(Failure::HeapMib(limit)) if memory.is_none() => {
+                    memory = Some(Memory::with_whole_heap(limit))
+                }
+                Some(Failure::Wall(_, Idling::Undecided(more))) if more > settings.patience => {
+                    settings.patience = more
+                }
+                _ => return trial.finish(),
+            }
         }
-        trial.outcome.size = trial.outcome.size.or(assignment.case.size);
-        trial.finish()
     }
 
     /// Fails with the judge's fault if the program does.

@@ -88,17 +88,23 @@ fn extract(
         }
     }
     // Links come last, so nothing is ever written through one.
-    for (_, link, destination) in &links {
+    let astray = |name: &str| {
+        Error::in_file(path, format!("the link `{name}` leads outside the package, or nowhere"))
+    };
+    let root = &fs::canonicalize(root).reading(root)?;
+    let is_outside = |path: &Path| fs::canonicalize(path).is_ok_and(|real| !real.starts_with(root));
+    for (name, link, destination) in &links {
+        // On Windows a link is a copy, which could not be checked afterwards.
+        if is_outside(&files::folder_of(link).join(destination)) {
+            return Err(astray(name));
+        }
         os::files::link(destination.as_ref(), link).writing(link)?;
     }
     match links
         .iter()
         .find(|(_, link, _)| !fs::canonicalize(link).is_ok_and(|real| real.starts_with(root)))
     {
-        Some((name, ..)) => Err(Error::in_file(
-            path,
-            format!("the link `{name}` leads outside the package, or nowhere"),
-        )),
+        Some((name, ..)) => Err(astray(name)),
         None => Ok(()),
     }
 }

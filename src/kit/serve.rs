@@ -113,7 +113,9 @@ fn take_stdout() -> impl Write {
     unsafe { fs::File::from_raw_fd(1) }
 }
 
-#[cfg(not(unix))]
+#[cfg(windows)]
 fn take_stdout() -> impl Write {
-    io::stdout()
+    use std::os::windows::io::{AsRawHandle, FromRawHandle};
+    // SAFETY: an interactor takes the handle once, and prints in no other way.
+    unsafe { fs::File::from_raw_handle(io::stdout().as_raw_handle()) }
 }

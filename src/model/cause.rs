@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::dialect::Dialect;
 use super::finding::{Advice, FlushAdvice};
+use super::limits::Patience;
 use crate::kit::verdict::Verdict;
 use crate::os::{Resource, Status};
 
@@ -342,6 +343,8 @@ pub enum Idling {
     Reading,
     Sleeping,
     Unknown,
+    /// It is not at the limit: the case must be played again with this patience.
+    Undecided(Patience),
 }
 
 /// The system gives programs less of a resource than the limits promise.

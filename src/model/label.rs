@@ -113,6 +113,8 @@ pub enum WantedScore {
     Best,
     /// Less than the best.
     Partial,
+    /// Less than the best, and more than nothing.
+    SomePoints,
 }
 
 impl Rule {
@@ -198,6 +200,7 @@ pub enum BreachKind {
         wanted: Classes,
     },
     FullScore,
+    NoPoints,
     ShortOfFullScore {
         score: f64,
         full: f64,

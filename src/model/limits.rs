@@ -79,6 +79,18 @@ pub struct Settings {
     pub direct: bool,
     /// The time limit holds for all the solution's processes together, and not for each.
     pub sums_cpu: bool,
+    pub patience: Patience,
+}
+
+/// How long a silence may last before it is probed, where the system does not show who waits for
+/// whom. A probe ends the dialogue, so one that finds a program asleep asks for more patience.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Patience {
+    Grace,
+    /// Until the solution's wall limit.
+    ForSolution,
+    /// Until the judge's time limit.
+    ForJudge,
 }
 
 impl Default for Settings {
@@ -89,6 +101,7 @@ impl Default for Settings {
             deadlock_grace: Some(Duration::from_secs(1)),
             direct: false,
             sums_cpu: false,
+            patience: Patience::Grace,
         }
     }
 }

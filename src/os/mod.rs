@@ -12,14 +12,25 @@ pub use process::{
 #[cfg(unix)]
 mod unix;
 #[cfg(unix)]
-pub use unix::{
+use unix as family;
+
+pub use family::{
     CLOSED_OUTPUT, Doorway, Event, Handle, INTERRUPT, PipeReader, PipeWriter, ProcessTree, StandIn,
-    Supervisor, Visit, catch_termination, crash_name, files, most_open_files, stand_in,
-    system_limit, wait,
+    Supervisor, TRAITS, Visit, catch_termination, crash_name, files, most_open_files, pipe_name,
+    stand_in, system_limit, wait,
 };
+
+#[cfg(windows)]
+mod windows;
+#[cfg(windows)]
+use windows as native;
+#[cfg(windows)]
+use windows as family;
 
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(target_os = "macos")]
+mod macos;
 #[cfg(target_os = "linux")]
 use linux as native;
 #[cfg(all(unix, not(target_os = "linux")))]
@@ -27,4 +38,7 @@ mod portable;
 #[cfg(all(unix, not(target_os = "linux")))]
 use portable as native;
 
-pub use native::{Core, Inspector, check_sandbox, own_executable, release_thread, system_files};
+pub use native::{
+    Core, Inspector, can_follow_shared_pipes, check_sandbox, own_executable, release_thread,
+    system_files,
+};

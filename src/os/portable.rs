@@ -1,16 +1,22 @@
-//! Unix systems without `/proc`, subreapers, affinity or Landlock. Limits are then checked when
-//! a program ends, and a deadlock runs into the wall limit.
+//! Unix systems without `/proc`, subreapers, affinity or Landlock. Except on macOS, nothing is
+//! known of a running program, so its limits are checked when it ends.
 
 use std::ffi::OsString;
 use std::io;
 use std::os::fd::BorrowedFd;
 use std::path::PathBuf;
 
-use super::process::{Activity, Confinement};
-use super::unix::meter::{Reading, Subject};
+#[cfg(target_os = "macos")]
+pub use super::macos::{descendants, read};
+use super::process::Confinement;
+use super::unix::meter::Subject;
 
 pub fn own_executable() -> io::Result<PathBuf> {
     std::env::current_exe()
+}
+
+pub fn can_follow_shared_pipes() -> bool {
+    false
 }
 
 pub fn adopt_orphans() {}
@@ -19,11 +25,15 @@ pub fn die_with_parent() {}
 
 pub fn enlarge_pipe(_pipe: BorrowedFd<'_>) {}
 
+#[cfg(not(target_os = "macos"))]
 pub fn descendants(_ancestor: i32) -> Vec<i32> {
     Vec::new()
 }
 
-pub fn read(_subject: &Subject) -> Reading {
+#[cfg(not(target_os = "macos"))]
+pub fn read(_subject: &Subject) -> super::unix::meter::Reading {
+    use super::process::Activity;
+    use super::unix::meter::Reading;
     let activity = Activity { is_opaque: true, ..Activity::default() };
     Reading { processes: 1, activity, ..Reading::default() }
 }

@@ -5,6 +5,16 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+/// What the rest of colloq must know of a family of systems.
+pub struct Traits {
+    /// A `colloq.toml` with what differs in the built-in languages.
+    pub languages: &'static str,
+    /// Commands are quoted for it, and not for a POSIX shell.
+    pub has_powershell: bool,
+    /// Its compilers may not find a source whose name is not ASCII.
+    pub needs_ascii_names: bool,
+}
+
 /// How to start a program.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Launch {
@@ -13,6 +23,8 @@ pub struct Launch {
     /// Added to colloq's own.
     pub environment: Vec<(OsString, OsString)>,
     pub stack_bytes: Option<u64>,
+    /// The first word is a file that colloq built, so a copy of it would do as well.
+    pub is_built: bool,
     /// The largest file that it may write.
     pub file_bytes: Option<u64>,
     pub ceiling: Option<Ceiling>,
@@ -70,6 +82,8 @@ pub struct Activity {
     pub is_threaded: bool,
     /// The system does not tell what the program waits for.
     pub is_opaque: bool,
+    /// A thread that is shown to wait may in fact have been woken, and lack a core.
+    pub may_be_waking: bool,
     /// Changes whenever a thread that reads or writes has run.
     pub wakeups: u64,
 }

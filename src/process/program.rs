@@ -189,6 +189,7 @@ impl Program {
             argv,
             folder: self.folder.as_deref().unwrap_or(scratch).into(),
             stack_bytes: Some(memory.limit_mib.saturating_mul(MIB)),
+            is_built: self.command.words() == ["{output}"],
             warm_words,
             environment: self.environment.clone(),
             ..Launch::default()

@@ -21,10 +21,11 @@ const LARGEST_FILE: u64 = 1024 * MIB;
 /// Keeps a supervisor ready. It starts one when first needed, and again if that one is killed.
 #[derive(Default)]
 pub struct Runner {
-    supervisor: Option<Supervisor>,
     /// The stdin, stdout and stderr of programs without a dialogue. Making files anew takes as
     /// long as a tiny program.
     streams: Vec<File>,
+    /// It removes their folder, so it is dropped after them.
+    supervisor: Option<Supervisor>,
 }
 
 impl Runner {

@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::kit::verdict::Verdict;
 use crate::model::cause::{Cause, Fault, JudgeProgram, Reason};
 use crate::model::dialect::{Dialect, Processes};
+use crate::os;
 use crate::session::NamedPipes;
 
 const PROGRAM: JudgeProgram = JudgeProgram::Manager;
@@ -27,8 +28,8 @@ impl Protocol for Cms {
         let (runner, count) = (&mut trial.runners.judge, self.processes.count.unwrap_or(1));
         let (files, folder) = (JudgeFiles::new(runner)?, runner.fresh_folder("pipes")?);
         let of_process = |number| NamedPipes {
-            input: folder.join(format!("from-{number}")),
-            output: folder.join(format!("to-{number}")),
+            input: os::pipe_name(&folder.join(format!("from-{number}"))),
+            output: os::pipe_name(&folder.join(format!("to-{number}"))),
         };
         let pipes: Vec<NamedPipes> = (0..count).map(of_process).collect();
         let paths =

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::model::case::{Case, Input};
 use crate::model::finding::Advice;
-use crate::model::limits::Settings;
+use crate::model::limits::{Patience, Settings};
 use crate::model::problem::{Frame, Problem};
 use crate::process::program::Program;
 
@@ -33,6 +33,7 @@ impl Answerer {
         let mut settings: Settings = *assignment.settings;
         (settings.limits.time, settings.limits.wall) = (GENEROUS_TIME, None);
         settings.limits.memory_mib = settings.limits.memory_mib.max(self.memory_mib);
+        settings.patience = Patience::ForJudge;
         let solution = SolutionSide::Program(&self.program);
         let mut trial = Trial::new(
             Assignment { solution, settings: &settings, listener: None, ..assignment },

@@ -101,7 +101,10 @@ impl Staging {
         let (mut launch, scratch) = stage.launch(program, runner, &[])?;
         let mut wiring = Wiring::Stdio;
         if self.processes.has_fifos {
-            let (input, output) = (scratch.join("from-judge"), scratch.join("to-judge"));
+            let (input, output) = (
+                os::pipe_name(&scratch.join("from-judge")),
+                os::pipe_name(&scratch.join("to-judge")),
+            );
             launch.argv.extend([input.clone().into(), output.clone().into()]);
             let stdin = tempfile::tempfile_in(&scratch).writing(&scratch)?.into();
             wiring =

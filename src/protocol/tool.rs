@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, MAIN_SEPARATOR_STR, Path};
 
 use regex::Regex;
 
@@ -70,10 +70,10 @@ impl Tool {
     /// The command comes last, unless an argument says where it goes.
     fn arguments(&self, input: &Path, command: &Path) -> Vec<OsString> {
         // Many tools join the words for a shell. The tool's own folder is beside the doorway's.
-        let is_plain = |c: char| c.is_alphanumeric() || "/._-".contains(c);
+        let is_plain = |c: char| c.is_alphanumeric() || "/._-:".contains(c) || c == MAIN_SEPARATOR;
         let command = match command.to_str().filter(|path| path.chars().all(is_plain)) {
             Some(path) => path.to_owned(),
-            None => format!("../doorway/{}", crate::files::name_of(command)),
+            None => ["..", "doorway", &crate::files::name_of(command)].join(MAIN_SEPARATOR_STR),
         };
         let fill = |word: &OsString| match word.to_str() {
             Some("{input}") => input.into(),

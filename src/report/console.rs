@@ -57,7 +57,8 @@ pub fn width() -> Option<usize> {
 }
 
 pub fn has_colour() -> bool {
-    anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+    // Making the stream also turns the colours on in a Windows console.
+    anstream::AutoStream::auto(io::stdout()).current_choice() == anstream::ColorChoice::AlwaysAnsi
 }
 
 /// A reader that has gone, as after `| head`, cancels the work.

@@ -237,7 +237,9 @@ impl Display for Failure {
                     Idling::Reading => {
                         " while it waited for input that was not coming; check that it flushes"
                     }
-                    Idling::Unknown => "; it may be in a deadlock, so check that it flushes",
+                    Idling::Unknown | Idling::Undecided(_) => {
+                        "; it may be in a deadlock, so check that it flushes"
+                    }
                     Idling::Sleeping => " while it slept",
                 };
                 write!(f, "reached the wall limit of {}{doing}", seconds(limit))
@@ -427,6 +429,7 @@ impl Display for Breach {
             BreachKind::WrongOverall { verdict, wanted } => {
                 write!(f, "the overall verdict is {verdict}, not {}{cited}", names(wanted))
             }
+            BreachKind::NoPoints => write!(f, "it has no points{cited}"),
             BreachKind::FullScore => f.write_str("it is accepted in full"),
             BreachKind::ShortOfFullScore { score, full } => {
                 write!(f, "its score is {}, not the full {}{cited}", figure(*score), figure(*full))

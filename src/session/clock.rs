@@ -6,12 +6,15 @@
 use std::time::Duration;
 
 use super::observation::{JUDGE, Route, Tick, Traffic, has_judge_read};
+use super::silence::Silence;
 use crate::os::{Activity, Sample};
 
 /// A longer gap between two ticks means that colloq itself was suspended or starved.
 const LONGEST_STEP: Duration = Duration::from_millis(250);
 /// Programs without threads are deadlocked after standing still for this long.
 const STANDSTILL: Duration = Duration::from_millis(40);
+/// The same, where a thread that has been woken cannot be told from one that waits.
+const LONGEST_WAKING: Duration = Duration::from_millis(400);
 
 pub struct Clock {
     /// Since the session began.
@@ -27,6 +30,7 @@ pub struct Clock {
     /// For how long the solution has waited for a judge that listens but also has a timer. The
     /// timer may delay a reply or guard a read, so nobody pays until the judge speaks.
     pub in_doubt: Duration,
+    pub silence: Silence,
     /// For how long no party has run.
     pub asleep: Duration,
     /// For how long no byte has moved.
@@ -49,6 +53,7 @@ struct Standstill {
     wakeups: u64,
     cpu_at_start: Duration,
     is_threaded: bool,
+    may_be_waking: bool,
     runs: bool,
 }
 
@@ -76,6 +81,7 @@ impl Clock {
             judge_unresponsive: zero,
             judge_silent: zero,
             in_doubt: zero,
+            silence: Silence::default(),
             asleep: zero,
             quiet: zero,
             do_all_wait: false,
@@ -99,7 +105,15 @@ impl Clock {
     pub fn advance(&mut self, tick: &Tick, routes: &[Route]) {
         let step = tick.step.min(LONGEST_STEP);
         self.now += step;
+        if let Some((party, slept)) = self.silence.advance(tick, step, routes, &self.traffic) {
+            self.accounts[party].idle += slept;
+        }
         let movement = self.movement(tick, routes);
+        let is_silent = Silence::holds(tick);
+        // Naps that are shorter than a tick must not make a dialogue endless.
+        if is_silent && tick.first_speaker.is_some() {
+            self.accounts[JUDGE].idle += step.min(STANDSTILL / 2);
+        }
         let judge = tick.samples[JUDGE].map(|sample| sample.activity);
         let judge_works = judge
             .is_some_and(|judge| judge.runs || !(judge.reads || judge.writes || judge.is_opaque));
@@ -115,12 +129,14 @@ impl Clock {
         // The judge may be waiting for another solution, which then pays.
         let is_waiting = |solution: &Sample| solution.activity.reads && !solution.activity.runs;
         let is_anothers_turn = !tick.samples[JUDGE + 1..].iter().flatten().all(is_waiting);
+        let is_another_running = tick.samples.iter().flatten().any(|own| own.activity.runs);
         let mut is_in_doubt = false;
         for (account, sample) in self.accounts.iter_mut().zip(&tick.samples).skip(JUDGE + 1) {
             let Some(Sample { activity: solution, cpu, .. }) = *sample else { continue };
             account.cpu = cpu;
             account.idle += match solution {
                 Activity { runs: true, .. } => Duration::ZERO,
+                Activity { writes: false, .. } if is_silent => Duration::ZERO,
                 Activity { writes: true, .. } if movement.judge_only_speaks => Duration::ZERO,
                 // A full pipe is the solution's own doing, so it pays what the judge does.
                 Activity { writes: true, .. } if is_reply_coming => judge_step.min(step),
@@ -131,6 +147,7 @@ impl Clock {
                     Duration::ZERO
                 }
                 Activity { reads: true, .. } if is_anothers_turn => Duration::ZERO,
+                Activity { is_opaque: true, .. } if is_another_running => Duration::ZERO,
                 Activity { reads: true, .. } if judge_may_work && !solution.has_timer() => {
                     is_in_doubt = true;
                     Duration::ZERO
@@ -218,6 +235,7 @@ impl Clock {
             wakeups: samples().map(|own| own.activity.wakeups).sum(),
             cpu_at_start: samples().map(|own| own.cpu).sum(),
             is_threaded: samples().any(|own| own.activity.is_threaded || runs && own.processes > 1),
+            may_be_waking: samples().any(|own| own.activity.may_be_waking),
             runs,
         };
         // A runtime's service threads keep waking, but use next to no time.
@@ -241,7 +259,8 @@ impl Clock {
     /// Whether nothing can wake any party. With threads, that takes `grace` to be sure of.
     pub fn is_deadlocked(&self, grace: Option<Duration>) -> bool {
         self.standstill.as_ref().is_some_and(|standstill| {
-            let needed = if standstill.is_threaded { grace } else { Some(Duration::ZERO) };
+            let least = if standstill.may_be_waking { LONGEST_WAKING } else { Duration::ZERO };
+            let needed = if standstill.is_threaded { grace } else { Some(least) };
             !standstill.runs
                 && needed.is_some_and(|needed| standstill.length >= needed.max(STANDSTILL))
         })

@@ -24,6 +24,8 @@ pub enum ProbeResult {
     Nothing,
     /// Nothing came, but this kind of program drops its buffer when it ends.
     Unknown,
+    /// It was not seen to wait for input, and the end of its input did not wake it.
+    Asleep,
 }
 
 /// `judge` is `None` if it is no program. It is blamed only on proof, since many interactors
@@ -34,7 +36,7 @@ pub fn explain(
     position: Position,
     is_direct: bool,
 ) -> Deadlock {
-    use ProbeResult::{Held, Maybe, Nothing, Unknown};
+    use ProbeResult::{Asleep, Held, Maybe, Nothing, Unknown};
     let nobody_spoke = position.last_speaker.is_none() && !is_direct;
     let judge_spoke_last = position.last_speaker == Some(Speaker::Judge);
     let judge_then_said = match judge {
@@ -49,7 +51,7 @@ pub fn explain(
         (_, Held(text)) => Deadlock::DidNotFlush(text.clone()),
         _ if position.is_in_token => Deadlock::OpenToken,
         _ if position.is_in_line && judge_spoke_last => Deadlock::OpenLine,
-        (_, Unknown) => Deadlock::Undecided { nobody_spoke },
+        (_, Unknown | Asleep) => Deadlock::Undecided { nobody_spoke },
         _ if position.last_speaker == Some(Speaker::Solution) => {
             Deadlock::NoReply { judge_is_program: judge.is_some(), judge_then_said }
         }

@@ -10,6 +10,7 @@ use super::party::{Person, Starter, Wiring};
 use super::probe::probe;
 use super::relay::Relay;
 use super::running::{self, Role, Running};
+use super::silence;
 use super::spin::SpinBackoff;
 use crate::error::{Error, Result};
 use crate::kit::verdict::Verdict;
@@ -181,7 +182,7 @@ impl<'a> Driver<'a> {
     fn wait(&mut self, until: Instant) -> Result<()> {
         let of_programs =
             self.programs.iter().flat_map(|own| own.as_ref().map_or([None; 2], Running::events));
-        let knocked = self.starter.as_ref().map(|starter| starter.doorway.knocked());
+        let knocked = self.starter.as_ref().and_then(|starter| starter.doorway.knocked());
         let events: Vec<_> = of_programs.chain(self.relay.events()).chain([knocked]).collect();
         let (timeout, is_behind) =
             (until.saturating_duration_since(Instant::now()), self.relay.is_judge_behind());
@@ -229,12 +230,29 @@ impl<'a> Driver<'a> {
             let is_drained = link.source.as_ref().is_some_and(|source| source.unread() == 0);
             link.has_ended |= self.told.party_ended[link.route.from] && is_drained;
         }
+        let traffic = self.relay.traffic();
+        for (party, sample) in samples.iter_mut().enumerate() {
+            let Some(sample) = sample.as_mut().filter(|own| own.activity.is_opaque) else {
+                continue;
+            };
+            let links = || self.relay.links.iter().enumerate();
+            let blocked = links()
+                .filter(|(index, link)| link.route.from == party && !self.relay.has_room(*index));
+            let unsent =
+                blocked.filter_map(|(_, link)| link.source.as_ref()).map(PipeReader::unread);
+            let is_filled =
+                |link: &Link| link.sink.as_ref().is_some_and(|own| own.pipe.unread() > 0);
+            let mut inputs = links().filter(|(_, link)| link.route.to == party).peekable();
+            let has_input = inputs.peek().is_some() && inputs.all(|(_, link)| is_filled(link));
+            silence::deduce(sample, unsent.max().unwrap_or(0), has_input);
+        }
         let since_last = std::mem::replace(&mut self.last_tick, Instant::now()).elapsed();
         let step = since_last.saturating_sub(std::mem::take(&mut self.relay.thinking));
         Tick {
             step,
             samples,
-            traffic: self.relay.traffic(),
+            traffic,
+            first_speaker: self.relay.first_speaker.take(),
             positions: self.relay.positions.clone(),
         }
     }
@@ -327,6 +345,12 @@ impl<'a> Driver<'a> {
                         if self.starter.is_some() { &[party][..] } else { &[JUDGE, party] };
                     let links = &mut self.relay.links[2 * party - 2..2 * party];
                     let results = probe(&mut self.programs, parties, links)?;
+                    self.tell(Observation::Probed(results))?;
+                }
+                Action::ProbeAll => {
+                    let parties: Vec<usize> =
+                        (usize::from(self.starter.is_some())..self.programs.len()).collect();
+                    let results = probe(&mut self.programs, &parties, &mut self.relay.links)?;
                     self.tell(Observation::Probed(results))?;
                 }
             }

@@ -17,6 +17,7 @@ mod recorder;
 mod relay;
 mod running;
 mod setup;
+mod silence;
 mod spin;
 
 #[cfg(test)]

@@ -70,6 +70,8 @@ pub struct Tick {
     pub traffic: Vec<Traffic>,
     /// For each process of the solution.
     pub positions: Vec<Position>,
+    /// The party that sent first since the last one.
+    pub first_speaker: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -113,6 +115,8 @@ pub enum Action {
     /// Find out who holds output that was never sent, between the judge and this party. It ends
     /// the dialogue.
     Probe(usize),
+    /// The same for every party, which also shows whether each was waiting for input.
+    ProbeAll,
     /// Ask the person for a line, or the judge for the one that it offers.
     Prompt,
 }

@@ -64,6 +64,11 @@ struct Probe<'p, 's> {
     began: Instant,
     cpu_before: Duration,
     is_threaded: bool,
+    /// It was not seen to wait for input, and has not stirred since the probe began.
+    may_sleep: bool,
+    was_opaque: bool,
+    has_looked: bool,
+    has_worked: bool,
     text: Vec<u8>,
     is_done: bool,
 }
@@ -95,6 +100,10 @@ impl<'p, 's> Probe<'p, 's> {
             began,
             cpu_before: before.cpu,
             is_threaded,
+            may_sleep: before.activity.is_opaque,
+            was_opaque: before.activity.is_opaque,
+            has_looked: false,
+            has_worked: false,
             text,
             is_done: false,
         }
@@ -114,9 +123,16 @@ impl<'p, 's> Probe<'p, 's> {
         if self.text.is_empty() {
             self.output.read(&mut self.text);
         }
-        let is_runtime = self.is_threaded || !self.needs_eof();
+        let is_runtime = self.is_threaded || self.was_opaque || !self.needs_eof();
         let (patience, effort) = if is_runtime { (100, 150) } else { (40, 30) };
         let elapsed = self.began.elapsed();
+        // One that stirs later than this has woken by itself.
+        if !std::mem::replace(&mut self.has_looked, true) || elapsed < Duration::from_millis(30) {
+            self.may_sleep &=
+                sample.is_some_and(|now| !now.activity.runs && now.cpu == self.cpu_before);
+        }
+        self.has_worked |=
+            sample.is_some_and(|now| now.cpu > self.cpu_before + Duration::from_millis(20));
         self.is_done = !self.text.is_empty() && self.needs_eof()
             || elapsed > Duration::from_secs(10)
             || sample.is_none_or(|sample| {
@@ -132,7 +148,10 @@ impl<'p, 's> Probe<'p, 's> {
             self.text[start..].split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
         let (first_line, shown) = (&self.text[..start + line.len()], quote(line));
         let status = self.tree.exit().map(|exit| exit.status);
+        let bare_line = first_line.strip_suffix(b"\r\n").unwrap_or(first_line);
+        let has_reacted = status.is_some() || self.has_worked || !self.text.is_empty();
         match &self.method {
+            _ if self.may_sleep || self.was_opaque && !has_reacted => ProbeResult::Asleep,
             Method::Interrupt { .. } if shown.is_empty() => ProbeResult::Nothing,
             Method::Interrupt { has_clean_up } => match status {
                 Some(Status::Crashed(crash))
@@ -147,16 +166,22 @@ impl<'p, 's> Probe<'p, 's> {
                 _ => ProbeResult::Unknown,
             },
             Method::Eof(memory)
-                if memory.buffered.iter().any(|held| self.text.starts_with(held)) =>
+                if memory.buffered.iter().any(|held| is_start_of(held, &self.text)) =>
             {
                 ProbeResult::Held(shown)
             }
-            Method::Eof(memory) if self.is_threaded || memory.may_hold(first_line) => {
+            Method::Eof(memory) if self.is_threaded || memory.may_hold(bare_line) => {
                 ProbeResult::Maybe(shown)
             }
             Method::Eof(_) => ProbeResult::Nothing,
         }
     }
+}
+
+/// On Windows, a line gains a CR on its way out of the buffer.
+fn is_start_of(held: &[u8], text: &[u8]) -> bool {
+    let bare = |bytes: &[u8]| Vec::from_iter(bytes.iter().copied().filter(|&byte| byte != b'\r'));
+    bare(text).starts_with(&bare(held))
 }
 
 fn is_python(process: &Inspector) -> bool {
@@ -209,7 +234,7 @@ impl Memory {
         let is_mapped = |text: &Range<u64>| all.iter().any(|region| region.contains(&text.start));
         let buffers = regions
             .iter()
-            .flat_map(|own| buffers(own).chain(pascal_buffers(own)))
+            .flat_map(|own| buffers(own).chain(pascal_buffers(own)).chain(microsoft_buffers(own)))
             .filter(is_mapped);
         let texts = buffers.take(Self::MOST_BUFFERS).filter_map(|text| process.read_memory(text));
         Self {
@@ -256,6 +281,20 @@ fn pascal_buffers(region: &[u8]) -> impl Iterator<Item = Range<u64>> {
     records.filter_map(|own| {
         let (length, start) = (word(&own[24..32]), word(&own[40..]));
         Some(start..start.checked_add(length.min(MIB))?)
+    })
+}
+
+/// The same for `stdout` in Microsoft's two C libraries. Each has the end of the text first, and
+/// the start and the descriptor at places of its own.
+fn microsoft_buffers(region: &[u8]) -> impl Iterator<Item = Range<u64>> {
+    region.windows(32).step_by(8).filter_map(|own| {
+        let [end, second, third, fourth] = [0, 8, 16, 24].map(|at| word(&own[at..at + 8]));
+        let start = match (fourth >> 32, fourth as u32) {
+            (1, _) => third,
+            (_, 1) => second,
+            _ => return None,
+        };
+        (start < end && end - start <= 4096).then_some(start..end)
     })
 }
 

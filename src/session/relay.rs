@@ -25,6 +25,8 @@ pub struct Relay<'a> {
     pub is_muted: bool,
     /// The time that an in-process judge has taken, until someone resets it.
     pub thinking: Duration,
+    /// The party that has sent first, until someone resets it.
+    pub first_speaker: Option<usize>,
     output_limit: u64,
     /// The link that is most likely to carry the next message.
     expected: usize,
@@ -52,6 +54,7 @@ impl<'a> Relay<'a> {
             exchanges: 0,
             is_muted: false,
             thinking: Duration::ZERO,
+            first_speaker: None,
             output_limit,
             chunk: Vec::new(),
             replies: Vec::new(),
@@ -126,6 +129,7 @@ impl<'a> Relay<'a> {
     /// Records some of a sender's output, and gives it to the receiver.
     pub fn pass(&mut self, index: usize, bytes: &[u8]) {
         let link = &mut self.links[index];
+        self.first_speaker.get_or_insert(link.route.from);
         let is_query = link.route.to == JUDGE;
         let allowed =
             if is_query { self.output_limit.saturating_sub(link.taken) } else { u64::MAX };

@@ -1,80 +1,7 @@
 //! A deadlock is found whatever the time limit, and its cause is named.
 
 use crate::support::{Place, Ran, actor, needs};
-
-/// A deadlock that is missed ends at this wall limit, which [`at_once`] does not allow.
-const PATIENT: &str = "-t 10000 --wall-limit 60";
-
-#[track_caller]
-fn at_once(record: serde_json::Value) {
-    assert!(
-        record["wall_ms"].as_u64().unwrap() < 60_000,
-        "only the wall limit ended it: {record:#}"
-    );
-}
-
-#[test]
-fn each_cause_is_named() {
-    needs!("gcc");
-    let table = [
-        ("say 5; need ?", "read; hold ? 1 2; read", "ILE", "did not flush, so `? 1 2` is stuck"),
-        ("need ?; say -1", "hold ? 1 2; read", "ILE", "did not flush, so `? 1 2` is stuck"),
-        ("say 5; need ?", "read; read; say ? 1", "ILE", "reads more than was sent"),
-        ("say 5; read; read; say -1", "read; say ! 1; read", "ILE", "reads more than was sent"),
-        (
-            "say 5; loop 9; read; say higher; end",
-            "read; say 50; read; hold 25; read",
-            "ILE",
-            "`25` is stuck",
-        ),
-        (
-            "say 5; loop 9; read; say higher; end",
-            "read; say 50; read; read",
-            "ILE",
-            "reads more than was sent",
-        ),
-        ("say 5; need ?", "read; put ? 1; read", "ILE", "token lacks its newline"),
-        ("put 5; need ?", "read; say ? 1", "ILE", "interactor's last line lacks its newline"),
-        ("need ?", "read; say ? 1", "ILE", "the interactor never spoke"),
-        ("hold 5 10; need ?", "read; say ? 1", "JE", "the interactor did not flush, so `5 10`"),
-        (
-            "say 5; need ?; hold 12345; need !",
-            "read; say ? 1; read; say ! 1",
-            "JE",
-            "`12345` never reached",
-        ),
-        (
-            "say 5; read; say YES; read; hold YES; read",
-            "read; loop; say ?; read; end",
-            "JE",
-            "`YES` never",
-        ),
-        (
-            "say 5; read; say NO; loop; read; say NO; end",
-            "read; say ?; read; read",
-            "ILE",
-            "reads more",
-        ),
-        (
-            "say 5; read; say NO; read; read; say NO",
-            "read; loop; say ?; read; end",
-            "ILE",
-            "got no reply",
-        ),
-        ("say 5; need ?; hold 7; eat 100; read", "read; say ?; read", "JE", "`7` never reached"),
-        ("say 5; need ?", "read; poll -1", "ILE", "reads more than was sent"),
-        ("say 5; need ?", "thread; read; hold ? 1; read", "ILE", "did not flush"),
-        (
-            "loop; hold 0123456789012345678901234567890123456789; end",
-            "loop; hold 0123456789; end",
-            "ILE",
-            "unread",
-        ),
-    ];
-    for (judge, solution, verdict, words) in table {
-        at_once(Place::new().duel(judge, solution, PATIENT).rules(verdict, words));
-    }
-}
+use crate::tables::deadlock::{PATIENT, at_once};
 
 #[test]
 fn text_that_is_shaken_loose_is_never_judged() {
@@ -132,14 +59,14 @@ fn without_grace_threads_run_into_the_wall_limit() {
 }
 
 #[test]
-fn without_proc_the_wall_limit_ends_it() {
+fn without_proc_a_deadlock_is_still_explained() {
     needs!("gcc", "unshare");
     let place = Place::new();
     let can_hide = place.shell("unshare -rm mount -t tmpfs none /proc").status == Some(0);
     if crate::support::has("user namespaces", can_hide) {
         let blind = |judge: &str, solution: &str| {
             let run = format!(
-                "colloq run '{0}' --judge-arg '{judge}' --wall-limit 0.4 --json -- '{0}' '{solution}'",
+                "colloq run '{0}' --judge-arg '{judge}' --wall-limit 0.6 -t 0.3 --json -- '{0}' '{solution}'",
                 actor()
             );
             Ran::of(place.command("unshare").args([
@@ -149,9 +76,10 @@ fn without_proc_the_wall_limit_ends_it() {
                 &format!("mount -t tmpfs none /proc && {run}"),
             ]))
         };
-        blind("say 5; need ?", "read; hold ? 1; read").rules("ILE", "may be in a deadlock");
+        blind("say 5; need ?", "read; hold ? 1; read").rules("ILE", "did not flush: `? 1`");
+        blind("say 5; need ?", "read; spin").rules("TLE", "CPU time");
         blind("say 5; need ?", "read; segv").rules("RE", "SIGSEGV");
-        blind("spin 700; say 5; need !", "read; say !").rules("AC", "");
+        blind("spin 900; say 5; need !", "read; say !").rules("AC", "");
     }
 }
 

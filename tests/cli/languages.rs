@@ -191,3 +191,22 @@ fn a_language_that_the_user_defined_inherits_nothing_from_a_new_one() {
         place.run(&format!("run judge.sh a.own --lang {name} --debug")).exits(0);
     }
 }
+
+#[test]
+fn clang_with_its_own_library_gets_a_bits_header() {
+    needs!("clang++");
+    let place = Place::doubling(
+        "a.cpp",
+        "#include <bits/stdc++.h>\nint main() { std::optional<int> n = _LIBCPP_VERSION; std::cin >> *n; std::cout << std::lcm(*n, 8) << std::endl; }",
+    );
+    place.write(
+        "colloq.toml",
+        "[languages.cpp]\ncompiler = 'clang++'\nflags = '-std=c++20 -stdlib=libc++'",
+    );
+    let has_library = place
+        .shell("echo '#include <vector>' | clang++ -stdlib=libc++ -fsyntax-only -xc++ -")
+        .status;
+    if crate::support::has("libc++", has_library == Some(0)) {
+        place.run("run judge.sh a.cpp").exits(0);
+    }
+}

@@ -1,4 +1,7 @@
-//! The real binary, against real processes, compilers, terminals and browsers.
+//! The real binary, against real processes, compilers, terminals and browsers. What also runs on
+//! other systems is in `tests/systems`.
+
+#![cfg(target_os = "linux")]
 
 mod blame;
 mod builds;
@@ -31,7 +34,19 @@ mod samples;
 mod sandbox;
 mod stress;
 mod support;
+mod tables;
 mod terminal;
 mod tools;
 mod verify;
 mod zips;
+
+/// Whether colloq sees what a program waits for, and what its buffers hold.
+const SEES_WAITS: bool = true;
+
+/// The table of blame holds as it stands.
+fn expectation(
+    _row: &str,
+    usual: tables::Expectation,
+) -> Result<tables::Expectation, &'static str> {
+    Ok(usual)
+}

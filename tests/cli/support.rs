@@ -1,9 +1,9 @@
 //! A folder to work in, and the results of running colloq there.
 
+use std::env::consts::EXE_SUFFIX;
 use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
@@ -31,23 +31,28 @@ pub(crate) use needs;
 pub fn has(what: &str, is_there: bool) -> bool {
     if !is_there {
         assert!(std::env::var("CI").as_deref() != Ok("true"), "CI needs {what}");
-        let test = std::thread::current();
-        // Past the harness, which hides what a passing test prints.
-        let line = format!("skipped {}: it needs {what}\n", test.name().unwrap_or("a test"));
-        std::io::stderr().write_all(line.as_bytes()).unwrap();
+        skip(&format!("it needs {what}"));
     }
     is_there
+}
+
+pub fn skip(reason: &str) {
+    let test = std::thread::current();
+    // Past the harness, which hides what a passing test prints.
+    let line = format!("skipped {}: {reason}\n", test.name().unwrap_or("a test"));
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
 }
 
 /// `tests/programs/actor.c`, built.
 pub fn actor() -> &'static str {
     static ACTOR: LazyLock<String> = LazyLock::new(|| {
-        let path = format!("{}/actor", env!("CARGO_TARGET_TMPDIR"));
-        let draft = format!("{path}-{}", std::process::id());
+        let folder = std::path::absolute(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        let named = |name: &str| format!("{}{EXE_SUFFIX}", folder.join(name).display());
+        let (path, draft) = (named("actor"), named(&format!("actor-{}", std::process::id())));
         let source = format!("{ROOT}/tests/programs/actor.c");
         assert!(
             Command::new("gcc")
-                .args(["-O1", "-pthread", &source, "-o", &draft])
+                .args(["-O1", "-std=gnu11", "-pthread", &source, "-o", &draft])
                 .status()
                 .unwrap()
                 .success()
@@ -86,7 +91,9 @@ impl Place {
         fs::write(self.path(name), bytes).unwrap();
     }
 
+    #[cfg(unix)]
     pub fn script(&self, name: &str, body: &str) {
+        use std::os::unix::fs::PermissionsExt;
         self.write(name, format!("#!/bin/sh\n{body}\n"));
         fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
@@ -116,6 +123,7 @@ impl Place {
             .env("COLLOQ_CACHE_DIR", self.path(".cache"))
             .env("XDG_CONFIG_HOME", self.path(".config"));
         command.env("PYTHONUNBUFFERED", "1").env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
+        command.env("COLLOQ_PORTABLE", if crate::SEES_WAITS { "0" } else { "1" });
         command
     }
 
@@ -144,11 +152,13 @@ impl Place {
 /// A command that hangs fails its test, instead of holding up all the others.
 fn output_within_limit(command: &mut Command) -> std::process::Output {
     let child = command.spawn().unwrap();
-    let pid = rustix::process::Pid::from_child(&child);
+    let id = child.id().to_string();
     let (sender, receiver) = std::sync::mpsc::channel();
     std::thread::spawn(move || sender.send(child.wait_with_output().unwrap()));
     receiver.recv_timeout(Duration::from_secs(900)).unwrap_or_else(|_| {
-        let _ = rustix::process::kill_process(pid, rustix::process::Signal::KILL);
+        let words: &[&str] =
+            if cfg!(windows) { &["taskkill", "/f", "/pid"] } else { &["kill", "-9"] };
+        let _ = Command::new(words[0]).args(&words[1..]).arg(id).status();
         panic!("{command:?} hangs");
     })
 }
@@ -250,6 +260,7 @@ pub fn processes_with(mark: &str) -> usize {
     arguments.filter(|arguments| String::from_utf8_lossy(arguments).contains(mark)).count()
 }
 
+#[cfg(unix)]
 pub fn signal(child: &std::process::Child, signal: rustix::process::Signal) {
     rustix::process::kill_process(rustix::process::Pid::from_child(child), signal).unwrap();
 }

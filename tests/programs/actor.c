@@ -1,16 +1,22 @@
 /* Plays either side of a dialogue from a script, so that each misbehaviour is one line of a test.
  * The script is the last argument: steps separated by `;`, each a verb and maybe an argument. */
-#include <poll.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/time.h>
-#include <sys/timerfd.h>
-#include <sys/wait.h>
 #include <time.h>
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <poll.h>
+#include <pthread.h>
+#include <sys/time.h>
+#include <sys/wait.h>
 #include <unistd.h>
+#endif
+#ifdef __linux__
+#include <sys/timerfd.h>
+#endif
 
 static char line[1 << 16];
 
@@ -28,6 +34,35 @@ static int descend(long kib) {
     volatile char frame[1024] = {1};
     return kib == 0 ? 0 : descend(kib - 1) + frame[kib % 1024];
 }
+
+#ifdef _WIN32
+static void nap(long ms) { Sleep(ms); }
+
+static DWORD WINAPI idle(void *unused) {
+    for (;;) WaitForSingleObject(GetCurrentProcess(), INFINITE);
+}
+
+/* A pipe cannot be waited for with a timeout, so this looks every millisecond. */
+static int has_input(long ms) {
+    DWORD bytes = 0, began = GetTickCount();
+    while (PeekNamedPipe(GetStdHandle(STD_INPUT_HANDLE), NULL, 0, NULL, &bytes, NULL) && !bytes) {
+        if (ms >= 0 && GetTickCount() - began >= ms) return 0;
+        Sleep(1);
+    }
+    return 1;
+}
+
+/* Starts a child that keeps the pipes, and outlives this process. */
+static void leave_child(const char *own) {
+    char command[4096];
+    snprintf(command, sizeof command, "\"%s\" hang", own);
+    STARTUPINFO start = {sizeof start};
+    CreateProcess(NULL, command, NULL, NULL, TRUE, 0, NULL, NULL, &start, &(PROCESS_INFORMATION){0});
+}
+#else
+static void nap(long ms) { usleep(ms * 1000); }
+
+static int has_input(long ms) { return poll(&(struct pollfd){0, POLLIN, 0}, 1, ms); }
 
 static void *idle(void *unused) {
     for (;;) pause();
@@ -48,6 +83,7 @@ static void *answer_later(void *ms) {
 }
 
 static void wake(int signal) { (void)signal; }
+#endif
 
 int main(int argc, char **argv) {
     char *steps[64];
@@ -59,12 +95,14 @@ int main(int argc, char **argv) {
         size_t length = text - step;
         text += *text == ' ';
         long number = atol(text);
+#ifndef _WIN32
         pthread_t thread;
+#endif
 #define IS(verb) (length == strlen(verb) && !strncmp(step, verb, length))
         if (IS("say")) printf("%s\n", text), fflush(stdout);
         else if (IS("put")) printf("%s", text), fflush(stdout);
         else if (IS("hold")) printf("%s\n", text);
-        else if (IS("log")) fprintf(stderr, "%s\n", text);
+        else if (IS("log")) fprintf(stderr, "%s\n", text), fflush(stderr);
         else if (IS("read")) (void)!fgets(line, sizeof line, stdin);
         else if (IS("need")) { /* A line that starts with the text, or else a rejection. */
             if (fgets(line, sizeof line, stdin) && strchr(line, '\n') && !strncmp(line, text, strlen(text))) continue;
@@ -72,28 +110,28 @@ int main(int argc, char **argv) {
             return 1;
         }
         else if (IS("drain")) while (fgets(line, sizeof line, stdin)) {}
-        else if (IS("poll")) poll(&(struct pollfd){0, POLLIN, 0}, 1, number);
+        else if (IS("poll")) has_input(number);
         else if (IS("peek")) { /* Makes this round of a loop the last if there is input. */
-            if (poll(&(struct pollfd){0, POLLIN, 0}, 1, number)) rounds = 1;
+            if (has_input(number)) rounds = 1;
         }
-        else if (IS("timer")) { /* Waits for input or a timer, in a call that has no timeout. */
-            int timer = timerfd_create(CLOCK_MONOTONIC, 0);
-            timerfd_settime(timer, 0, &(struct itimerspec){.it_value = {number / 1000, number % 1000 * 1000000}}, NULL);
-            poll((struct pollfd[]){{0, POLLIN, 0}, {timer, POLLIN, 0}}, 2, -1);
-        }
+        else if (IS("close")) fclose(stdout);
+        else if (IS("sleep")) nap(number);
+        else if (IS("hang")) idle(NULL);
+        else if (IS("spin")) spin(number);
+        else if (IS("eat")) eat(number);
+        else if (IS("recurse")) descend(number << 10);
+        else if (IS("exit")) return number;
+#ifdef _WIN32
+        else if (IS("segv")) *(volatile int *)0 = 1;
+        else if (IS("thread")) CreateThread(NULL, 0, idle, NULL, 0, NULL);
+        else if (IS("daemon")) leave_child(argv[0]);
+#else
+        else if (IS("segv")) raise(SIGSEGV);
         else if (IS("alarm")) { /* Interrupts a later step. */
             sigaction(SIGALRM, &(struct sigaction){.sa_handler = wake}, NULL);
             setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, number * 1000}}, NULL);
         }
         else if (IS("later")) pthread_create(&thread, NULL, answer_later, (void *)number);
-        else if (IS("close")) fclose(stdout);
-        else if (IS("sleep")) usleep(number * 1000);
-        else if (IS("hang")) idle(NULL);
-        else if (IS("spin")) spin(number);
-        else if (IS("eat")) eat(number);
-        else if (IS("recurse")) descend(number << 10);
-        else if (IS("segv")) raise(SIGSEGV);
-        else if (IS("exit")) return number;
         else if (IS("thread")) pthread_create(&thread, NULL, idle, NULL);
         else if (IS("disown")) { /* Spins in a child whose time the kernel adds to nobody's. */
             signal(SIGCHLD, SIG_IGN);
@@ -109,6 +147,14 @@ int main(int argc, char **argv) {
                 _exit(0);
             }
         }
+#endif
+#ifdef __linux__
+        else if (IS("timer")) { /* Waits for input or a timer, in a call that has no timeout. */
+            int timer = timerfd_create(CLOCK_MONOTONIC, 0);
+            timerfd_settime(timer, 0, &(struct itimerspec){.it_value = {number / 1000, number % 1000 * 1000000}}, NULL);
+            poll((struct pollfd[]){{0, POLLIN, 0}, {timer, POLLIN, 0}}, 2, -1);
+        }
+#endif
         else if (IS("touch")) fclose(fopen(text, "w"));
         else if (IS("loop")) loop_start = at, rounds = number; /* 0 is for ever. */
         else if (IS("end")) at = --rounds == 0 ? at : loop_start;

@@ -639,7 +639,7 @@ def _report(result: str, message: str, line: int) -> None:
     fields["said"] = run.said - run.said_before_test
     fields["heard"] = run.earlier_tokens + run.position - run.tokens_before_test
     known = (f"{name} {value}\n" for name, value in fields.items() if value is not None)
-    run.output = os.open(run.folder + "/report", os.O_WRONLY)
+    run.output = os.open(run.folder + "/report", os.O_WRONLY | getattr(os, "O_BINARY", 0))
     run.write(f"{''.join(known)}message {message}".encode(errors="replace"))
 
 
@@ -718,7 +718,7 @@ def _start(dialect: str) -> None:
         _run.mode, path = "play", sys.argv[1]
         _run.folder = sys.argv[3] if dialect == "icpc" else ""
     if _run.mode != "draw":
-        _load(os.open(path, os.O_RDONLY))
+        _load(os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0)))
 
 
 def _main(dialect: str, code: CodeType) -> NoReturn:

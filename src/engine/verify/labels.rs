@@ -186,7 +186,10 @@ fn score_breach(rule: &Rule, wanted: WantedScore, results: &Results<'_>) -> Opti
     let Grades { whole, best, groups, .. } = results.grades;
     let is_best = |score: f64| best.is_some_and(|best| (score - best).abs() <= SLACK);
     match (wanted, whole.score) {
-        (WantedScore::Partial, score) => {
+        (WantedScore::SomePoints, Some(0.0)) => {
+            Some(results.breach(BreachKind::NoPoints, results.costliest("")))
+        }
+        (WantedScore::Partial | WantedScore::SomePoints, score) => {
             score.is_none_or(is_best).then(|| BreachKind::FullScore.into())
         }
         (WantedScore::Best, score) => {

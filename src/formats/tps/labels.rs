@@ -10,7 +10,7 @@ use crate::files;
 use crate::formats::metadata::{json, list_if_any};
 use crate::formats::olympiad::Subtask;
 use crate::kit::verdict::Verdict::{IdleLimit, MemoryLimit, RuntimeError, TimeLimit};
-use crate::model::label::{RTE, Rule, Submission, TLE, WA, Wanted, WorstCase};
+use crate::model::label::{RTE, Rule, Submission, TLE, WA, Wanted, WantedScore, WorstCase};
 use crate::model::recipe::Recipe;
 
 fn wanted(label: &str) -> Option<Wanted> {
@@ -90,6 +90,9 @@ pub fn of_export(root: &Path, subtasks: &[Subtask]) -> Result<Vec<Submission>> {
         let label = files::name_of(&folder);
         let rules: Vec<Rule> = match &*label {
             "model_solution" => subtasks.iter().filter_map(|own| rule(&label, &[own])).collect(),
+            "partially_correct" => {
+                vec![Rule { score: Some(WantedScore::SomePoints), ..Rule::default() }]
+            }
             _ => rule(&label, &scoring).into_iter().collect(),
         };
         let sources = list_if_any(&folder)?.into_iter();

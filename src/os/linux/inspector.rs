@@ -14,7 +14,7 @@ pub struct Inspector(i32);
 
 impl Inspector {
     pub(in crate::os) fn of(subject: &Subject) -> Option<Self> {
-        procfs::members(subject).pop().map(Self)
+        procfs::members(subject).pop().filter(|_| !procfs::is_portable()).map(Self)
     }
 
     fn file(&self, name: &str) -> String {

@@ -25,6 +25,11 @@ pub fn own_executable() -> io::Result<PathBuf> {
     })
 }
 
+/// Without the relay, only the system can tell how a dialogue goes.
+pub fn can_follow_shared_pipes() -> bool {
+    waits::shows_calls()
+}
+
 /// Makes this process the parent of every descendant whose own parent ends.
 pub fn adopt_orphans() {
     let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));

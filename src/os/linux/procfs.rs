@@ -11,6 +11,13 @@ use std::time::Duration;
 use crate::os::process::PipeId;
 use crate::os::unix::meter::Subject;
 
+/// Whether colloq is to see no more of a program than it would on macOS.
+pub fn is_portable() -> bool {
+    static IS_ASKED: LazyLock<bool> =
+        LazyLock::new(|| std::env::var_os("COLLOQ_PORTABLE").is_some_and(|value| value == "1"));
+    *IS_ASKED
+}
+
 pub fn read(path: String) -> Option<String> {
     let mut bytes = Vec::with_capacity(2048);
     // `take` spares the call that asks for a size, which these files do not have.

@@ -8,11 +8,7 @@ use crate::os::process::Activity;
 use crate::os::unix::meter::{Reading, Subject};
 
 pub fn read(subject: &Subject) -> Reading {
-    let Some(supervisor) = procfs::stat(subject.supervisor) else {
-        let cpu = subject.leader.and_then(cpu_clock).unwrap_or_default();
-        let activity = Activity { is_opaque: true, ..Activity::default() };
-        return Reading { processes: 1, cpu, activity, ..Reading::default() };
-    };
+    let Some(supervisor) = procfs::stat(subject.supervisor) else { return without_proc(subject) };
     let cpu = supervisor.reaped_cpu.saturating_sub(subject.earlier_cpu);
     let mut reading = Reading { cpu, ..Reading::default() };
     let processes = members(subject);
@@ -39,9 +35,28 @@ pub fn read(subject: &Subject) -> Reading {
         if let Some(pipes) = &subject.pipes {
             waits::add_process(pid, &stat, pipes, &mut reading.activity);
         }
+        // Only the exact time shows that such a process has woken.
+        if reading.activity.is_opaque {
+            reading.cpu += cpu_clock(pid).unwrap_or_default().saturating_sub(stat.own_cpu);
+        }
     }
     // With no process to see, the supervisor is about to start the program or to report its end.
     reading.activity.runs |= reading.processes == 0 && supervisor.state != 'T';
+    reading
+}
+
+/// Ids are given out in order, so most of a program's processes follow its first one closely.
+fn without_proc(subject: &Subject) -> Reading {
+    let activity =
+        Activity { is_opaque: true, runs: subject.leader.is_none(), ..Activity::default() };
+    let mut reading = Reading { activity, ..Reading::default() };
+    let Some(leader) = subject.leader else { return reading };
+    // SAFETY: the call takes no pointer.
+    let is_member = |&pid: &i32| unsafe { libc::getpgid(pid) } == leader;
+    for cpu in (leader..leader.saturating_add(256)).filter(is_member).filter_map(cpu_clock) {
+        reading.processes += 1;
+        reading.cpu += cpu;
+    }
     reading
 }
 

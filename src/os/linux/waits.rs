@@ -1,6 +1,8 @@
 //! Telling from the system call that each thread is in what a program waits for.
 
 use std::io::Read;
+use std::path::Path;
+use std::sync::LazyLock;
 
 use super::procfs::{self, Stat, field, pipe_id};
 use crate::os::process::Activity;
@@ -32,13 +34,21 @@ pub fn add_process(pid: i32, stat: &Stat, pipes: &Pipes, activity: &mut Activity
         return;
     }
     activity.runs |= matches!(stat.state, 'R' | 'D');
-    if has_foreign_calls(pid) {
+    if !shows_calls() || has_foreign_calls(pid) {
+        let runs = |id| procfs::stat(id).is_some_and(|own| matches!(own.state, 'R' | 'D'));
+        activity.runs |= stat.threads > 1 && procfs::threads(pid).into_iter().any(runs);
         activity.is_opaque = true;
         return;
     }
     for id in if stat.threads > 1 { procfs::threads(pid) } else { vec![pid] } {
         Thread { pid, id, process: stat, pipes }.add_to(activity);
     }
+}
+
+/// Whether `/proc` tells the call that a thread is in. That of gVisor does not.
+pub fn shows_calls() -> bool {
+    static HAS_FILE: LazyLock<bool> = LazyLock::new(|| Path::new("/proc/self/syscall").exists());
+    *HAS_FILE && !procfs::is_portable()
 }
 
 /// Whether it is a 32-bit program on a 64-bit system, or the reverse, with other call numbers.

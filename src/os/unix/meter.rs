@@ -57,7 +57,9 @@ impl Meter {
         let ended = self.latest.unwaited.iter().filter(|(pid, _)| !now.unwaited.contains_key(pid));
         self.lost_cpu += ended.map(|(_, cpu)| cpu).sum();
         now.cpu += self.lost_cpu;
-        now.activity.runs |= now.activity.is_opaque && now.cpu > self.latest.cpu;
+        // The service threads of a runtime use a little time even while it waits.
+        now.activity.runs |=
+            now.activity.is_opaque && now.cpu > self.latest.cpu + Duration::from_millis(1);
         // A sum can count a process twice: as `vfork` shares memory, or as a parent reaps it.
         // So a sum counts once two readings agree.
         let is_alone = now.processes == 1 && self.latest.processes <= 1;

@@ -10,7 +10,12 @@ mod stand_in;
 mod supervisor;
 
 pub use limits::{most_open_files, system_limit};
-pub use pipes::{Event, Handle, PipeReader, PipeWriter, wait};
+pub use pipes::{Event, Handle, PipeReader, PipeWriter, pipe_name, wait};
 pub use signals::{CLOSED_OUTPUT, INTERRUPT, catch_termination, crash_name};
 pub use stand_in::{Doorway, StandIn, Visit, stand_in};
 pub use supervisor::{ProcessTree, Supervisor};
+
+use super::process::Traits;
+
+pub const TRAITS: Traits =
+    Traits { languages: "", has_powershell: false, needs_ascii_names: false };

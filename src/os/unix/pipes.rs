@@ -48,6 +48,11 @@ impl PipeId {
     }
 }
 
+/// What a program opens to reach a named pipe that belongs at this path.
+pub fn pipe_name(path: &Path) -> PathBuf {
+    path.to_owned()
+}
+
 /// Makes a named pipe, and opens it to read.
 fn named_pipe(path: &Path) -> Result<OwnedFd> {
     let name = std::ffi::CString::new(path.as_os_str().as_bytes()).writing(path)?;

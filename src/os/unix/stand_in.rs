@@ -65,8 +65,8 @@ impl Doorway {
     }
 
     /// Happens when a stand-in waits to be admitted.
-    pub fn knocked(&self) -> Event<'_> {
-        Event::readable(self.listener.as_fd())
+    pub fn knocked(&self) -> Option<Event<'_>> {
+        Some(Event::readable(self.listener.as_fd()))
     }
 
     /// `None` if the stand-in has gone already.

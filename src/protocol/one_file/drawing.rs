@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::kit::verdict::Verdict;
 use crate::model::cancel::Scheduler;
 use crate::model::cause::{Failure, Fault, JudgeProgram, Overrun, Reason, Ruling};
-use crate::model::limits::{JudgeLimits, Limits, Settings};
+use crate::model::limits::{JudgeLimits, Limits, Patience, Settings};
 use crate::model::transcript::Transcript;
 use crate::os::Launch;
 use crate::process::program::Program;
@@ -48,7 +48,7 @@ pub fn converse(
         ],
         first_number: None,
         starter: None,
-        settings: Settings { limits: own, ..Settings::default() },
+        settings: Settings { limits: own, patience: Patience::ForJudge, ..Settings::default() },
         transcript: &mut Transcript::default(),
         listener: None,
         scheduler,

@@ -29,7 +29,7 @@ impl Monitor {
             let needed = match receiver {
                 _ if is_for_tool && has_ended_well => Duration::ZERO,
                 _ if receiver.has_timer() || receiver.is_opaque => 25 * TICK,
-                _ if receiver.is_threaded => 3 * TICK,
+                _ if receiver.is_threaded || receiver.may_be_waking => 3 * TICK,
                 _ => Duration::ZERO,
             };
             let wants_more = since.is_some_and(|since| now - since >= needed);

@@ -4,6 +4,7 @@
 
 mod eof;
 mod link_state;
+mod unseen;
 
 use std::time::Duration;
 
@@ -52,6 +53,8 @@ pub struct Monitor {
     cause: Option<Cause>,
     /// The failure to report if the probe of a deadlock finds no missing flush.
     failure_unless_probed: Option<Failure>,
+    /// A silence is being probed. The traffic is that of its last tick.
+    probed_silence: Option<Vec<Traffic>>,
     /// When to stop whoever is left.
     deadline: Option<Duration>,
     last_prompt: Duration,
@@ -96,6 +99,7 @@ impl Monitor {
             judge_has_offer: false,
             cause: None,
             failure_unless_probed: None,
+            probed_silence: None,
             deadline: None,
             last_prompt: Duration::ZERO,
             actions: Vec::new(),
@@ -138,7 +142,10 @@ impl Monitor {
             Observation::JudgeEnded { ruling, exit, said, traffic } => {
                 self.judge_ended(ruling, exit, said, &traffic);
             }
-            Observation::Probed(results) => self.explain_deadlock(&results),
+            Observation::Probed(results) => match self.probed_silence.take() {
+                Some(traffic) => self.explain_silence(&results, &traffic),
+                None => self.explain_deadlock(&results),
+            },
         }
         self.pass_harmless_eofs();
         if self
@@ -215,6 +222,8 @@ impl Monitor {
                 self.stop_solution(party, overrun);
             } else if may_be_stuck && self.is_deadlocked(tick) {
                 return self.end_deadlock(tick);
+            } else if may_be_stuck && self.is_silence_too_long(tick, party) {
+                return self.probe_silence(tick);
             } else if self.clock.charged(party) > wall {
                 let failure = Failure::Wall(wall, idling(sample.activity));
                 if may_be_stuck && self.clock.do_all_wait() {
@@ -260,7 +269,10 @@ impl Monitor {
     /// The solution's party that the judge waits for, or else the last one that is left.
     fn awaited(&self, tick: &Tick) -> usize {
         let inputs = tick.samples[JUDGE].map_or(0, |judge| judge.activity.inputs);
-        let is_awaited = |party: usize| inputs >> (party - 1).min(63) & 1 == 1;
+        let is_awaited = |party: usize| {
+            let is_its_turn = tick.positions[party - 1].last_speaker == Some(Speaker::Judge);
+            (inputs >> (party - 1).min(63) & 1 == 1, inputs == 0 && is_its_turn)
+        };
         let left = self.solutions().filter(|&party| !self.parties[party].has_ended);
         left.max_by_key(|&party| is_awaited(party)).unwrap_or(JUDGE + 1)
     }
@@ -316,7 +328,10 @@ impl Monitor {
                 self.judge_has_listened = true;
             }
         }
+        // Unseen, it may have waited for the solution until it gave up.
+        let may_have_given_up = self.clock.silence.length >= REACTION && !ruling.is_accepted();
         let has_judged = self.judge_has_listened
+            || may_have_given_up
             || has_judge_read(&self.routes, traffic)
             || self.routes.iter().zip(traffic).any(|(route, traffic)| match self.settings.direct {
                 // The whole dialogue may have passed between two ticks.

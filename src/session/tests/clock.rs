@@ -49,7 +49,8 @@ fn who_pays_for_two_seconds_after_a_query() {
         ("reads threads", "reads", 2, 0, true),
         ("reads threads runs", "reads", 0, 0, false),
         ("reads threads sleeps", "reads", 2, 0, false),
-        ("opaque", "opaque", 2, 0, false),
+        ("opaque", "opaque", 0, 0, false),
+        ("opaque", "gone", 2, 0, false),
         ("opaque", "opaque computes", 0, 2, false),
         ("sleeps", "gone", 2, 0, false),
         ("gone", "opaque", 0, 2, false),
@@ -60,6 +61,7 @@ fn who_pays_for_two_seconds_after_a_query() {
         for now in (1..=20).map(|steps| STEP * steps) {
             let tick = Tick {
                 step: STEP,
+                first_speaker: None,
                 samples: vec![sample(judge, now), sample(solution, now)],
                 traffic: vec![
                     Traffic {

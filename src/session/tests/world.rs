@@ -255,6 +255,7 @@ impl World {
             samples,
             traffic: self.traffic(),
             positions: vec![self.position; self.actors.len() - 1],
+            first_speaker: None,
         }));
     }
 

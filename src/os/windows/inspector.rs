@@ -1,0 +1,64 @@
+//! Looking inside one process, to explain a deadlock.
+
+use std::ffi::OsString;
+use std::ops::Range;
+use std::os::windows::io::{AsRawHandle, OwnedHandle};
+use std::path::PathBuf;
+
+use windows_sys::Win32::System::Diagnostics::Debug::ReadProcessMemory;
+use windows_sys::Win32::System::Memory::{
+    MEM_COMMIT, MEMORY_BASIC_INFORMATION, PAGE_READWRITE, PAGE_WRITECOPY, VirtualQueryEx,
+};
+
+/// A running process. Only its memory can be seen.
+pub struct Inspector(pub(super) OwnedHandle);
+
+impl Inspector {
+    pub fn executable(&self) -> Option<PathBuf> {
+        None
+    }
+
+    pub fn arguments(&self) -> Vec<OsString> {
+        Vec::new()
+    }
+
+    pub fn folder(&self) -> PathBuf {
+        PathBuf::new()
+    }
+
+    pub fn bytes_written(&self) -> Option<u64> {
+        None
+    }
+
+    /// Ctrl-C cannot be sent to one process.
+    pub fn interrupt(&self) {}
+
+    pub fn writable_memory(&self) -> Vec<Range<u64>> {
+        let (mut regions, mut next) = (Vec::new(), 0_usize);
+        let mut region = MEMORY_BASIC_INFORMATION::default();
+        let (process, size) = (self.0.as_raw_handle(), size_of_val(&region));
+        // SAFETY: the address is only looked up, and `region` has this size.
+        while unsafe { VirtualQueryEx(process, next as _, &mut region, size) } != 0 {
+            let Some(end) = (region.BaseAddress as usize).checked_add(region.RegionSize) else {
+                break;
+            };
+            if region.State == MEM_COMMIT
+                && matches!(region.Protect, PAGE_READWRITE | PAGE_WRITECOPY)
+            {
+                regions.push(next as u64..end as u64);
+            }
+            next = end;
+        }
+        regions
+    }
+
+    pub fn read_memory(&self, range: Range<u64>) -> Option<Vec<u8>> {
+        let mut bytes = vec![0; range.end.checked_sub(range.start)? as usize];
+        let (process, from, to) = (self.0.as_raw_handle(), range.start as _, bytes.as_mut_ptr());
+        // SAFETY: `from` is in the other process, and `to` has room for this many bytes.
+        let is_read = unsafe {
+            ReadProcessMemory(process, from, to.cast(), bytes.len(), std::ptr::null_mut())
+        };
+        (is_read != 0).then_some(bytes)
+    }
+}

@@ -1,0 +1,72 @@
+//! Ending a silence, where the system does not show what the parties wait for.
+//!
+//! A party that waits for input is woken by its end, and one that sleeps is not. So a probe tells
+//! a deadlock from a nap. After a nap, the case has to be played again with more patience.
+
+use std::time::Duration;
+
+use super::{Monitor, TICK, judge_fault};
+use crate::model::cause::{Cause, Failure, Fault, Idling};
+use crate::model::limits::{Patience, Settings};
+use crate::session::deadlock::ProbeResult;
+use crate::session::observation::{Action, JUDGE, PartyKind, Tick, Traffic};
+use crate::session::silence::Silence;
+
+impl Monitor {
+    /// How long a party may still sleep.
+    fn time_left(&self, party: usize) -> Duration {
+        let Settings { limits, judge_limits, .. } = self.settings;
+        let limit = if party == JUDGE { judge_limits.time } else { limits.wall_time() };
+        limit.saturating_sub(self.clock.charged(party))
+    }
+
+    pub(super) fn is_silence_too_long(&self, tick: &Tick, party: usize) -> bool {
+        let may_judge_sleep = tick.samples[JUDGE].is_some_and(|judge| judge.activity.is_opaque);
+        let longest = match (self.settings.patience, self.settings.deadlock_grace) {
+            (Patience::ForJudge, _) if may_judge_sleep => self.time_left(JUDGE),
+            // A tool is not probed. Elsewhere the probe must fit in the grace period too.
+            (Patience::Grace, Some(grace)) if !self.has_stand_ins => {
+                self.time_left(party).min(grace * 4 / 5)
+            }
+            _ => self.time_left(party),
+        };
+        Silence::holds(tick) && self.clock.silence.length > longest.max(2 * TICK)
+    }
+
+    pub(super) fn probe_silence(&mut self, tick: &Tick) {
+        (self.stuck, self.probed_silence) = (Some(self.awaited(tick)), Some(tick.traffic.clone()));
+        self.actions.push(Action::ProbeAll);
+    }
+
+    pub(super) fn explain_silence(&mut self, results: &[ProbeResult], traffic: &[Traffic]) {
+        let (wall, silence) = (self.settings.limits.wall_time(), self.clock.silence.length);
+        let has_text =
+            |own: &usize| matches!(results[*own], ProbeResult::Held(_) | ProbeResult::Maybe(_));
+        let Some(sleeper) = results.iter().rposition(|own| *own == ProbeResult::Asleep) else {
+            self.stuck =
+                self.stuck.filter(has_text).or(self.solutions().find(has_text)).or(self.stuck);
+            // A solution that waited for its first line also prints once its input has ended.
+            let is_unsure = self.parties[JUDGE].kind == PartyKind::Program
+                && self.positions.iter().all(|own| own.last_speaker.is_none());
+            let doubted = |own: &ProbeResult| match own {
+                ProbeResult::Maybe(_) if is_unsure => ProbeResult::Unknown,
+                own => own.clone(),
+            };
+            let solutions = results[JUDGE + 1..].iter().map(doubted);
+            return self.explain_deadlock(&Vec::from_iter(
+                [results[JUDGE].clone()].into_iter().chain(solutions),
+            ));
+        };
+        let wanted = if sleeper == JUDGE { Patience::ForJudge } else { Patience::ForSolution };
+        let has_time = silence <= self.time_left(sleeper) && self.settings.patience < wanted;
+        if sleeper == JUDGE && !has_time {
+            let limit = self.settings.judge_limits.time;
+            self.stuck = None;
+            self.stop_judge(judge_fault(Fault::Hangs { limit, silence }), traffic);
+            return;
+        }
+        let idling = if has_time { Idling::Undecided(wanted) } else { Idling::Unknown };
+        self.stuck = Some(sleeper).filter(|&own| own != JUDGE);
+        self.cause = Some(Cause::Failed { failure: Failure::Wall(wall, idling), ruling: None });
+    }
+}

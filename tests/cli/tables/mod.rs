@@ -1,0 +1,7 @@
+//! The tables of dialogues that go wrong. `tests/systems` plays them too.
+
+pub mod blame;
+pub mod deadlock;
+
+/// A verdict, and words of its message.
+pub type Expectation = (&'static str, &'static str);
