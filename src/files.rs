@@ -67,7 +67,12 @@ pub fn publish(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> R
         .or_else(|_| fs::create_dir_all(folder_of(path)).and_then(|()| create()))
         .writing(path)?;
     fill(draft.as_file_mut()).writing(path)?;
-    draft.persist(path).map(drop).map_err(|failure| failure.error).writing(path)
+    // On Windows, a virus scanner may hold the old file for a moment.
+    let retry = |failure: tempfile::PersistError| {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        failure.file.persist(path)
+    };
+    draft.persist(path).or_else(retry).map(drop).map_err(|failure| failure.error).writing(path)
 }
 
 /// Writes over a file's old bytes. Making or emptying a file takes as long as a tiny case.

@@ -84,7 +84,8 @@ fn lacks_points(given: Score, group: &Group, place: usize) -> bool {
         }
         _ => group.full_score(),
     };
-    full.is_some_and(|full| given.value < full - 1e-9)
+    // In a problem without points, only none at all is a failure.
+    full.map_or(given.value <= 0.0, |full| given.value < full - 1e-9)
 }
 
 fn group_result<'a>(name: &str, causes: impl Iterator<Item = &'a Cause> + Clone) -> GroupResult {
@@ -204,7 +205,13 @@ impl Grader<'_> {
             return Ok(None);
         };
         let given = given_score(cause, problem.scoring);
-        let score = case_score(cause.is_accepted(), given, group, place).map_err(|fault| {
+        let score = match given {
+            Some(own) if problem.scoring.is_percent && !(0.0..=1.0 + 1e-9).contains(&own.value) => {
+                Err(format!("gave {} percent", figure(own.value * 100.0)))
+            }
+            _ => case_score(cause.is_accepted(), given, group, place),
+        };
+        let score = score.map_err(|fault| {
             Error::judge(format!("on {}, the interactor {fault}", problem.cases[index].name))
         })?;
         let culprit = (!cause.is_accepted()).then_some(index);

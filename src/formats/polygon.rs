@@ -234,12 +234,14 @@ impl Reader<'_, '_> {
     fn generated(&self, case: usize, test: Node<'_, '_>) -> Result<Generated> {
         let command = test.attribute("cmd").unwrap_or_default();
         let words = command_words(command);
-        let name = words.first().map(|name| files::stem_of(name.as_ref()));
-        let executables = all(self.problem, "files/executables/executable")
-            .into_iter()
-            .filter_map(|executable| self.program(executable).ok());
-        let generator =
-            executables.into_iter().find(|recipe| Some(files::stem_of(&recipe.path)) == name);
+        let name = Path::new(words.first().map_or("", String::as_str));
+        let executables = all(self.problem, "files/executables/executable").into_iter();
+        let executables: Vec<Recipe> =
+            executables.filter_map(|own| self.program(own).ok()).collect();
+        // A name may have dots of its own, or an extension.
+        let generator = [files::name_of(name), files::stem_of(name)].into_iter().find_map(|name| {
+            executables.iter().find(|own| files::stem_of(&own.path) == name).cloned()
+        });
         Ok(Generated {
             case,
             generator: generator.ok_or_else(|| {

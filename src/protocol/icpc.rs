@@ -30,8 +30,11 @@ impl Protocol for Icpc {
         let paths = [files.input(trial)?, files.answer(trial)?, files.path("feedback/")];
         let [input, _, feedback] = &paths;
         files::clear_folder(feedback, &[])?;
+        // The score of a sample is ignored.
+        let may_score =
+            self.may_score_rejections || trial.assignment.case.name.starts_with("sample/");
         let read = |code, stderr: &str| {
-            read_ruling(code, stderr, feedback, self.may_score_rejections)
+            read_ruling(code, stderr, feedback, may_score)
                 .unwrap_or_else(|fault| Ruling::fault(JudgeProgram::Interactor, fault))
         };
         while self.validator.play(trial, Dialect::Icpc, &paths, read)?

@@ -110,10 +110,6 @@ impl Clock {
         }
         let movement = self.movement(tick, routes);
         let is_silent = Silence::holds(tick);
-        // Naps that are shorter than a tick must not make a dialogue endless.
-        if is_silent && tick.first_speaker.is_some() {
-            self.accounts[JUDGE].idle += step.min(STANDSTILL / 2);
-        }
         let judge = tick.samples[JUDGE].map(|sample| sample.activity);
         let judge_works = judge
             .is_some_and(|judge| judge.runs || !(judge.reads || judge.writes || judge.is_opaque));

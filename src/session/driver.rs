@@ -211,6 +211,12 @@ impl<'a> Driver<'a> {
     }
 
     fn tick(&mut self) -> Tick {
+        // On macOS, only a read shows that a named pipe has been closed.
+        for link in 0..self.relay.links.len() {
+            if self.relay.links[link].is_named && self.relay.has_room(link) {
+                self.relay.carry(link);
+            }
+        }
         let mut samples: Vec<Option<Sample>> =
             self.programs.iter_mut().map(|program| program.as_mut()?.tree.sample()).collect();
         if let Some(judge) = self.relay.judge.as_ref().filter(|_| !self.told.party_ended[JUDGE]) {

@@ -19,6 +19,8 @@ pub struct Link {
     pub sink: Option<QueuedWriter>,
     /// The two programs share one pipe, and nothing passes through colloq.
     pub is_direct: bool,
+    /// The sender opens its pipe by a name.
+    pub is_named: bool,
     /// The sender's output has ended.
     pub has_ended: bool,
     /// What has been taken from the sender.
@@ -51,7 +53,10 @@ impl Link {
         };
         let sink =
             are_programs[1].then(|| paths[1].map_or_else(PipeWriter::open, PipeWriter::named));
-        Ok((Self::new(route, source, sink.transpose()?), stdout))
+        Ok((
+            Self { is_named: paths[0].is_some(), ..Self::new(route, source, sink.transpose()?) },
+            stdout,
+        ))
     }
 
     pub fn new(route: Route, source: Option<PipeReader>, sink: Option<PipeWriter>) -> Self {
@@ -61,6 +66,7 @@ impl Link {
             source,
             sink,
             is_direct: false,
+            is_named: false,
             has_ended: false,
             taken: 0,
             passed: 0,

@@ -128,8 +128,8 @@ impl<'p, 's> Probe<'p, 's> {
         let elapsed = self.began.elapsed();
         // One that stirs later than this has woken by itself.
         if !std::mem::replace(&mut self.has_looked, true) || elapsed < Duration::from_millis(30) {
-            self.may_sleep &=
-                sample.is_some_and(|now| !now.activity.runs && now.cpu == self.cpu_before);
+            self.may_sleep &= self.text.is_empty()
+                && sample.is_some_and(|now| !now.activity.runs && now.cpu == self.cpu_before);
         }
         self.has_worked |=
             sample.is_some_and(|now| now.cpu > self.cpu_before + Duration::from_millis(20));

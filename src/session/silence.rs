@@ -48,10 +48,12 @@ impl Silence {
         if breaker.is_some() || self.length.is_zero() {
             self.cpu = cpu;
         }
-        if breaker.is_none() && Self::holds(tick) {
+        let debt = breaker.map(|party| (party, std::mem::take(&mut self.length)));
+        // A nap that is shorter than a step counts as a whole one if a tick falls within it.
+        if Self::holds(tick) && tick.traffic.iter().all(|link| !link.is_in_transit) {
             self.length += step;
         }
-        breaker.map(|party| (party, std::mem::take(&mut self.length)))
+        debt
     }
 }
 

@@ -79,7 +79,7 @@ fn arguments_files_and_constants_reach_their_programs() {
         ("data/secret/test_group.yaml", "output_validator_args: [no, '{{word}}']\nargs: [a b]"),
         ("data/secret/1.in", ""),
         ("data/secret/2.in", ""),
-        ("data/secret/2.yaml", "output_validator_args: [7]"),
+        ("data/secret/2.yaml", "output_validator_args: [007, 1e9]"),
         ("data/secret/2.files/extra.txt", "extra\n"),
         ("include/default/shared.txt", "shared"),
     ];
@@ -88,7 +88,7 @@ fn arguments_files_and_constants_reach_their_programs() {
     let records = place.run("run p a.sh --case secret -k --json").records("case");
     assert_eq!(
         records.iter().map(|record| &record["message"]).collect::<Vec<_>>(),
-        ["hi no hi / a b shared", "hi 7 / a b extra shared"]
+        ["hi no hi / a b shared", "hi 007 1e9 / a b extra shared"]
     );
 
     let files = [
@@ -331,7 +331,21 @@ fn a_case_of_the_users_keeps_the_packages_arguments() {
 #[test]
 fn cases_that_are_not_generated_are_never_verified() {
     let listing = "data:\n  secret:\n    data:\n      - a: gen 1\n      - b: {generate: gen 2}\n";
-    let table: [(&[(&str, &str)], &str); 5] = [
+    let table: [(&[(&str, &str)], &str); 7] = [
+        (
+            &[
+                (
+                    "generators/generators.yaml",
+                    "data: {secret: {data: {a: {generate: g, count: 3}}}}",
+                ),
+                ("data/secret/a.in", "1\n"),
+            ],
+            "of at least 3",
+        ),
+        (
+            &[("data/gen.sh", ""), ("data/secret/a/1.in", "1\n"), ("data/secret/b/1.ans", "")],
+            "data/secret/b is missing",
+        ),
         (&[("generators/generators.yaml", "data: {}")], "`bt generate`"),
         (
             &[("generators/generators.yaml", listing), ("data/secret/a.in", "1\n")],
@@ -383,7 +397,7 @@ fn programs_get_the_languages_of_an_icpc_judge() {
         ("submissions/accepted/pypy.py", "import __pypy__\nprint(input())"),
         ("submissions/accepted/c_module.py", "import _tracemalloc\nprint(input())"),
         ("submissions/accepted/two.py", "print raw_input()"),
-        ("submissions/accepted/mixed/helper.py", "raise SystemExit(1)"),
+        ("submissions/accepted/mixed/helper.py", "print 'old'"),
         ("submissions/accepted/mixed/main.cpp", &*old),
         ("submissions/accepted/mixed/main (copy).cpp", &*old),
         ("submissions/accepted/a.cob", "IDENTIFICATION DIVISION."),

@@ -120,6 +120,9 @@ fn partial_points_fail_a_tag_and_lock_the_groups_that_depend_on_them() {
     let expected = ["main.sh AC true 60.0", "small.sh AC true 30.0", "big.sh AC false 4.0"];
     assert_eq!(ran.labels()[..3], expected.map(|row| format!("solutions/{row}")));
 
+    place.write("p/files/check.sh", check(250, 0));
+    place.run("verify p").exits(3).says("gave 250 percent");
+
     let place = package("", "");
     place.write("p/files/check.sh", check(20, 5));
     place.run("verify p").exits(1).says("03 must get all its points, but got AC with 20");
@@ -149,10 +152,14 @@ fn a_tag_may_be_for_one_group() {
 fn generators_get_their_words_and_their_tests_are_never_stale() {
     needs!("python3");
     let place = package("", "");
-    edit(&place, "gen.sh", "gen.py");
-    edit(&place, "gen 2", r"gen #. it's a\b &quot;c d&quot;");
+    edit(
+        &place,
+        "</executables>",
+        r#"<executable><source path="files/gen.big.py"/></executable></executables>"#,
+    );
+    edit(&place, "gen 2", r"gen.big #. it's a\b &quot;c d&quot;");
     place.write(
-        "p/files/gen.py",
+        "p/files/gen.big.py",
         "import sys\nfrom lib import word\nprint(word.WORD, *sys.argv[1:], sep='|')",
     );
     for word in ["old", "new"] {

@@ -115,7 +115,7 @@ fn the_grading_key_of_problem_yaml_wins_and_a_range_is_kept() {
 #[test]
 fn domjudges_tag_is_read_outside_the_four_usual_folders() {
     let tagged = |list: &str| format!("# @expected_results@: {list}\n{WRONG_THEN_CRASH}");
-    let (either, crash) = (tagged("timelimit, WRONG-ANSWER"), tagged("RUN-ERROR"));
+    let (either, crash) = (tagged("timelimit, WRONG-ANSWER,"), tagged("RUN-ERROR"));
     let files = [
         ("data/secret/20.in", "20\n"),
         ("data/secret/50.in", "50\n"),
@@ -160,6 +160,11 @@ fn a_group_behind_a_failed_one_is_not_run() {
     warns(&ran, &["accepted/echo.sh: its score is 85, not the full 100"]);
     place.write(
         "p/submissions/submissions.yaml",
+        "wrong_answer: {secret/b: {required: [WA, TLE, RTE]}}",
+    );
+    place.run("verify p").exits(0);
+    place.write(
+        "p/submissions/submissions.yaml",
         "wrong_answer/a.sh: {secret/c: {permitted: [AC]}}",
     );
     place
@@ -184,6 +189,10 @@ fn impossible_maxima_and_requirements_are_refused() {
     for (first, second, words) in table {
         with_groups(first, second).run("verify p").refuses(words);
     }
+    let place = with_groups("max_score: 1", "max_score: 1");
+    place
+        .shell("rm p/data/secret/d/test_group.yaml; colloq verify p")
+        .refuses("both groups and cases");
 }
 
 #[test]
@@ -283,5 +292,17 @@ fn the_grid_has_each_subtask_with_its_graded_points() {
     ];
     for (line, start) in shown.lines().skip(1).zip(expected) {
         assert!(line.starts_with(start), "{shown}");
+    }
+}
+
+#[test]
+fn every_pattern_that_matches_a_submission_counts() {
+    let table = [
+        ("'*/a.sh': {permitted: [AC]}\nown: {permitted: [AC, WA]}", "only AC is permitted"),
+        ("own: {use_for_time_limit: upper}", "no case got TLE"),
+    ];
+    for (stated, words) in table {
+        let files = [("submissions/own/a.sh", "echo 0"), ("submissions/submissions.yaml", stated)];
+        package(&format!("{MODERN}type: interactive"), &files).run("verify p").exits(1).says(words);
     }
 }

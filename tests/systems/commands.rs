@@ -123,5 +123,8 @@ print('Score =', 9 * (p.stdout.readline() == '5\\n' and p.wait() == 0))";
             place.run(&format!("run {judge} {solution} {PATIENT}")).rules(verdict, "");
         }
     }
+    // One process crashes with its line unread, while the manager waits for the other.
+    place.write("mixed.py", "import sys\nprint(input(), flush=sys.argv[1] == '1')\nassert sys.argv[1] == '0'\nsys.stdin.readline()");
+    place.run(&format!("run {cms} mixed.py --wall-limit 3 {PATIENT}")).exits(1);
     place.run(&format!("run {cms} fifo.py --fifo {PATIENT}")).rules("AC", "");
 }

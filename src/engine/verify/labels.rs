@@ -7,7 +7,8 @@ use crate::kit::verdict::Verdict;
 use crate::model::cause::Cause;
 use crate::model::group::Policy;
 use crate::model::label::{
-    AC, Breach, BreachKind, Classes, Rule, Scope, Submission, Wanted, WantedScore, WorstCase, is_in,
+    AC, Breach, BreachKind, Classes, RTE, Rule, Scope, Submission, TLE, WA, Wanted, WantedScore,
+    WorstCase, is_in,
 };
 use crate::model::problem::Problem;
 
@@ -114,9 +115,11 @@ fn breaches_of(rule: &Rule, results: &Results<'_>, is_said: bool) -> Vec<Breach>
         let (group, (requires, case)) =
             unrun.find_map(|own| grades.locked.get_key_value(&own.name))?;
         let kind = BreachKind::Locked { group: group.clone(), requires: requires.clone() };
-        Some(results.breach(kind, Some(*case))).filter(|_| rule.permitted.as_deref() == Some(&[AC]))
+        Some(results.breach(kind, Some(*case)))
     };
-    let mut breaches = Vec::from_iter(not_permitted.or_else(locked));
+    let needs_acceptance = rule.permitted.as_deref() == Some(&[AC]);
+    let mut breaches =
+        Vec::from_iter(not_permitted.or_else(|| locked().filter(|_| needs_acceptance)));
     let whole = grades.whole;
     if let Some(wanted) = rule.overall.clone().filter(|wanted| !is_in(wanted, whole.verdict)) {
         let kind = BreachKind::WrongOverall { verdict: whole.verdict, wanted };
@@ -125,7 +128,11 @@ fn breaches_of(rule: &Rule, results: &Results<'_>, is_said: bool) -> Vec<Breach>
     if !(0..problem.cases.len()).any(|case| is_covered(&case)) {
         breaches.push(BreachKind::NoSuchCases.into());
     } else if !is_cut_short {
-        let is_missing = |own: &Classes| !judged().any(|case| is_in(own, results.verdict(case)));
+        let is_missing = |own: &Classes| {
+            let takes_any_failure = [WA, TLE, RTE].iter().all(|class| own.contains(class));
+            !(judged().any(|case| is_in(own, results.verdict(case)))
+                || takes_any_failure && locked().is_some())
+        };
         breaches.extend(
             rule.required.clone().filter(is_missing).map(|own| BreachKind::Missing(own).into()),
         );

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::settings::{self, ProblemGrading, Settings};
 use super::slips::Slips;
-use super::yaml::{Version, yaml};
+use super::yaml::{Arguments, Version, yaml};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::formats::metadata::unsupported;
@@ -98,6 +98,12 @@ impl Reader<'_> {
         let own: Settings = yaml(path, self.constants)?;
         own.refuse_unsupported(path)?;
         slips.check_keys(path, &own.others, settings::KEYS);
+        for key in own.keys_of_other_versions(self.version) {
+            slips.warn(
+                path,
+                &format!("the key `{key}` is of another version of the format, and is ignored"),
+            );
+        }
         Ok(own)
     }
 
@@ -150,15 +156,18 @@ impl Reader<'_> {
                     continue;
                 }
                 let (group, has_settings) = self.group(&entry, &inner, &settings, data)?;
+                let is_empty = group.members.is_empty();
+                if is_empty && inner.starts_with("secret/") && (has_settings || has_answers(&entry))
+                {
+                    data.gap.get_or_insert(format!("data/{inner}"));
+                }
                 // In 2025-09 a folder without settings only holds cases of the group above it.
                 let is_scored_above =
                     matches!(policy, Policy::Points { .. }) && !name.is_empty() && !has_settings;
                 if is_scored_above {
                     members.extend(group.members);
-                } else if !group.members.is_empty() {
+                } else if !is_empty {
                     members.push(Member::Group(group));
-                } else if has_settings && inner.starts_with("secret/") {
-                    data.gap.get_or_insert(format!("data/{inner}"));
                 }
             } else if files::has_extension(&entry, "in") && !name.is_empty() {
                 if let Some(cause) = why_no_case(&entry) {
@@ -181,7 +190,7 @@ impl Reader<'_> {
             solution_arguments: settings
                 .args
                 .iter()
-                .flat_map(|own| &own.0)
+                .flat_map(Arguments::shared)
                 .map(Into::into)
                 .collect(),
             ..Case::default()
@@ -215,6 +224,10 @@ impl Reader<'_> {
     }
 }
 
+fn has_answers(folder: &Path) -> bool {
+    files::list(folder).is_ok_and(|all| all.iter().any(|path| files::has_extension(path, "ans")))
+}
+
 fn why_no_case(input: &Path) -> Option<&'static str> {
     match input.metadata().ok().filter(std::fs::Metadata::is_file).map(|meta| meta.len()) {
         None => Some("this is no file, or a link that leads nowhere"),
@@ -226,6 +239,13 @@ fn why_no_case(input: &Path) -> Option<&'static str> {
 }
 
 fn check_maxima(secret: &Group, version: Version) -> Result<(), String> {
+    let is_mixed = secret.cases().next().is_some() && secret.all().len() > 1;
+    if is_mixed && secret.is_scored() && version == Version::Final2025 {
+        return Err(
+            "secret has both groups and cases outside them; a group needs a test_group.yaml"
+                .to_owned(),
+        );
+    }
     // The draft worked out the maxima that were not stated.
     let is_stated = |group: &&Group| group.all().iter().all(|own| own.full_score().is_some());
     let is_all_or_nothing =

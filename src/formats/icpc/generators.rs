@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::slips::Slips;
 use super::yaml::yaml;
 use crate::files;
 use crate::formats::metadata::list_if_any;
@@ -18,9 +19,12 @@ pub struct Secret<'a> {
 }
 
 /// `None` if the cases are there, or nothing is known to make them.
-pub fn missing_cases(root: &Path, secret: &Secret<'_>) -> Option<String> {
+pub fn missing_cases(root: &Path, secret: &Secret<'_>, slips: &mut Slips<'_>) -> Option<String> {
     let listing = root.join("generators/generators.yaml");
-    let stated: Value = yaml(&listing, &BTreeMap::new()).unwrap_or_default();
+    let stated: Value = yaml(&listing, &BTreeMap::new()).unwrap_or_else(|_| {
+        slips.warn(&listing, "this cannot be read, so the cases were not counted against it");
+        Value::Null
+    });
     let listed = least_cases(&stated["data"]["secret"]);
     let sign = match secret.gap {
         _ if stated["data"]["secret"]["data"].as_array().is_some_and(Vec::is_empty) => return None,
@@ -41,13 +45,16 @@ pub fn missing_cases(root: &Path, secret: &Secret<'_>) -> Option<String> {
     Some(format!("the secret cases are not generated yet ({sign}); {remedy}"))
 }
 
-/// The number of cases under an entry of `generators.yaml`, without those that `count` adds.
+/// The fewest cases that an entry of `generators.yaml` can stand for.
 fn least_cases(entry: &Value) -> usize {
     let of_child = |child: &Value| match child {
         Value::Object(keys) if keys.contains_key("data") => least_cases(child),
-        Value::Object(keys) if keys.get("ignore") != Some(&Value::Bool(true)) => usize::from(
-            ["generate", "copy", "in", "input"].iter().any(|key| keys.contains_key(*key)),
-        ),
+        Value::Object(keys) if keys.get("ignore") != Some(&Value::Bool(true)) => {
+            let is_case =
+                ["generate", "copy", "in", "input"].iter().any(|key| keys.contains_key(*key));
+            let stated = child["count"].as_u64().map(|own| own.min(1 << 20) as usize);
+            usize::from(is_case) * stated.or(child["count"].as_array().map(Vec::len)).unwrap_or(1)
+        }
         _ => usize::from(child.is_string()),
     };
     let data = &entry["data"];

@@ -137,6 +137,9 @@ pub fn read(root: &Path) -> Result<Problem> {
         return Err(Error::in_file(root, advice));
     }
     file.check_keys(path, &mut slips);
+    if version == Version::Final2025 && !file.validation.0.is_empty() {
+        slips.warn(path, "`validation` is a key of the legacy format");
+    }
     let constants = constants(file.constants.iter().flatten());
     let program = |path: PathBuf| Recipe {
         scripts: true,
@@ -199,7 +202,7 @@ fn missing_cases(root: &Path, data: &mut data::Data<'_>) -> Result<Option<Error>
     let cases = data.cases.iter().filter(|case| case.name.starts_with("secret/")).count();
     let secret = generators::Secret { cases, gap: data.gap.as_deref() };
     let unreadable = data.unreadable.take();
-    match (generators::missing_cases(root, &secret), unreadable) {
+    match (generators::missing_cases(root, &secret, &mut data.slips), unreadable) {
         (Some(cause), None) => return Ok(Some(Error::in_file(root, cause))),
         (Some(cause), Some(error)) => return Ok(Some(error.with_hint(&cause))),
         (None, Some(error)) => return Err(error),

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::yaml::{Arguments, OtherKeys, Words};
+use super::yaml::{Arguments, OtherKeys, Version, Words};
 use crate::error::{Error, Result};
 use crate::formats::metadata::unsupported;
 use crate::model::group::{
@@ -27,7 +27,7 @@ pub struct Settings {
     pub output_validator_args: Option<Arguments>,
     #[serde(alias = "input_validator_flags")]
     pub input_validator_args: Option<Arguments>,
-    pub args: Option<Words>,
+    pub args: Option<Arguments>,
     on_reject: Option<String>,
     grading: Option<String>,
     grader_flags: Option<Words>,
@@ -86,6 +86,20 @@ impl Settings {
             || self.grader_flags.is_some()
             || self.accept_score.is_some()
             || self.range.is_some()
+    }
+
+    /// The draft was used with the keys of both.
+    pub fn keys_of_other_versions(&self, version: Version) -> impl Iterator<Item = &'static str> {
+        let keys = [
+            (Version::Legacy, "max_score", self.max_score.is_some()),
+            (Version::Legacy, "score_aggregation", self.score_aggregation.is_some()),
+            (Version::Legacy, "require_pass", !self.require_pass.0.is_empty()),
+            (Version::Final2025, "on_reject", self.on_reject.is_some()),
+            (Version::Final2025, "grader_flags", self.grader_flags.is_some()),
+        ];
+        keys.into_iter()
+            .filter(move |(lacking, _, is_there)| *is_there && *lacking == version)
+            .map(|(_, key, _)| key)
     }
 
     pub fn refuse_unsupported(&self, path: &Path) -> Result<()> {

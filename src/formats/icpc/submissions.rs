@@ -37,9 +37,10 @@ pub fn read(
     for entry in slips.list(folder)? {
         if entry.is_dir() {
             let sources = slips.list(&entry)?.into_iter();
-            submissions.extend(sources.map(|path| submission(path, Some(&entry), version)));
+            submissions.extend(sources.map(|path| submission(path, Some(&entry), version, slips)));
         } else if entry != path {
-            submissions.extend(Some(submission(entry, None, version)).filter(Submission::is_run));
+            submissions
+                .extend(Some(submission(entry, None, version, slips)).filter(Submission::is_run));
         }
     }
     for ((pattern, keys), glob) in stated.iter().zip(&globs) {
@@ -47,7 +48,8 @@ pub fn read(
             submissions.iter_mut().filter(|own| matches_path_or_parent(glob, &own.name)).collect();
         let mut unknown = BTreeSet::new();
         for submission in &mut matched {
-            let replaces = pattern.trim_end_matches('/') == submission.label;
+            let has_default = !rules(&submission.label, version).is_empty();
+            let replaces = has_default && pattern.trim_end_matches('/') == submission.label;
             apply(submission, keys, replaces, &mut unknown)
                 .map_err(|cause| in_file(pattern, cause))?;
         }
@@ -73,7 +75,12 @@ pub fn read(
     Ok(submissions)
 }
 
-fn submission(path: PathBuf, folder: Option<&Path>, version: Version) -> Submission {
+fn submission(
+    path: PathBuf,
+    folder: Option<&Path>,
+    version: Version,
+    slips: &mut Slips<'_>,
+) -> Submission {
     let label = folder.map_or_else(|| "@EXPECTED_RESULTS@".to_owned(), files::name_of);
     let parts =
         if path.is_dir() { files::list_deep(&path).unwrap_or_default() } else { Vec::new() };
@@ -88,11 +95,21 @@ fn submission(path: PathBuf, folder: Option<&Path>, version: Version) -> Submiss
     // DOMjudge goes by the folder if it is one of these.
     let is_usual =
         ["accepted", "wrong_answer", "time_limit_exceeded", "run_time_error"].contains(&&*label);
-    if let Some(rule) = texts.iter().filter(|_| !is_usual).find_map(|(_, text)| domjudge_rule(text))
-    {
-        rules.retain(|_| version != Version::Legacy);
-        rules.push(rule);
+    match texts.iter().filter(|_| !is_usual).find_map(|(_, text)| domjudge_rule(text)) {
+        Some(Ok(rule)) => {
+            rules.retain(|_| version != Version::Legacy);
+            rules.push(rule);
+        }
+        Some(Err(word)) => {
+            slips.warn(&path, &format!("`{word}` after @EXPECTED_RESULTS@ is no verdict"))
+        }
+        None => {}
     }
+    let is_compiled = |(path, _): &(PathBuf, String)| {
+        ["c", "cc", "cpp", "java", "kt", "rs", "go"]
+            .iter()
+            .any(|end| files::has_extension(path, end))
+    };
     let is_old = |(path, text): &(PathBuf, String)| {
         files::has_extension(path, "py2") || files::has_extension(path, "py") && is_python2(text)
     };
@@ -100,7 +117,8 @@ fn submission(path: PathBuf, folder: Option<&Path>, version: Version) -> Submiss
     Submission {
         name: if folder.is_some() { format!("{label}/{name}") } else { name },
         recipe: Recipe {
-            language: texts.iter().any(is_old).then(|| "python2".to_owned()),
+            language: (texts.iter().any(is_old) && !texts.iter().any(is_compiled))
+                .then(|| "python2".to_owned()),
             variants: ICPC_VARIANTS,
             is_from_icpc: true,
             ..Recipe::new(path)
@@ -141,8 +159,8 @@ fn legacy_rules(label: &str) -> Vec<Rule> {
     ]
 }
 
-/// DOMjudge lets a submission list its possible verdicts in a comment.
-fn domjudge_rule(text: &str) -> Option<Rule> {
+/// DOMjudge lets a submission list its possible verdicts in a comment. The error is a word that is none.
+fn domjudge_rule(text: &str) -> Option<Result<Rule, String>> {
     static TAG: Pattern = pattern!(r"(?i-u)@EXPECTED_(?:RESULTS|SCORE)@:([-\w, \t]*)");
     let class =
         |name: &str| match name.to_uppercase().replace('_', "-").trim_matches(['-', ' ', '\t']) {
@@ -153,8 +171,10 @@ fn domjudge_rule(text: &str) -> Option<Rule> {
             "COMPILER-ERROR" => Some(&[Verdict::CompileError][..]),
             _ => None,
         };
-    let listed: Classes = TAG.captures(text)?[1].split(',').map(class).collect::<Option<_>>()?;
-    Some(Rule::overall(&listed))
+    let parts = TAG.captures(text)?;
+    let words = parts[1].split(',').map(str::trim).filter(|word| !word.is_empty());
+    let listed: Result<Classes, _> = words.map(|word| class(word).ok_or(word.to_owned())).collect();
+    Some(listed.map(|own| Rule::overall(&own)))
 }
 
 /// Whether a source has a `print` statement, or calls what only Python 2 has.
@@ -251,6 +271,12 @@ fn rule_of(keys: &Value, mut rule: Option<Rule>) -> Result<(Option<Rule>, OtherK
             }
             _ => others.push((key.as_str(), value)),
         }
+    }
+    // The format defines these two bounds by the verdicts that they ask for.
+    match (keys["use_for_time_limit"].as_str(), &mut rule) {
+        (Some("lower"), Some(Rule { permitted: own @ None, .. })) => *own = Some(vec![AC, WA, RTE]),
+        (Some("upper"), Some(Rule { required: own @ None, .. })) => *own = Some(vec![TLE]),
+        _ => {}
     }
     Ok((rule, others))
 }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use crate::build::substitute;
@@ -44,29 +45,76 @@ impl Words {
 }
 
 /// The arguments of validators: for all of them, or for each by its name.
-#[derive(Clone, Default, Deserialize)]
-#[serde(try_from = "Value")]
+#[derive(Clone, Default)]
 pub struct Arguments {
     shared: Words,
     by_name: BTreeMap<String, Words>,
 }
 
-impl TryFrom<Value> for Arguments {
-    type Error = &'static str;
+/// The items of a list are read as text, so that `1e9` and `007` stay as they are written.
+impl<'de> Deserialize<'de> for Arguments {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Reader;
 
-    fn try_from(value: Value) -> Result<Self, Self::Error> {
-        let Value::Object(map) = value else {
-            return Ok(Self { shared: value.try_into()?, ..Self::default() });
-        };
-        // This is the legacy form.
-        let named = map.get("name").and_then(scalar).zip(map.get("flags").cloned());
-        let pairs = named.map_or_else(|| Vec::from_iter(map), |only| vec![only]);
-        let by_name = pairs.into_iter().map(|(name, words)| Ok((name, words.try_into()?)));
-        Ok(Self { by_name: by_name.collect::<Result<_, Self::Error>>()?, ..Self::default() })
+        impl<'de> Visitor<'de> for Reader {
+            type Value = Arguments;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str("words, a list of them, or a map of those")
+            }
+
+            fn visit_str<E>(self, text: &str) -> Result<Arguments, E> {
+                let shared = Words(text.split_whitespace().map(Into::into).collect());
+                Ok(Arguments { shared, ..Arguments::default() })
+            }
+
+            fn visit_i64<E: serde::de::Error>(self, number: i64) -> Result<Arguments, E> {
+                self.visit_str(&number.to_string())
+            }
+
+            fn visit_u64<E: serde::de::Error>(self, number: u64) -> Result<Arguments, E> {
+                self.visit_str(&number.to_string())
+            }
+
+            fn visit_f64<E: serde::de::Error>(self, number: f64) -> Result<Arguments, E> {
+                self.visit_str(&number.to_string())
+            }
+
+            fn visit_bool<E: serde::de::Error>(self, word: bool) -> Result<Arguments, E> {
+                self.visit_str(&word.to_string())
+            }
+
+            fn visit_unit<E>(self) -> Result<Arguments, E> {
+                Ok(Arguments::default())
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Arguments, A::Error> {
+                let shared = Words(Vec::deserialize(SeqAccessDeserializer::new(items))?);
+                Ok(Arguments { shared, ..Arguments::default() })
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Arguments, A::Error> {
+                let mut by_name = BTreeMap::new();
+                while let Some((name, own)) = entries.next_entry::<String, Arguments>()? {
+                    by_name.insert(name, own.shared);
+                }
+                // This is the legacy form.
+                if let Some((name, flags)) = by_name.get("name").zip(by_name.get("flags")) {
+                    by_name = [(name.0.join(" "), flags.clone())].into();
+                }
+                Ok(Arguments { by_name, ..Arguments::default() })
+            }
+        }
+
+        deserializer.deserialize_any(Reader)
     }
 }
 
 impl Arguments {
+    pub fn shared(&self) -> &[String] {
+        &self.shared.0
+    }
+
     pub fn of(&self, validator: &Path) -> &[String] {
         let names = [files::name_of(validator), files::stem_of(validator)];
         &names.iter().find_map(|name| self.by_name.get(name)).unwrap_or(&self.shared).0

@@ -1,7 +1,7 @@
 //! Starting a program inside a job.
 
 use std::ffi::OsString;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::os::windows::io::AsRawHandle;
 use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -68,7 +68,7 @@ fn command(program: &Path) -> io::Result<Command> {
         String::from_utf8_lossy(start.split(|&byte| byte == b'\n').next().unwrap_or_default());
     let names: &[&str] = match &line {
         line if line.starts_with("#!") && line.contains("py") => &["py", "python"],
-        line if line.starts_with("#!") => &["sh", "bash"],
+        line if line.starts_with("#!") => &["sh"],
         _ if program.extension().is_none() && !line.is_empty() && !line.starts_with("MZ") => {
             &["sh"]
         }
@@ -85,19 +85,24 @@ fn command(program: &Path) -> io::Result<Command> {
 /// The size of a program's stack is in its file. Returns a copy in `folder` that asks for `bytes`.
 pub fn with_stack(program: &OsString, bytes: u64, folder: &Path) -> io::Result<PathBuf> {
     let mut image = std::fs::read(program)?;
+    set_stack(&mut image, bytes);
+    // A scanner may still hold the last copy, so each has a new name.
+    let (mut file, copy) = tempfile::Builder::new().suffix(".exe").tempfile_in(folder)?.keep()?;
+    file.write_all(&image).map(|()| copy)
+}
+
+/// `None` if the file has no header that we know.
+fn set_stack(image: &mut [u8], bytes: u64) -> Option<()> {
     let number = |at: usize, length: usize| {
-        let digits = image.get(at..at + length).ok_or(io::ErrorKind::InvalidData)?;
-        Ok::<_, io::Error>(digits.iter().rfold(0, |sum, &digit| sum << 8 | usize::from(digit)))
+        let digits = image.get(at..at + length)?;
+        Some(digits.iter().rfold(0, |sum, &digit| sum << 8 | usize::from(digit)))
     };
     let header = number(0x3c, 4)? + 24;
     let size = match number(header, 2)? {
         0x20b => bytes.min(64 << 30).to_le_bytes().to_vec(),
         // A 32-bit program has 2 GiB of addresses for everything.
         0x10b => (bytes.min(512 << 20) as u32).to_le_bytes().to_vec(),
-        _ => return Err(io::ErrorKind::InvalidData.into()),
+        _ => return None,
     };
-    let field = image.get_mut(header + 72..header + 72 + size.len());
-    field.ok_or(io::ErrorKind::InvalidData)?.copy_from_slice(&size);
-    let copy = folder.join("program.exe");
-    std::fs::write(&copy, image).map(|()| copy)
+    image.get_mut(header + 72..header + 72 + size.len()).map(|field| field.copy_from_slice(&size))
 }

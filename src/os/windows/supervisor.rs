@@ -63,13 +63,16 @@ impl Supervisor {
     pub fn spawn(&mut self, mut launch: Launch, stdio: [&Handle; 3]) -> Result<ProcessTree<'_>> {
         let name = launch.argv.first().cloned().unwrap_or_default();
         if let Some(bytes) = launch.stack_bytes.filter(|_| launch.is_built) {
-            let known = self.copy.take().filter(|(own, size, _)| (own, *size) == (&name, bytes));
-            self.copy = known.or_else(|| {
-                Some((name.clone(), bytes, spawn::with_stack(&name, bytes, &self.folder).ok()?))
-            });
-            launch
-                .argv
-                .splice(..1, [self.copy.as_ref().map_or(name.clone(), |(.., own)| own.into())]);
+            let copy = match self.copy.take() {
+                Some((own, size, copy)) if (&own, size) == (&name, bytes) => copy,
+                other => {
+                    let _ = other.map(|(.., old)| std::fs::remove_file(old));
+                    spawn::with_stack(&name, bytes, &self.folder)
+                        .cannot(format_args!("copy {}", name.display()))?
+                }
+            };
+            launch.argv[0] = copy.clone().into();
+            self.copy = Some((name.clone(), bytes, copy));
         }
         let start = |job| Ok::<_, std::io::Error>((spawn::spawn(&launch, stdio, &job)?, job));
         let (leader, job) = Job::new(launch.ceiling)
@@ -105,7 +108,7 @@ pub struct ProcessTree<'s> {
     members: Members,
     ceiling: Option<Ceiling>,
     started: Instant,
-    /// When its CPU time last grew, or it was last seen to wait.
+    /// When its CPU time last grew.
     last_run: Instant,
     has_pipes: bool,
     is_killed: bool,
@@ -191,7 +194,7 @@ impl ProcessTree<'_> {
             true => Activity { runs: is_busy, is_opaque: !self.has_pipes, ..Activity::default() },
             false => waits::activity(self.members.processes(), may_run),
         };
-        if is_busy || activity.reads || activity.writes || activity.sleeps {
+        if is_busy {
             self.last_run = Instant::now();
         }
         if self.ceiling.is_some_and(|most| cpu > most.cpu || memory_kib > most.memory_kib) {

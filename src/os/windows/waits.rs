@@ -8,7 +8,8 @@ use std::sync::LazyLock;
 use windows_sys::Win32::Foundation::HANDLE;
 use windows_sys::Win32::System::LibraryLoader::{GetModuleHandleW, GetProcAddress};
 use windows_sys::Win32::System::Threading::{
-    IsWow64Process, THREAD_GET_CONTEXT, THREAD_QUERY_INFORMATION, THREAD_SUSPEND_RESUME,
+    IsWow64Process, QueryFullProcessImageNameW, THREAD_GET_CONTEXT, THREAD_QUERY_INFORMATION,
+    THREAD_SUSPEND_RESUME,
 };
 
 use super::job::own;
@@ -55,7 +56,8 @@ pub fn from_ntdll(name: &CStr) -> Option<unsafe extern "system" fn() -> isize> {
 pub fn activity<'a>(processes: impl Iterator<Item = &'a OwnedHandle>, may_run: bool) -> Activity {
     let mut waits = Vec::new();
     for process in processes {
-        let threads = if is_foreign(process) { Vec::new() } else { threads(process) };
+        let threads =
+            if is_foreign(process) || is_shell(process) { Vec::new() } else { threads(process) };
         if threads.is_empty() {
             return Activity { is_opaque: true, is_threaded: true, ..Activity::default() };
         }
@@ -76,6 +78,17 @@ pub fn activity<'a>(processes: impl Iterator<Item = &'a OwnedHandle>, may_run: b
         may_be_waking: true,
         ..Activity::default()
     }
+}
+
+/// Git's shell has a thread that always reads a pipe of its own.
+fn is_shell(process: &OwnedHandle) -> bool {
+    let (mut path, mut length) = ([0; 1024], 1024);
+    // SAFETY: the handle is open, and `path` has room for `length` characters.
+    unsafe {
+        QueryFullProcessImageNameW(process.as_raw_handle(), 0, path.as_mut_ptr(), &mut length)
+    };
+    let path = String::from_utf16_lossy(path.get(..length as usize).unwrap_or_default());
+    [r"\sh.exe", r"\bash.exe"].iter().any(|name| path.ends_with(name))
 }
 
 /// A 32-bit program makes its calls through another library.

@@ -222,7 +222,7 @@ impl Monitor {
                 self.stop_solution(party, overrun);
             } else if may_be_stuck && self.is_deadlocked(tick) {
                 return self.end_deadlock(tick);
-            } else if may_be_stuck && self.is_silence_too_long(tick, party) {
+            } else if self.actions.is_empty() && self.is_silence_too_long(tick, party) {
                 return self.probe_silence(tick);
             } else if self.clock.charged(party) > wall {
                 let failure = Failure::Wall(wall, idling(sample.activity));

@@ -30,7 +30,9 @@ impl Monitor {
             }
             _ => self.time_left(party),
         };
-        Silence::holds(tick) && self.clock.silence.length > longest.max(2 * TICK)
+        // An EOF that is held is passed before then, if the judge has read all that came before it.
+        let least = if self.is_holding_eof() { 50 * TICK } else { 2 * TICK };
+        Silence::holds(tick) && self.clock.silence.length > longest.max(least)
     }
 
     pub(super) fn probe_silence(&mut self, tick: &Tick) {

@@ -265,6 +265,7 @@ impl World {
                 Action::PassEof(link) => self.pipes[link].has_eof = true,
                 Action::Stop(party) => self.end(party, Status::Stopped),
                 Action::Mute | Action::Prompt => {}
+                Action::ProbeAll => unreachable!("no party here is opaque"),
                 Action::Probe(_) => {
                     let result = |actor: &Actor| match actor.holds_text {
                         true => ProbeResult::Held(String::new()),

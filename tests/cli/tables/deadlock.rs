@@ -99,6 +99,13 @@ fn a_nap_is_no_deadlock_and_is_charged_to_whoever_takes_it() {
             "ILE",
             "wall limit",
         ),
+        (
+            "loop 400; need ?; say 1; end",
+            "loop 400; sleep 8; say ?; read; end",
+            "--wall-limit 1",
+            "ILE",
+            "wall limit",
+        ),
         ("say 1; need !", "read; spin", "-t 1", "TLE", "CPU time"),
     ];
     for (judge, solution, flags, verdict, words) in table {
