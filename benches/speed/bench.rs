@@ -59,14 +59,18 @@ impl Bench {
         records.into_iter().filter(|record| record["type"] == "case").collect()
     }
 
+    pub fn time(&self, script: &str) -> Duration {
+        let started = Instant::now();
+        self.run(script);
+        started.elapsed()
+    }
+
     /// The median seconds of each script. They take turns, after one round to fill the caches.
     pub fn race(&self, rounds: usize, scripts: &[&str]) -> Vec<f64> {
         let mut times = vec![Vec::new(); scripts.len()];
         for round in 0..=rounds {
             for (script, times) in scripts.iter().zip(&mut times) {
-                let started = Instant::now();
-                self.run(script);
-                times.extend((round > 0).then(|| started.elapsed()));
+                times.extend(Some(self.time(script)).filter(|_| round > 0));
             }
         }
         times

@@ -639,7 +639,9 @@ def _report(result: str, message: str, line: int) -> None:
     fields["said"] = run.said - run.said_before_test
     fields["heard"] = run.earlier_tokens + run.position - run.tokens_before_test
     known = (f"{name} {value}\n" for name, value in fields.items() if value is not None)
-    run.output = os.open(run.folder + "/report", os.O_WRONLY | getattr(os, "O_BINARY", 0))
+    run.output = os.open(
+        run.folder + "/report", os.O_WRONLY | getattr(os, "O_BINARY", 0)
+    )
     run.write(f"{''.join(known)}message {message}".encode(errors="replace"))
 
 
