@@ -78,6 +78,12 @@ Examples:
   colloq verify guess/
   colloq verify package.zip --time-limit 2 --shard 1/4 --json")]
     Verify(Verify),
+    /// Merge the JSON records of shards or problems into one table, page or CSV file
+    #[command(after_help = "\
+Examples:
+  colloq report part1.jsonl part2.jsonl
+  colloq report week/*.jsonl --report week.html --csv grades.csv --by-solution")]
+    Report(Report),
     /// Be the reference solver, on stdin and stdout
     #[command(after_help = "Example:\n  colloq run interactor.cpp -- colloq solve primes")]
     Solve(Named),
@@ -321,6 +327,22 @@ pub struct Verify {
     pub work: WorkOptions,
     #[command(flatten)]
     pub output: OutputOptions,
+}
+
+#[derive(Args)]
+pub struct Report {
+    /// What `run`, `stress` or `verify` wrote with --json
+    #[arg(value_name = "FILE.jsonl", required = true, value_hint = ValueHint::FilePath)]
+    pub files: Vec<PathBuf>,
+    /// Also write a self-contained HTML page
+    #[arg(long, value_name = "FILE.html", value_hint = ValueHint::FilePath)]
+    pub report: Option<PathBuf>,
+    /// Also write the cases as a table, for spreadsheets
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub csv: Option<PathBuf>,
+    /// Give that table a row for each solution instead
+    #[arg(long, requires = "csv")]
+    pub by_solution: bool,
 }
 
 #[derive(Args)]

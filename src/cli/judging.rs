@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::args::{Play, Replay, Role, Run, Stress, Verify};
+use super::args::{Play, Replay, Report, Role, Run, Stress, Verify};
 use super::options::{
     BuildFlags, ExplainFlags, JudgeOptions, ProcessFlags, SharedFlags, WorkOptions,
 };
@@ -22,7 +22,7 @@ use crate::model::cancel::Cancel;
 use crate::model::event::{Event, Goal, Sink};
 use crate::model::transcript::{Line, Speaker};
 use crate::report::prompt::{self, Prompt, Screen};
-use crate::report::{Reports, console};
+use crate::report::{Call, ReportFiles, Reports, console, merged};
 
 fn solutions(paths: &[PathBuf], command: &[OsString]) -> Vec<SolutionRequest> {
     let command = (!command.is_empty()).then(|| SolutionRequest::Command(command.to_vec()));
@@ -48,11 +48,15 @@ pub fn run(args: &Run, cancel: &Cancel) -> Result<u8> {
         options: flags.options(),
         repeat: &|rerun| repeat::line("run", flags, &args.command, rerun),
     };
-    cancel.on_termination()?;
+    flags.listen(cancel)?;
+    let named =
+        SolutionRequest::or_reference(&request.solutions, &request.judge).unwrap_or_default();
+    let splits_cases = work.shard.is_some_and(|shard| !shard.takes_whole(named.len()));
+    let call = flags.call(&args.judge, &named, splits_cases);
     if args.watch {
-        return watch(args, flags, &request, cancel);
+        return watch(args, flags, &request, &call, cancel);
     }
-    status::of_summary(&engine::run(&request, &mut flags.reports()?, cancel)?, cancel)
+    status::of_summary(&engine::run(&request, &mut flags.reports(&call)?, cancel)?, cancel)
 }
 
 /// Notes the files that the programs were built from.
@@ -71,6 +75,7 @@ fn watch(
     args: &Run,
     flags: SharedFlags<'_>,
     request: &RunRequest<'_>,
+    call: &Call,
     cancel: &Cancel,
 ) -> Result<u8> {
     let judge = Some(&args.judge).filter(|_| request.judge.built_in().is_none());
@@ -90,7 +95,7 @@ fn watch(
             ours.chain(args.output.junit.clone()).chain(args.output.csv.clone()),
         );
         let known = watched.clone();
-        let summary = flags.reports().and_then(|reports| {
+        let summary = flags.reports(call).and_then(|reports| {
             engine::run(request, &mut NotingSink(reports, &mut watched), cancel)
         });
         match summary.and_then(|summary| status::of_summary(&summary, cancel)) {
@@ -124,8 +129,10 @@ pub fn stress(args: &Stress, cancel: &Cancel) -> Result<u8> {
         options: flags.options(),
         repeat: &|rerun| repeat::line("run", flags, &args.command, rerun),
     };
-    cancel.on_termination()?;
-    status::of_summary(&engine::stress(&request, &mut flags.reports()?, cancel)?, cancel)
+    flags.listen(cancel)?;
+    let named = SolutionRequest::or_reference(request.solution.as_slice(), &request.judge);
+    let call = flags.call(&args.judge, &named.unwrap_or_default(), true);
+    status::of_summary(&engine::stress(&request, &mut flags.reports(&call)?, cancel)?, cancel)
 }
 
 pub fn verify(args: &Verify, cancel: &Cancel) -> Result<u8> {
@@ -148,8 +155,9 @@ pub fn verify(args: &Verify, cancel: &Cancel) -> Result<u8> {
         options: flags.options(),
         repeat: &|rerun| repeat::line("run", flags, &[], rerun),
     };
-    cancel.on_termination()?;
-    status::of_summary(&engine::verify(&request, &mut flags.reports()?, cancel)?, cancel)
+    flags.listen(cancel)?;
+    let call = flags.call(&args.package, &[], false);
+    status::of_summary(&engine::verify(&request, &mut flags.reports(&call)?, cancel)?, cancel)
 }
 
 pub fn replay(args: &Replay, cancel: &Cancel) -> Result<u8> {
@@ -179,8 +187,15 @@ pub fn replay(args: &Replay, cancel: &Cancel) -> Result<u8> {
         options: flags.options(),
         repeat: &|rerun| repeat::line(&verb, flags, &args.command, rerun),
     };
-    cancel.on_termination()?;
-    status::of_summary(&engine::replay(&request, &mut flags.reports()?, cancel)?, cancel)
+    flags.listen(cancel)?;
+    let call = flags.call(&args.transcript, std::slice::from_ref(&request.solution), false);
+    status::of_summary(&engine::replay(&request, &mut flags.reports(&call)?, cancel)?, cancel)
+}
+
+pub fn report(args: &Report) -> Result<u8> {
+    let files = ReportFiles { html: args.report.as_deref(), junit: None, csv: args.csv.as_deref() };
+    let merged = merged::merge(&args.files, files, args.by_solution)?;
+    Ok(status::of_results(merged.verdict, merged.is_incomplete))
 }
 
 fn show_transcript(args: &Replay) -> Result<()> {

@@ -48,6 +48,7 @@ fn dispatch(command: Command, cancel: &Cancel) -> Result<u8> {
         Command::Verify(args) => return judging::verify(&args, cancel),
         Command::Replay(args) => return judging::replay(&args, cancel),
         Command::Play(args) => return judging::play(&args, cancel),
+        Command::Report(args) => return judging::report(&args),
         Command::Solve(args) => solve_on_stdio(args.problem.solver),
         Command::Interact(args) => {
             return Ok(serve(

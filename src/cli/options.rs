@@ -9,12 +9,16 @@ use std::time::Duration;
 use clap::{Args, ValueHint};
 
 use super::values::{self, Grace};
-use crate::engine::request::{BuildOptions, Explain, JudgeRequest, Options, Shard};
-use crate::error::Result;
+use crate::engine::request::{
+    BuildOptions, Explain, JudgeRequest, Options, Shard, SolutionRequest,
+};
+use crate::error::{Context, Result};
 use crate::formats::interactor::Convention;
+use crate::model::cancel::Cancel;
 use crate::model::dialect::{Dialect, Processes};
 use crate::model::limits::StatedLimits;
-use crate::report::{ReportFiles, Reports};
+use crate::report::{Call, ReportFiles, Reports, ShardLine};
+use crate::text;
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Judge")]
@@ -127,10 +131,10 @@ pub struct BuildFlags {
     #[arg(long = "lang", value_name = "NAME")]
     pub language: Option<String>,
     /// Define a macro; repeatable
-    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = values::define)]
+    #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]", value_parser = values::define)]
     pub defines: Vec<String>,
     /// Look for headers in this folder too; repeatable
-    #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath, value_parser = values::folder())]
+    #[arg(short = 'I', long = "include", value_name = "DIR", value_hint = ValueHint::DirPath, value_parser = values::folder())]
     pub include_folders: Vec<PathBuf>,
     /// A stub, a grader or a header that is built with it; repeatable
     #[arg(long = "with", value_name = "FILE", value_hint = ValueHint::FilePath)]
@@ -189,6 +193,9 @@ pub struct OutputOptions {
     /// Also write the cases as a table, for spreadsheets
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub csv: Option<PathBuf>,
+    /// Stop when stdin ends, so that a caller that dies leaves nothing running
+    #[arg(long)]
+    pub stop_at_eof: bool,
 }
 
 impl OutputOptions {
@@ -243,10 +250,38 @@ impl SharedFlags<'_> {
         }
     }
 
-    pub fn reports(&self) -> Result<Reports> {
+    /// `splits_cases` tells that each shard has a part of every solution's cases.
+    pub fn call(&self, judge: &Path, solutions: &[SolutionRequest], splits_cases: bool) -> Call {
+        let names = || solutions.iter().map(SolutionRequest::name);
+        let shard = self.work.shard.map(|shard| ShardLine {
+            part: shard.index + 1,
+            parts: shard.count,
+            shared: names().filter(|_| splits_cases).collect(),
+        });
+        // A folder is the same problem with a slash at its end, or `./` before it.
+        let judge =
+            judge.strip_prefix(".").ok().filter(|rest| rest != &Path::new("")).unwrap_or(judge);
+        let judge = text::name(judge.components().as_path());
+        Call { judge, solution: names().next().filter(|_| solutions.len() == 1), shard }
+    }
+
+    /// From now on, a request to end the command sets `cancel`.
+    pub fn listen(&self, cancel: &Cancel) -> Result<()> {
+        if self.output.stop_at_eof {
+            let cancel = cancel.clone();
+            let wait = move || {
+                let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+                cancel.interrupt();
+            };
+            std::thread::Builder::new().spawn(wait).cannot("start a thread")?;
+        }
+        cancel.on_termination()
+    }
+
+    pub fn reports(&self, call: &Call) -> Result<Reports> {
         let OutputOptions { json, report, junit, csv, .. } = self.output;
         let files =
             ReportFiles { html: report.as_deref(), junit: junit.as_deref(), csv: csv.as_deref() };
-        Reports::new(*json, self.verbose, files)
+        Reports::new(json.then(|| call.clone()), self.verbose, files)
     }
 }

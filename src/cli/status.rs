@@ -20,9 +20,12 @@ pub fn of_verdict(verdict: Verdict) -> u8 {
     }
 }
 
+pub fn of_results(verdict: Option<Verdict>, is_incomplete: bool) -> u8 {
+    verdict.map_or(ACCEPTED, of_verdict).max(if is_incomplete { WRONG_CALL } else { ACCEPTED })
+}
+
 pub fn of_summary(summary: &Summary, cancel: &Cancel) -> Result<u8> {
-    let least = if summary.incomplete { WRONG_CALL } else { ACCEPTED };
-    let status = summary.verdict.map_or(ACCEPTED, of_verdict).max(least);
+    let status = of_results(summary.verdict, summary.incomplete);
     // Work that was cut short has not shown that all is well.
     if status == ACCEPTED { cancel.check().map(|()| status) } else { Ok(status) }
 }

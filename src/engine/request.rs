@@ -51,7 +51,7 @@ pub enum SolutionRequest {
 
 impl SolutionRequest {
     /// The named solutions, or else the judge's reference solver.
-    pub(super) fn or_reference(named: &[Self], judge: &JudgeRequest) -> Result<Vec<Self>> {
+    pub fn or_reference(named: &[Self], judge: &JudgeRequest) -> Result<Vec<Self>> {
         match judge.built_in() {
             Some(problem) if named.is_empty() => Ok(vec![Self::Reference(problem)]),
             None if named.is_empty() && judge.path.exists() => Err(Error::input(format!(
@@ -62,7 +62,7 @@ impl SolutionRequest {
         }
     }
 
-    pub(super) fn name(&self) -> String {
+    pub fn name(&self) -> String {
         match self {
             Self::Path(path) => text::name(path),
             Self::Command(argv) => text::name(argv.join(" ".as_ref())),
@@ -149,6 +149,11 @@ impl Shard {
 
     pub fn owns(self, item: u64) -> bool {
         item % self.count == self.index
+    }
+
+    /// With enough solutions, a shard of `run` takes whole ones, so that each is built only once.
+    pub fn takes_whole(self, solutions: usize) -> bool {
+        solutions as u64 >= self.count
     }
 
     /// How many of the first `items` it owns.

@@ -39,9 +39,8 @@ pub fn run(request: &RunRequest<'_>, sink: &mut dyn Sink, cancel: &Cancel) -> Re
     Engine::serve(&request.options, Needs { secrets, ..Needs::default() }, sink, cancel, |engine| {
         let solutions = SolutionRequest::or_reference(&request.solutions, &request.judge)?;
 
-        // With enough solutions a shard takes whole ones, so that each is built only once.
         let shard = request.options.shard.unwrap_or(Shard::WHOLE);
-        let (by_solution, by_case) = if solutions.len() as u64 >= shard.count {
+        let (by_solution, by_case) = if shard.takes_whole(solutions.len()) {
             (shard, Shard::WHOLE)
         } else {
             (Shard::WHOLE, shard)
@@ -264,6 +263,7 @@ impl Series<'_> {
             (None, self.cases.iter().any(|case| case.group.is_some()));
         runner.judge(engine, built, |step| match step {
             Step::Case(solution, index, mut record) => {
+                record.number = Some(index as u64 + 1);
                 if self.is_whole_package || has_groups || record.outcome.score().is_some() {
                     causes.insert(index, record.outcome.cause.clone());
                 }

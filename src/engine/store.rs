@@ -99,6 +99,7 @@ impl Store {
         Record {
             solution: solution.to_owned(),
             case: case.name.clone(),
+            number: None,
             outcome,
             input,
             transcript,

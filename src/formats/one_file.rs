@@ -15,7 +15,8 @@ pub const PYTHON_KIT: &str = include_str!("../../kits/python/colloq/judge.py");
 pub const CPP_KIT: &str = include_str!("../../kits/cpp/colloq.h");
 const HOST: &str = "colloq/_host.py";
 const KIT_FILES: [(&str, &str); 4] = [
-    ("colloq/__init__.py", include_str!("../../kits/python/colloq/__init__.py")),
+    // The installed package has the calls of the command here, which a judge does not need.
+    ("colloq/__init__.py", ""),
     ("colloq/judge.py", PYTHON_KIT),
     (HOST, include_str!("../../kits/python/colloq/_host.py")),
     ("colloq.h", CPP_KIT),

@@ -313,6 +313,8 @@ pub enum Failure {
     OutputMib(u64),
     /// It wrote a file that is larger than the output limit.
     FileMib(u64),
+    /// In the sandbox, its files together are larger than that.
+    FilesMib(u64),
     Wall(Duration, Idling),
     /// It crashed, or exited with a status other than 0.
     Ended {
@@ -328,7 +330,7 @@ impl Failure {
         match self {
             Self::Time(_) => Verdict::TimeLimit,
             Self::MemoryMib(_) | Self::HeapMib(_) => Verdict::MemoryLimit,
-            Self::OutputMib(_) | Self::FileMib(_) => Verdict::OutputLimit,
+            Self::OutputMib(_) | Self::FileMib(_) | Self::FilesMib(_) => Verdict::OutputLimit,
             Self::Wall(..) | Self::Stopped => Verdict::IdleLimit,
             Self::Ended { .. } => Verdict::RuntimeError,
         }

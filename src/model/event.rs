@@ -93,6 +93,8 @@ pub enum Goal {
 pub struct Record {
     pub solution: String,
     pub case: String,
+    /// In `run`, its place among the cases, counted from 1.
+    pub number: Option<u64>,
     pub outcome: Outcome,
     pub input: Option<PathBuf>,
     pub transcript: Option<PathBuf>,

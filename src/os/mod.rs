@@ -5,8 +5,8 @@
 
 mod process;
 pub use process::{
-    Activity, Ceiling, Confinement, CrashKind, Exit, Interruption, Launch, PipeId, Resource,
-    Sample, Status,
+    Activity, Ceiling, Confinement, CrashKind, Exit, Interruption, Launch, MOST_TASKS, PipeId,
+    Quota, Resource, Sample, Status,
 };
 
 #[cfg(unix)]

@@ -4,11 +4,12 @@
 use std::ffi::OsString;
 use std::io;
 use std::os::fd::BorrowedFd;
+use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 
 #[cfg(target_os = "macos")]
 pub use super::macos::{descendants, read};
-use super::process::Confinement;
+use super::process::{Confinement, Launch, Quota};
 use super::unix::meter::Subject;
 
 pub fn own_executable() -> io::Result<PathBuf> {
@@ -58,8 +59,33 @@ pub fn check_sandbox() -> io::Result<()> {
     Err(io::Error::other("it needs Linux"))
 }
 
-pub fn confine(_confinement: &Confinement) -> io::Result<()> {
+pub fn confine(_confinement: &Confinement, _socket: &UnixStream) -> io::Result<()> {
     check_sandbox()
+}
+
+/// It never has a program to watch, since none can be confined.
+pub struct Warden;
+
+impl Warden {
+    pub fn new(_socket: UnixStream, _launch: &Launch) -> Self {
+        Self
+    }
+
+    pub fn watch(&mut self, _leader: i32) -> io::Result<()> {
+        check_sandbox()
+    }
+
+    pub fn listener(&self) -> Option<BorrowedFd<'_>> {
+        None
+    }
+
+    pub fn check_files(&self) -> Result<(), Quota> {
+        Ok(())
+    }
+
+    pub fn answer(&mut self) -> Result<(), Quota> {
+        Ok(())
+    }
 }
 
 pub enum Tripwire {}

@@ -48,8 +48,19 @@ pub struct Ceiling {
 pub struct Confinement {
     pub readable: Vec<OsString>,
     pub writable: Vec<OsString>,
-    /// Linkers set the mode of their output, which the kernel cannot allow by folder.
-    pub may_change_modes: bool,
+    /// It may change the modes of files, as linkers do, and its threads are not counted.
+    pub is_compiler: bool,
+}
+
+/// The processes and threads that a sandboxed solution may have at once.
+pub const MOST_TASKS: usize = 256;
+
+/// What the sandbox rations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Quota {
+    Tasks,
+    /// All its files together may be as large as [`Launch::file_bytes`].
+    Files,
 }
 
 /// All processes of a program at one moment.
@@ -109,6 +120,8 @@ pub struct Exit {
 pub enum Status {
     Code(i32),
     Crashed(Crash),
+    /// Killed by the sandbox.
+    Exceeded(Quota),
     /// Killed by colloq.
     #[default]
     Stopped,

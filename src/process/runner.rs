@@ -12,7 +12,7 @@ use crate::files::{self, MIB};
 use crate::model::cancel::Scheduler;
 use crate::model::cause::Overrun;
 use crate::model::limits::JudgeLimits;
-use crate::os::{self, Ceiling, Handle, Launch, ProcessTree, Status, Supervisor};
+use crate::os::{self, Ceiling, Handle, Launch, ProcessTree, Quota, Status, Supervisor};
 use crate::text::seconds;
 
 /// The largest file that a program without a dialogue may write, its output included.
@@ -143,6 +143,10 @@ impl fmt::Display for Status {
         match *self {
             Self::Code(code) => write!(f, "exited with status {code}"),
             Self::Crashed(crash) => write!(f, "died of {}", os::crash_name(crash)),
+            Self::Exceeded(Quota::Tasks) => {
+                write!(f, "had more than the sandbox's {} processes and threads", os::MOST_TASKS)
+            }
+            Self::Exceeded(Quota::Files) => f.write_str("wrote more files than the sandbox holds"),
             Self::Stopped => f.write_str("was stopped"),
         }
     }

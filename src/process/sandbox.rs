@@ -73,7 +73,7 @@ pub fn confine(launch: &mut Launch, readable: &[PathBuf], scratch: &Path) {
     launch.confinement = Some(Confinement {
         readable: readable.iter().map(Into::into).collect(),
         writable: vec![scratch.into()],
-        may_change_modes: false,
+        is_compiler: false,
     });
 }
 
@@ -82,6 +82,6 @@ pub fn confine_build(launch: &mut Launch, readable: &[PathBuf], scratch: &Path, 
     confine(launch, readable, scratch);
     if let Some(confinement) = &mut launch.confinement {
         confinement.writable.push(output.into());
-        confinement.may_change_modes = true;
+        confinement.is_compiler = true;
     }
 }

@@ -8,7 +8,7 @@ use crate::files;
 use crate::model::event::{Event, Record, Sink};
 use crate::text::escape;
 
-const COLUMNS: [&str; 15] = [
+pub const COLUMNS: [&str; 15] = [
     "solution",
     "case",
     "verdict",
@@ -26,48 +26,58 @@ const COLUMNS: [&str; 15] = [
     "repeat",
 ];
 
-pub struct Csv {
+/// A CSV file that appears whole, or not at all.
+pub struct Sheet {
     path: PathBuf,
     table: csv::Writer<Vec<u8>>,
 }
 
-impl Csv {
-    pub fn new(path: &Path) -> Result<Self> {
+impl Sheet {
+    pub fn new(path: &Path, columns: &[&str]) -> Result<Self> {
         let mut table = csv::Writer::from_writer(Vec::new());
-        table.write_record(COLUMNS).writing(path)?;
+        table.write_record(columns).writing(path)?;
         Ok(Self { path: path.to_owned(), table })
     }
 
-    fn add(&mut self, record: &Record) -> Result<()> {
-        let outcome = &record.outcome;
-        let numbers = [
-            outcome.score().map(|score| score.to_string()),
-            outcome.queries.map(|count| count.to_string()),
-            outcome.cost.map(|cost| cost.to_string()),
-            outcome.spending().and_then(|own| own.budget).map(|budget| budget.to_string()),
-            outcome.size.map(|size| size.to_string()),
-            outcome.exchanges.map(|count| count.to_string()),
-            Some(outcome.cpu.as_millis().to_string()),
-            Some(outcome.wall.as_millis().to_string()),
-            Some(outcome.memory_kib.to_string()),
-        ];
-        let first = [&record.solution, &record.case, &outcome.cause.verdict().to_string()]
-            .map(|own| as_text(own));
-        let last = [
-            Some(outcome.cause.to_string()),
-            outcome.location().map(ToString::to_string),
-            record.repeat.clone(),
-        ];
-        let cells = first.into_iter().chain(numbers.map(Option::unwrap_or_default));
-        self.table
-            .write_record(cells.chain(last.map(|own| as_text(&own.unwrap_or_default()))))
-            .writing(&self.path)
+    pub fn add(&mut self, cells: Vec<String>) -> Result<()> {
+        self.table.write_record(cells).writing(&self.path)
     }
+
+    pub fn publish(&mut self) -> Result<()> {
+        self.table.flush().writing(&self.path)?;
+        files::publish(&self.path, |file| file.write_all(self.table.get_ref()))
+    }
+}
+
+fn cells(record: &Record) -> Vec<String> {
+    let outcome = &record.outcome;
+    vec![
+        as_text(&record.solution),
+        as_text(&record.case),
+        outcome.cause.verdict().to_string(),
+        number(outcome.score()),
+        number(outcome.queries),
+        number(outcome.cost),
+        number(outcome.spending().and_then(|own| own.budget)),
+        number(outcome.size),
+        number(outcome.exchanges),
+        outcome.cpu.as_millis().to_string(),
+        outcome.wall.as_millis().to_string(),
+        outcome.memory_kib.to_string(),
+        as_text(&outcome.cause.to_string()),
+        as_text(&outcome.location().map(ToString::to_string).unwrap_or_default()),
+        as_text(record.repeat.as_deref().unwrap_or_default()),
+    ]
+}
+
+/// A cell that needs no guard, and may be empty.
+pub fn number(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
 }
 
 /// A spreadsheet takes a cell that begins with one of these signs for a formula. Where it is set
 /// to split at semicolons or tabs, a cell also begins after each of them.
-fn as_text(text: &str) -> String {
+pub fn as_text(text: &str) -> String {
     let guard =
         |part: &str| match part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']) {
             true => format!("'{part}"),
@@ -76,18 +86,14 @@ fn as_text(text: &str) -> String {
     escape(text).replace('\t', " ").split(';').map(guard).collect::<Vec<_>>().join(";")
 }
 
-impl Sink for Csv {
+impl Sink for Sheet {
     fn send(&mut self, event: &Event<'_>) -> Result<()> {
         match event {
-            Event::Case(record) => self.add(record),
+            Event::Case(record) => self.add(cells(record)),
             Event::Summary(summary) => {
-                summary
-                    .stress
-                    .iter()
-                    .flat_map(|stress| &stress.closest)
-                    .try_for_each(|own| self.add(own))?;
-                self.table.flush().writing(&self.path)?;
-                files::publish(&self.path, |file| file.write_all(self.table.get_ref()))
+                let mut closest = summary.stress.iter().flat_map(|stress| &stress.closest);
+                closest.try_for_each(|own| self.add(cells(own)))?;
+                self.publish()
             }
             _ => Ok(()),
         }

@@ -13,8 +13,34 @@ use crate::error::{Context, Result};
 use crate::kit::verdict::Verdict;
 use crate::model::event::{Event, GroupResult, Record, Sink, Standing, Summary, Task};
 
+/// What a command was asked, so that its records can be told from another's.
+#[derive(Clone)]
+pub struct Call {
+    pub judge: String,
+    /// Its solution, if it has just one.
+    pub solution: Option<String>,
+    pub shard: Option<ShardLine>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct ShardLine {
+    pub part: u64,
+    pub parts: u64,
+    /// The solutions whose cases are split among the parts.
+    pub shared: Vec<String>,
+}
+
+/// Every record ends with its judge.
+#[derive(Serialize)]
+struct WholeLine<'a> {
+    #[serde(flatten)]
+    line: Line<'a>,
+    judge: &'a str,
+}
+
 pub struct Json<W> {
     out: W,
+    call: Call,
     task: Option<Task>,
     seed: Option<u64>,
     spread: Spread,
@@ -47,6 +73,8 @@ enum Line<'a> {
         groups: Vec<GroupLine<'a>>,
         warnings: &'a [String],
         comparison: Option<Vec<Totals<'a>>>,
+        solution: Option<&'a str>,
+        shard: Option<&'a ShardLine>,
         #[serde(flatten)]
         stress: Option<Box<StressFields<'a>>>,
     },
@@ -78,6 +106,7 @@ struct CaseLine<'a> {
     finding: Option<String>,
     stderr_file: Option<Cow<'a, str>>,
     judge_stderr_file: Option<Cow<'a, str>>,
+    number: Option<u64>,
 }
 
 #[derive(Serialize)]
@@ -158,6 +187,7 @@ fn case_line<'a>(record: &'a Record) -> CaseLine<'a> {
         finding: outcome.findings.first().map(ToString::to_string),
         stderr_file: log(0),
         judge_stderr_file: log(1),
+        number: record.number,
     }
 }
 
@@ -178,8 +208,8 @@ fn solution_line(standing: &Standing) -> Line<'_> {
 }
 
 impl<W: Write> Json<W> {
-    pub fn new(out: W) -> Self {
-        Self { out, task: None, seed: None, spread: Spread::default(), comparison: None }
+    pub fn new(out: W, call: Call) -> Self {
+        Self { out, call, task: None, seed: None, spread: Spread::default(), comparison: None }
     }
 
     fn summary_line<'a>(&'a self, summary: &'a Summary) -> Line<'a> {
@@ -205,6 +235,8 @@ impl<W: Write> Json<W> {
             groups: group_lines(&summary.groups),
             warnings: &summary.warnings,
             comparison: self.comparison.as_ref().map(Comparison::totals),
+            solution: self.call.solution.as_deref(),
+            shard: self.call.shard.as_ref(),
             stress: stress.map(Box::new),
         }
     }
@@ -228,6 +260,7 @@ impl<W: Write + Send> Sink for Json<W> {
             Event::Summary(summary) => self.summary_line(summary),
             _ => return Ok(()),
         };
+        let line = WholeLine { line, judge: &self.call.judge };
         let text = serde_json::to_string(&line).cannot("write JSON")? + "\n";
         written(self.out.write_all(text.as_bytes()))
     }

@@ -9,6 +9,7 @@ mod grid;
 mod html;
 mod json;
 mod junit;
+pub mod merged;
 mod plot;
 pub mod prompt;
 mod side_by_side;
@@ -22,6 +23,7 @@ use std::io::Read;
 use std::path::Path;
 
 use console::{Progress, Remark, Stdout};
+pub use json::{Call, ShardLine};
 
 use crate::error::{Error, Result};
 use crate::model::event::{Event, Sink};
@@ -41,17 +43,10 @@ pub struct ReportFiles<'a> {
     pub csv: Option<&'a Path>,
 }
 
-impl Reports {
-    /// `live` tells that the dialogue is being printed, which a progress bar would tear.
-    pub fn new(json: bool, live: bool, files: ReportFiles<'_>) -> Result<Self> {
-        let ReportFiles { html, junit, csv } = files;
-        let mut sinks: Vec<Box<dyn Sink>> = vec![if json {
-            Box::new(json::Json::new(Stdout))
-        } else {
-            Box::new(terminal::Terminal::new(Stdout, console::has_colour(), Progress::new(!live)))
-        }];
-        // Better to learn now than after the run that a report cannot be written.
-        for path in html.iter().chain(&junit).chain(&csv) {
+impl ReportFiles<'_> {
+    /// Better to learn now than after the work that a report cannot be written.
+    fn check(self) -> Result<()> {
+        for path in [self.html, self.junit, self.csv].into_iter().flatten() {
             crate::files::check_writable(path)?;
             // `--report my.cpp` is the slip of taking the flag for a switch.
             if path.is_file() && !path.is_symlink() && !may_be_a_report(path) {
@@ -61,12 +56,30 @@ impl Reports {
                 ));
             }
         }
+        Ok(())
+    }
+}
+
+impl Reports {
+    /// With a `call`, stdout gets JSON. `live` tells that the dialogue is being printed, which a
+    /// progress bar would tear.
+    pub fn new(call: Option<Call>, live: bool, files: ReportFiles<'_>) -> Result<Self> {
+        let (ReportFiles { html, junit, csv }, is_json) = (files, call.is_some());
+        let mut sinks: Vec<Box<dyn Sink>> = vec![match call {
+            Some(call) => Box::new(json::Json::new(Stdout, call)),
+            None => Box::new(terminal::Terminal::new(
+                Stdout,
+                console::has_colour(),
+                Progress::new(!live),
+            )),
+        }];
+        files.check()?;
         sinks.extend(html.map(|path| Box::new(html::Html::new(path)) as Box<dyn Sink>));
         sinks.extend(junit.map(|path| Box::new(junit::Junit::new(path)) as Box<dyn Sink>));
         if let Some(path) = csv {
-            sinks.push(Box::new(csv::Csv::new(path)?));
+            sinks.push(Box::new(csv::Sheet::new(path, &csv::COLUMNS)?));
         }
-        Ok(Self { sinks, noted: BTreeSet::new(), is_json: json })
+        Ok(Self { sinks, noted: BTreeSet::new(), is_json })
     }
 
     fn note(&mut self, note: &str) {
@@ -83,7 +96,11 @@ fn may_be_a_report(path: &Path) -> bool {
     let is_named_so = ["html", "htm", "xml", "csv"]
         .iter()
         .any(|extension| crate::files::has_extension(path, extension));
-    is_named_so || matches!(&start[..], [] | [b'<', b'!' | b'?', ..] | b"solution,case,")
+    is_named_so
+        || matches!(
+            &start[..],
+            [] | [b'<', b'!' | b'?', ..] | b"solution,case," | b"solution,judge"
+        )
 }
 
 impl Sink for Reports {

@@ -125,16 +125,34 @@ pub fn solution_header(name_width: usize) -> String {
     paint(DIM, format!("{:name_width$}  verdict {:>9} {:>9}", "solution", "passed", "slowest"))
 }
 
+pub struct SolutionRow<'a> {
+    pub solution: &'a str,
+    pub verdict: Option<Verdict>,
+    pub passed: u64,
+    pub cases: u64,
+    pub slowest_ms: Option<u64>,
+    pub score: Option<f64>,
+    pub message: String,
+}
+
+impl SolutionRow<'_> {
+    pub fn text(&self, name_width: usize) -> String {
+        let score =
+            self.score.map(|score| format!("  score {}", figure(score))).unwrap_or_default();
+        let message = clip(&escape(self.message.lines().next().unwrap_or_default()), 160);
+        let passed = format!("{}/{}", self.passed, self.cases);
+        let slowest = self.slowest_ms.map(|time| format!("{time} ms")).unwrap_or_default();
+        let row = format!(
+            "{:name_width$}  {} {passed:>9} {slowest:>9}{score}",
+            clip_start(&escape(self.solution), name_width),
+            verdict_cell(self.verdict, 7)
+        );
+        with_remark(row, &message)
+    }
+}
+
 pub fn solution_row(standing: &Standing, name_width: usize) -> String {
-    let Standing { solution, verdict, cases, passed, slowest, .. } = standing;
-    let score =
-        standing.score.map(|score| format!("  score {}", figure(score))).unwrap_or_default();
-    let message = clip(&escape(standing.message().lines().next().unwrap_or_default()), 160);
-    let (passed, slowest) = (format!("{passed}/{cases}"), format!("{} ms", slowest.as_millis()));
-    let row = format!(
-        "{:name_width$}  {} {passed:>9} {slowest:>9}{score}",
-        clip_start(&escape(solution), name_width),
-        verdict_cell(*verdict, 7)
-    );
-    with_remark(row, &message)
+    let Standing { ref solution, verdict, cases, passed, slowest, score, .. } = *standing;
+    let (slowest_ms, message) = (Some(slowest.as_millis() as u64), standing.message());
+    SolutionRow { solution, verdict, passed, cases, slowest_ms, score, message }.text(name_width)
 }

@@ -230,6 +230,9 @@ impl Display for Failure {
             Self::HeapMib(mib) => write!(f, "needed more heap than its {mib} MiB of memory allow"),
             Self::OutputMib(mib) => write!(f, "wrote more than its {mib} MiB of output"),
             Self::FileMib(mib) => write!(f, "wrote a file of more than its {mib} MiB of output"),
+            Self::FilesMib(mib) => {
+                write!(f, "wrote files of more than its {mib} MiB of output in all")
+            }
             Self::Wall(limit, idling) => {
                 let doing = match idling {
                     Idling::Running => "",

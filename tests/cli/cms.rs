@@ -106,7 +106,7 @@ fn a_transcript_says_which_process_and_is_replayed() {
 
 #[test]
 fn a_binary_dialogue_is_kept_byte_for_byte() {
-    let manager = r"exec 3> $2 4< $1; printf '\0\n\1' >&3; head -c 2 <&4 > got; printf '\n\1' | cmp -s - got && echo 1 || echo 0";
+    let manager = r"exec 3> $2 4< $1; printf '\0\n\1' > all; cat all >&3; head -c 2 <&4 > got; printf '\n\1' | cmp -s - got && echo 1 || echo 0";
     let place = Place::with(&[
         ("m.sh", manager),
         ("my.sh", "head -c 3 | tail -c 2"),

@@ -23,6 +23,7 @@ mod layers;
 mod library;
 mod limits;
 mod many;
+mod merging;
 mod olympiads;
 mod one_file;
 mod peers;

@@ -39,6 +39,22 @@ fn commands_print_what_version_1_printed() {
 }
 
 #[test]
+fn the_records_of_version_1_can_be_merged() {
+    let commands = std::fs::read_to_string(format!("{ROOT}/{V1}/commands.txt")).unwrap();
+    let mut merged = 0;
+    for call in commands.split("\n$ ").filter(|call| call.contains("{\"type\":\"summary\"")) {
+        let (records, rest): (Vec<&str>, _) = call.lines().partition(|line| line.starts_with('{'));
+        let status = rest.last().unwrap().strip_prefix("exit ").unwrap().parse().unwrap();
+        let place = Place::with(&[("a.jsonl", &records.join("\n"))]);
+        place.run("report a.jsonl --csv a.csv").exits(status);
+        let cases = records.iter().filter(|line| line.starts_with("{\"type\":\"case\"")).count();
+        assert!(place.read("a.csv").lines().count() > cases, "{call}");
+        merged += 1;
+    }
+    assert!(merged > 5);
+}
+
+#[test]
 fn every_flag_of_version_1_is_still_offered() {
     for line in std::fs::read_to_string(format!("{ROOT}/{V1}/flags.txt")).unwrap().lines() {
         let mut words = line.split(' ');

@@ -41,7 +41,7 @@ fn a_zip_reads_like_its_folder_links_included() {
 fn a_zip_cannot_reach_outside() {
     let table: [(&[(&str, &str)], &str); 3] = [
         (&[("../../../escaped", "x")], "outside the package"),
-        (&[("top/link", "->../../../.."), ("top/link/escaped", "x")], "File exists"),
+        (&[("top/link", "->../../../.."), ("top/link/escaped", "x")], "leads outside"),
         (&[("top/data/secret/2.in", "->../../../../../../p.zip")], "leads outside"),
     ];
     for (entries, words) in table {

@@ -16,7 +16,31 @@ pub use cores::{Core, gather, release_thread};
 pub use inspector::{Inspector, busiest_thread};
 pub use procfs::descendants;
 pub use sample::{holds_output, read};
-pub use sandbox::{check_sandbox, confine, system_files};
+pub use sandbox::{Warden, check_sandbox, confine, system_files};
+
+/// A statically linked glibc would look up a home folder in the system's plug-ins, which are
+/// made for another glibc and may crash.
+#[cfg(target_env = "gnu")]
+#[used]
+#[unsafe(link_section = ".init_array")]
+static BEFORE_MAIN: extern "C" fn() = {
+    unsafe extern "C" {
+        fn __nss_configure_lookup(
+            database: *const libc::c_char,
+            services: *const libc::c_char,
+        ) -> i32;
+    }
+    extern "C" fn use_no_plug_ins() {
+        // SAFETY: both texts end in a zero, and before `main` there is one thread.
+        unsafe {
+            // The address of the dynamic loader.
+            if libc::getauxval(libc::AT_BASE) == 0 {
+                __nss_configure_lookup(c"passwd".as_ptr(), c"files".as_ptr());
+            }
+        }
+    }
+    use_no_plug_ins
+};
 
 pub fn own_executable() -> io::Result<PathBuf> {
     // Without /proc, the kernel still tells the path that it was asked to execute.

@@ -2,7 +2,7 @@
 
 pub mod files;
 mod limits;
-mod messages;
+pub(in crate::os) mod messages;
 pub(super) mod meter;
 mod pipes;
 pub(super) mod signals;

@@ -100,7 +100,7 @@ impl StandIn {
         let code = match status {
             Status::Code(code) => code,
             Status::Crashed(crash) => 128 + crash.code,
-            Status::Stopped => 128 + libc::SIGKILL,
+            Status::Stopped | Status::Exceeded(_) => 128 + libc::SIGKILL,
         };
         let _ = self.status.write_all(&[code as u8]);
     }

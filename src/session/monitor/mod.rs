@@ -11,7 +11,7 @@ use std::time::Duration;
 use crate::model::cause::{Cause, Deadlock, Failure, Fault, Idling, JudgeProgram, Overrun, Ruling};
 use crate::model::limits::Settings;
 use crate::model::transcript::Speaker;
-use crate::os::{Activity, CrashKind, Exit, Status};
+use crate::os::{Activity, CrashKind, Exit, Quota, Status};
 use crate::session::blame::{Conduct, blame};
 use crate::session::clock::Clock;
 use crate::session::deadlock::{self, Position, ProbeResult};
@@ -290,6 +290,7 @@ impl Monitor {
         let limits = &self.settings.limits;
         self.overrun(exit.cpu, exit.memory_kib).or(match exit.status {
             Status::Code(0) | Status::Stopped => None,
+            Status::Exceeded(Quota::Files) => Some(Failure::FilesMib(limits.output_mib)),
             _ if is_out_of_heap => Some(Failure::HeapMib(limits.memory_mib)),
             Status::Crashed(crash) if crash.kind == CrashKind::FileTooLarge => {
                 Some(Failure::FileMib(limits.output_mib))

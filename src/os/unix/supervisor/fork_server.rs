@@ -30,7 +30,7 @@ impl ForkServer {
         let command = launch.argv[..words].to_vec();
         let argv = [&command[..], &["--serve".into()]].concat();
         let nowhere = || File::options().write(true).open("/dev/null").map(OwnedFd::from);
-        let pid =
+        let (pid, _) =
             spawn(&Launch { argv, ..launch.clone() }, vec![theirs.into(), nowhere()?, nowhere()?])?;
         Ok(Self { pid, socket, command })
     }

@@ -12,8 +12,8 @@ use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGKILL, SIGTERM};
 
 use super::fork_server::ForkServer;
 use super::spawn::spawn;
-use crate::os::native::{self, Tripwire};
-use crate::os::process::{Ceiling, Exit, Launch, Status};
+use crate::os::native::{self, Tripwire, Warden};
+use crate::os::process::{Ceiling, Exit, Launch, Quota, Status};
 use crate::os::unix::messages::{self, Notice, Request, SOCKET_VARIABLE};
 use crate::os::unix::meter::{Meter, Subject};
 use crate::os::unix::pipes::{Event, wait};
@@ -100,6 +100,8 @@ struct Running {
     ceiling: Option<Ceiling>,
     meter: Meter,
     metered: Instant,
+    warden: Option<Warden>,
+    exceeded: Option<Quota>,
 }
 
 impl Running {
@@ -145,8 +147,12 @@ impl Server {
             if ready[1] || ready[2] {
                 self.collect(ready[2]);
             }
-            let mut is_over = self.program.as_ref().is_some_and(|program| program.has_leader_ended)
-                || self.is_over_ceiling();
+            if let Some(program) = self.program.as_mut().filter(|_| ready[3]) {
+                program.exceeded = program.warden.as_mut().and_then(|own| own.answer().err());
+            }
+            let has_ended = |own: &Running| own.has_leader_ended || own.exceeded.is_some();
+            let mut is_over =
+                self.program.as_ref().is_some_and(has_ended) || self.is_over_ceiling();
             if ready[0] && !is_over {
                 match messages::receive(&self.socket)? {
                     (Request::Own(folder), _) => self.folder = Some(folder),
@@ -161,15 +167,16 @@ impl Server {
         Ok(())
     }
 
-    /// That colloq has asked for something, that a signal has come, and that the fork server
-    /// has news.
-    fn events(&self) -> [Option<Event<'_>>; 3] {
+    /// That colloq has asked for something, that a signal has come, that the fork server has
+    /// news, and that the warden has a call to rule on.
+    fn events(&self) -> [Option<Event<'_>>; 4] {
         let sockets = [
-            Some(&self.socket),
-            Some(&self.signals),
-            self.fork_server.as_ref().map(|server| &server.socket),
+            Some(self.socket.as_fd()),
+            Some(self.signals.as_fd()),
+            self.fork_server.as_ref().map(|server| server.socket.as_fd()),
+            self.program.as_ref().and_then(|program| program.warden.as_ref()?.listener()),
         ];
-        sockets.map(|socket| socket.map(|socket| Event::readable(socket.as_fd())))
+        sockets.map(|socket| socket.map(Event::readable))
     }
 
     /// `None` if the program has to start cold, which also shows what is wrong with it.
@@ -184,26 +191,28 @@ impl Server {
 
     fn start(&mut self, launch: &Launch, descriptors: Vec<OwnedFd>) -> io::Result<()> {
         let started = Instant::now();
-        let notice =
-            match self.fork(launch, &descriptors).map_or_else(|| spawn(launch, descriptors), Ok) {
-                Ok(leader) => {
-                    self.tripwire.iter().for_each(|tripwire| tripwire.aim_at_group(leader));
-                    self.program = Some(Running {
-                        leader,
-                        started,
-                        has_leader_ended: false,
-                        exit: Exit::default(),
-                        ceiling: launch.ceiling,
-                        meter: Meter::default(),
-                        metered: started,
-                    });
-                    Notice::Started {
-                        leader,
-                        fork_server: self.fork_server.as_ref().map(|server| server.pid),
-                    }
+        let forked = self.fork(launch, &descriptors).map(|leader| (leader, None));
+        let notice = match forked.map_or_else(|| spawn(launch, descriptors), Ok) {
+            Ok((leader, warden)) => {
+                self.tripwire.iter().for_each(|tripwire| tripwire.aim_at_group(leader));
+                self.program = Some(Running {
+                    leader,
+                    started,
+                    has_leader_ended: false,
+                    exit: Exit::default(),
+                    ceiling: launch.ceiling,
+                    meter: Meter::default(),
+                    metered: started,
+                    warden,
+                    exceeded: None,
+                });
+                Notice::Started {
+                    leader,
+                    fork_server: self.fork_server.as_ref().map(|server| server.pid),
                 }
-                Err(error) => Notice::NotStarted(error.to_string()),
-            };
+            }
+            Err(error) => Notice::NotStarted(error.to_string()),
+        };
         messages::send(&self.socket, &notice, &[])
     }
 
@@ -211,16 +220,18 @@ impl Server {
         let is_due = |program: &&mut Running| program.metered.elapsed() >= CEILING_INTERVAL;
         let Some(program) = self.program.as_mut().filter(is_due) else { return false };
         program.metered = Instant::now();
-        program.ceiling.is_some_and(|ceiling| {
-            let sample = program.meter.add(native::read(&Subject {
-                supervisor: std::process::id() as i32,
-                fork_server: self.fork_server.as_ref().map(|server| server.pid),
-                leader: Some(program.leader),
-                earlier_cpu: self.earlier_cpu,
-                pipes: None,
-            }));
-            sample.cpu > ceiling.cpu || sample.memory_kib > ceiling.memory_kib
-        })
+        program.exceeded = program.warden.as_ref().and_then(|own| own.check_files().err());
+        program.exceeded.is_some()
+            || program.ceiling.is_some_and(|ceiling| {
+                let sample = program.meter.add(native::read(&Subject {
+                    supervisor: std::process::id() as i32,
+                    fork_server: self.fork_server.as_ref().map(|server| server.pid),
+                    leader: Some(program.leader),
+                    earlier_cpu: self.earlier_cpu,
+                    pipes: None,
+                }));
+                sample.cpu > ceiling.cpu || sample.memory_kib > ceiling.memory_kib
+            })
     }
 
     /// Accounts for every process that has ended, and tells whether any child is left.
@@ -269,7 +280,7 @@ impl Server {
         let Running { leader, has_leader_ended, .. } = *self.program.as_ref()?;
         while let Some(pids) = leftovers.filter(|_| began.elapsed() < PATIENCE) {
             [-leader].into_iter().chain(pids).for_each(|pid| signals::send(pid, SIGKILL));
-            let [_, signals, server] = self.events();
+            let [_, signals, server, _] = self.events();
             leftovers =
                 self.leftovers(wait(&[signals, server], Some(Duration::from_millis(10)))[1]);
         }
@@ -277,9 +288,14 @@ impl Server {
             // Orphans are not our children here, but most stay in the group.
             signals::send(-leader, SIGKILL);
         }
-        let Running { mut exit, meter, .. } = self.program.take()?;
+        let Running { mut exit, meter, warden, exceeded, .. } = self.program.take()?;
         if !has_leader_ended && exit.status == Status::Crashed(signals::crash(SIGKILL)) {
             exit.status = Status::Stopped;
+        }
+        // A quick program may end before its files have been added up once.
+        let at_end = || warden.filter(|_| exit.status == Status::Code(0))?.check_files().err();
+        if let Some(quota) = exceeded.or_else(at_end) {
+            exit.status = Status::Exceeded(quota);
         }
         self.earlier_cpu = self.reaped_cpu;
         (exit.cpu, exit.memory_kib) =

@@ -2,16 +2,18 @@
 
 use std::io;
 use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use crate::os::native;
+use crate::os::native::{self, Warden};
 use crate::os::process::Launch;
+use crate::os::unix::signals;
 
 /// Returns the process's id. A supervisor waits for all its children at once, and needs no handle.
-pub fn spawn(launch: &Launch, descriptors: Vec<OwnedFd>) -> io::Result<i32> {
+pub fn spawn(launch: &Launch, descriptors: Vec<OwnedFd>) -> io::Result<(i32, Option<Warden>)> {
     let mut command = command(launch, descriptors).ok_or(io::ErrorKind::InvalidInput)?;
     // For systems on which the supervisor cannot read the time of a running program.
     let cpu = launch.ceiling.filter(|_| launch.is_measured).map(|ceiling| ceiling.cpu);
@@ -30,19 +32,26 @@ pub fn spawn(launch: &Launch, descriptors: Vec<OwnedFd>) -> io::Result<i32> {
         match child {
             // Only the other way runs a script that has no `#!` line.
             Err(error) if error.raw_os_error() == Some(libc::ENOEXEC) => {}
-            child => return child.map(|child| child.id() as i32),
+            child => return child.map(|child| (child.id() as i32, None)),
         }
     }
-    let confinement = launch.confinement.clone();
+    let (ours, theirs) =
+        launch.confinement.as_ref().map(|_| UnixStream::pair()).transpose()?.unzip();
+    let mut warden = ours.map(|socket| Warden::new(socket, launch));
+    let confinement = launch.confinement.clone().zip(theirs);
     let prepare = move || {
         native::die_with_parent();
         set_limits(limits, confinement.is_some())?;
-        confinement.as_ref().map_or(Ok(()), native::confine)
+        confinement.as_ref().map_or(Ok(()), |(own, socket)| native::confine(own, socket))
     };
     // SAFETY: a supervisor has one thread, so no lock is held at the fork, and the child may
     // allocate.
     unsafe { command.pre_exec(prepare) };
-    command.spawn().map(|child| child.id() as i32)
+    let leader = command.spawn()?.id() as i32;
+    // With the child's end closed here too, a child that was killed cannot keep us waiting.
+    drop(command);
+    let watched = warden.iter_mut().try_for_each(|warden| warden.watch(leader));
+    watched.inspect_err(|_| signals::send(-leader, libc::SIGKILL)).map(|()| (leader, warden))
 }
 
 fn command(launch: &Launch, descriptors: Vec<OwnedFd>) -> Option<Command> {
@@ -56,9 +65,12 @@ fn command(launch: &Launch, descriptors: Vec<OwnedFd>) -> Option<Command> {
         command
             .env_clear()
             .envs(std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(harmless)));
+    } else {
+        // A confined program gets its group with a session of its own.
+        command.process_group(0);
     }
     command.args(arguments).current_dir(&launch.folder).envs(launch.environment.clone());
-    command.stdin(stdin).stdout(stdout).stderr(stderr).process_group(0);
+    command.stdin(stdin).stdout(stdout).stderr(stderr);
     Some(command)
 }
 

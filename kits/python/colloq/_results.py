@@ -1,0 +1,142 @@
+"""The command's JSON records, as data classes with the same names."""
+
+from __future__ import annotations
+
+import dataclasses
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+
+@dataclass(frozen=True)
+class Case:
+    """One solution on one case. What does not apply is None."""
+
+    judge: str
+    solution: str
+    case: str
+    number: int | None
+    verdict: str
+    message: str
+    queries: int | None
+    cost: float | None
+    budget: float | None
+    size: int | None
+    exchanges: int | None
+    score: float | None
+    cpu_ms: int
+    wall_ms: int
+    memory_kib: int
+    input: str | None
+    transcript: str | None
+    test: int | None
+    secret: str | None
+    stderr: str | None
+    judge_stderr: str | None
+    stderr_file: str | None
+    judge_stderr_file: str | None
+    location: str | None
+    finding: str | None
+    repeat: str | None
+
+
+@dataclass(frozen=True)
+class Group:
+    """A subtask, or a subfolder of cases."""
+
+    group: str
+    verdict: str
+    cases: int
+    passed: int
+    score: float | None
+    full_score: float | None
+
+
+@dataclass(frozen=True)
+class Solution:
+    """How one solution did. Its verdict is None if it could not be judged."""
+
+    solution: str
+    verdict: str | None
+    message: str
+    passed: int
+    score: float | None
+    expected: str | None
+    matches: bool | None
+    warnings: list[str]
+    groups: list[Group]
+    cases: list[Case] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Result:
+    """What one call found. Its verdict is None if a solution could not be judged."""
+
+    judge: str
+    verdict: str | None
+    message: str
+    passed: int
+    score: float | None
+    seed: int | None
+    warnings: list[str]
+    groups: list[Group]
+    solutions: list[Solution] = field(repr=False)
+    cases: list[Case] = field(repr=False)
+    summary: dict[str, Any] = field(repr=False)
+    """The whole record, with what only `stress` and `compare` have."""
+    notes: list[str] = field(repr=False)
+    """The lines that the command wrote to stderr."""
+    jsonl: str = field(repr=False)
+    """Every record as the command wrote it, for `colloq report`."""
+
+
+_Record = TypeVar("_Record", Case, Group, Solution, Result)
+
+
+def parse(kind: type[_Record], record: dict[str, Any], **known: object) -> _Record:
+    """Fields that a later command adds are passed over."""
+    groups = [parse(Group, own) for own in record.get("groups", ())]
+    values = {**record, "groups": groups, **known}
+    fields: dict[str, Any] = {
+        own.name: values.get(own.name) for own in dataclasses.fields(kind)
+    }
+    return kind(**fields)
+
+
+class Collector:
+    """Builds a result from its records, one at a time."""
+
+    def __init__(self) -> None:
+        self._lines: list[str] = []
+        self._cases: list[Case] = []
+        self._solutions: list[Solution] = []
+        self._first_open = 0
+        self._summary: dict[str, Any] | None = None
+
+    def add(self, line: str, record: dict[str, Any]) -> Case | None:
+        self._lines.append(line)
+        if record["type"] == "case":
+            self._cases.append(parse(Case, record))
+            return self._cases[-1]
+        if record["type"] == "summary":
+            self._summary = record
+        # With one solution, the summary stands for its record.
+        is_only = record["type"] == "summary" and not self._solutions
+        if record["type"] == "solution" or is_only and record.get("solution"):
+            cases = self._cases[self._first_open :]
+            self._first_open = len(self._cases)
+            self._solutions.append(parse(Solution, record, cases=cases))
+        return None
+
+    def result(self, notes: list[str]) -> Result | None:
+        """None if no summary has come."""
+        if self._summary is None:
+            return None
+        return parse(
+            Result,
+            self._summary,
+            solutions=self._solutions,
+            cases=self._cases,
+            summary=self._summary,
+            notes=notes,
+            jsonl="".join(self._lines),
+        )

@@ -1,0 +1,100 @@
+"""Solutions that are given as text."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Union
+
+from ._command import Error
+
+# The languages that the command knows by an extension alone.
+_EXTENSIONS = {
+    "bash": ".sh",
+    "c": ".c",
+    "cpp": ".cpp",
+    "csharp": ".cs",
+    "go": ".go",
+    "java": ".java",
+    "javascript": ".js",
+    "kotlin": ".kt",
+    "pascal": ".pas",
+    "python": ".py",
+    "rust": ".rs",
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    """The text of a solution, and its language as `--lang` takes it.
+
+    `name` is that of the file in which it is saved. A language of `colloq.toml` may need one, for
+    its extension.
+    """
+
+    text: str = field(repr=False)
+    lang: str
+    name: str | None = None
+
+
+Path = Union[str, "os.PathLike[str]"]
+Given = Union[Path, Source]
+
+
+def save(source: Source, out: str) -> str:
+    """Its path follows from its text, so a failure's repeat command goes on working."""
+    family = re.sub(r"\d+$", "", source.lang).replace("pypy", "python")
+    name = source.name or "solution" + _EXTENSIONS.get(family, "")
+    if name != os.path.basename(name) or name in (".", ".."):
+        raise Error(f"the name of a Source is a file's name alone, and not {name!r}")
+    # A model's text may hold half of a surrogate pair.
+    text = source.text.encode(errors="replace")
+    folder = os.path.join(out, "sources", hashlib.sha256(text).hexdigest()[:16])
+    try:
+        write_once(os.path.join(folder, name), text)
+    except (OSError, ValueError) as error:
+        raise Error(
+            f"cannot save a Source in {out} (`out` names another): {error}"
+        ) from None
+    return os.path.join(folder, name)
+
+
+def write_once(path: str, contents: bytes, mode: int = 0o644) -> None:
+    """Others may be writing or reading the same file, and never meet half of it."""
+    with suppress(FileNotFoundError), open(path, "rb") as file:
+        if file.read() == contents:
+            return
+    folder = os.path.dirname(path) or "."
+    os.makedirs(folder, exist_ok=True)
+    descriptor, draft = tempfile.mkstemp(dir=folder, prefix=".unfinished-")
+    try:
+        with open(descriptor, "wb") as output:
+            output.write(contents)
+        os.chmod(draft, mode)
+        os.replace(draft, path)
+    except BaseException:
+        with suppress(OSError):
+            os.remove(draft)
+        raise
+
+
+def language(solutions: Sequence[Given], stated: str | None) -> str | None:
+    """The `--lang` that all these solutions need."""
+
+    def needed(own: Given) -> str | None:
+        if not isinstance(own, Source):
+            return stated
+        extension = _EXTENSIONS.get(own.lang)
+        is_plain = extension and (own.name or extension).endswith(extension)
+        return None if is_plain and not stated else own.lang
+
+    languages = {needed(own) for own in solutions} | ({stated} if stated else set())
+    if len(languages) > 1:
+        names = ", ".join(sorted(own or "none" for own in languages))
+        raise Error(f"one call takes one `lang`, and these solutions need: {names}")
+    return next(iter(languages), None)

@@ -1,0 +1,258 @@
+//! Adding up the records of many commands, for each solution of each problem.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::hash::{BuildHasher, RandomState};
+use std::path::Path;
+
+use super::records::{Kind, Stored};
+use crate::kit::verdict::Verdict;
+use crate::model::group::overall;
+use crate::text::{self, count, figure};
+
+/// How one solution did on one problem.
+#[derive(Default)]
+pub struct Total {
+    pub judge: String,
+    pub solution: String,
+    /// `None` if it was not judged to the end.
+    pub verdict: Option<Verdict>,
+    pub message: String,
+    pub cases: u64,
+    pub passed: u64,
+    pub score: Option<f64>,
+    pub slowest_ms: Option<u64>,
+    pub expected: Option<String>,
+    pub matches: Option<bool>,
+    /// The place of its first failure among the problem's cases.
+    failed_at: Option<u64>,
+    case_scores: Option<f64>,
+    has_verdict: bool,
+}
+
+/// A problem and a solution.
+type Key = (String, String);
+
+/// The shards that have been seen, by the number of all.
+type Shards = BTreeMap<u64, BTreeSet<u64>>;
+
+#[derive(Default)]
+pub struct Tally {
+    totals: Vec<Total>,
+    places: BTreeMap<Key, usize>,
+    /// The solutions of the command whose summary has not come yet.
+    open: Vec<Total>,
+    /// Under an empty name are the shards that took whole solutions.
+    shards: BTreeMap<Key, Shards>,
+    /// Hashes of the cases so far, to notice a file that is given twice.
+    seen: HashSet<u64>,
+    hasher: RandomState,
+    repeats: u64,
+    pub warnings: Vec<String>,
+    /// That of all the commands together.
+    pub verdict: Option<Verdict>,
+    pub is_incomplete: bool,
+}
+
+impl Total {
+    fn add_case(&mut self, case: &Stored) {
+        self.cases += 1;
+        self.slowest_ms = self.slowest_ms.max(case.cpu_ms);
+        self.case_scores = sum(self.case_scores, case.score);
+        let so_far = self.verdict.unwrap_or(Verdict::Accepted);
+        match case.verdict {
+            Some(Verdict::Accepted) | None => self.passed += 1,
+            Some(verdict) if overall(so_far, verdict) != so_far => {
+                let name = case.case.as_deref().unwrap_or_default();
+                (self.verdict, self.failed_at) = (Some(verdict), case.number);
+                self.message = format!("{name}: {}", case.message);
+            }
+            Some(_) => {}
+        }
+    }
+
+    /// Takes its `solution` record, or the summary of a command that had no other solution.
+    fn conclude(&mut self, own: &Stored) {
+        let is_told_by_a_case = own.kind == Kind::Summary && self.verdict.is_some();
+        if !is_told_by_a_case {
+            let is_plain = own.kind == Kind::Summary && own.verdict == Some(Verdict::Accepted);
+            self.message = if is_plain { String::new() } else { own.message.clone() };
+        }
+        self.verdict = own.verdict.or(self.verdict);
+        // `stress` has no record for a case that passes, and an interrupted command counts none.
+        self.cases = self.cases.max(own.cases.unwrap_or(0));
+        self.passed = self.passed.max(own.passed.unwrap_or(0));
+        (self.score, self.matches, self.has_verdict) = (own.score, own.matches, true);
+        self.expected.clone_from(&own.expected);
+    }
+
+    /// Adds what another command found of the same solution.
+    fn join(&mut self, other: Self) {
+        // The judge's fault, then the earliest failure, then a doubt, and last an acceptance.
+        let rank = |own: &Self| match own.verdict {
+            Some(Verdict::JudgeError) => (0, own.failed_at),
+            None => (2, None),
+            Some(Verdict::Accepted) => (3, None),
+            Some(_) => (1, own.failed_at),
+        };
+        if rank(&other) < rank(self) {
+            (self.verdict, self.message, self.failed_at) =
+                (other.verdict, other.message, other.failed_at);
+        }
+        // Only the problem knows how the scores of its cases make a total.
+        self.score = match (self.cases, other.cases) {
+            (0, _) => other.score,
+            (_, 0) => self.score,
+            _ => None,
+        };
+        self.cases = self.cases.saturating_add(other.cases);
+        self.passed = self.passed.saturating_add(other.passed);
+        self.slowest_ms = self.slowest_ms.max(other.slowest_ms);
+        self.case_scores = sum(self.case_scores, other.case_scores);
+        self.matches = self.matches.into_iter().chain(other.matches).min();
+    }
+
+    fn doubt(&mut self, why: &str) {
+        if matches!(self.verdict, None | Some(Verdict::Accepted)) {
+            (self.verdict, self.score, self.message) = (None, None, why.to_owned());
+        }
+    }
+
+    /// Its message, after what else is to be said of it.
+    pub fn remark(&self) -> String {
+        let label = self.expected.as_ref().zip(self.matches).map(|(label, matches)| {
+            format!("{} `{label}`", if matches { "earns" } else { "misses" })
+        });
+        let scores = self.case_scores.filter(|_| self.score.is_none());
+        let scores = scores.map(|sum| format!("its cases score {} in all", figure(sum)));
+        let message = Some(self.message.clone()).filter(|text| !text.is_empty());
+        label.into_iter().chain(scores).chain(message).collect::<Vec<_>>().join("; ")
+    }
+}
+
+fn sum(first: Option<f64>, second: Option<f64>) -> Option<f64> {
+    first.into_iter().chain(second).reduce(|sum, own| sum + own)
+}
+
+impl Tally {
+    pub fn add(&mut self, path: &Path, own: &Stored) {
+        match own.kind {
+            Kind::Case => {
+                let hash = self.hasher.hash_one((&own.judge, &own.solution, &own.case));
+                self.repeats += u64::from(!self.seen.insert(hash));
+                self.total_of(own).add_case(own);
+            }
+            Kind::Solution => self.total_of(own).conclude(own),
+            Kind::Summary => self.end_command(path, own),
+            Kind::Other => {}
+        }
+    }
+
+    /// The records of a solution follow each other.
+    fn total_of(&mut self, own: &Stored) -> &mut Total {
+        let [judge, solution] =
+            [&own.judge, &own.solution].map(|name| name.clone().unwrap_or_default());
+        let is_same =
+            |last: &Total| last.judge == judge && last.solution == solution && !last.has_verdict;
+        if !self.open.last().is_some_and(is_same) {
+            self.open.push(Total { judge, solution, ..Total::default() });
+        }
+        let last = self.open.len() - 1;
+        &mut self.open[last]
+    }
+
+    fn end_command(&mut self, path: &Path, summary: &Stored) {
+        let is_empty = self.open.is_empty() && summary.cases.unwrap_or(0) == 0;
+        let is_idle_shard = is_empty && summary.verdict == Some(Verdict::Accepted);
+        // Version 1 names no solution in a summary.
+        let is_alone = summary.solution.is_some() || summary.judge.is_none() || is_empty;
+        if is_alone && !is_idle_shard {
+            match &mut self.open[..] {
+                [only] if summary.solution.is_none() && !only.has_verdict => only.conclude(summary),
+                [_, ..] if summary.solution.is_none() => {}
+                [.., last]
+                    if last.has_verdict && Some(&last.solution) == summary.solution.as_ref() => {}
+                _ => self.total_of(summary).conclude(summary),
+            }
+        }
+        if summary.verdict.is_none() {
+            self.is_incomplete = true;
+            self.warnings.push(format!("{}: {}", text::name(path), summary.message));
+        }
+        let so_far = self.verdict.unwrap_or(Verdict::Accepted);
+        self.verdict = summary.verdict.map(|own| overall(so_far, own)).or(self.verdict);
+        for warning in &summary.warnings {
+            let named = summary.judge.iter().map(|judge| format!("{judge}: ")).collect::<String>()
+                + warning;
+            self.warnings.push(named);
+        }
+        // A shard that was interrupted, or whose judge did not build, has not done its part.
+        let has_worked = summary.cases > Some(0)
+            || matches!(summary.verdict, Some(Verdict::Accepted | Verdict::CompileError));
+        if let Some(shard) = summary.shard.as_ref().filter(|_| has_worked) {
+            let whole = shard.shared.is_empty().then(String::new);
+            for solution in shard.shared.iter().cloned().chain(whole) {
+                let key = (summary.judge.clone().unwrap_or_default(), solution);
+                self.shards
+                    .entry(key)
+                    .or_default()
+                    .entry(shard.parts)
+                    .or_default()
+                    .insert(shard.part);
+            }
+        }
+        self.close();
+    }
+
+    pub fn end_file(&mut self, path: &Path, has_last_summary: bool) {
+        if !has_last_summary {
+            self.is_incomplete = true;
+            self.warnings
+                .push(format!("{} ends without a summary, so it was cut short", text::name(path)));
+        }
+        self.close();
+    }
+
+    fn close(&mut self) {
+        for mut own in std::mem::take(&mut self.open) {
+            if !own.has_verdict {
+                self.is_incomplete = true;
+                own.doubt("its records were cut short");
+            }
+            let next = self.totals.len();
+            match *self.places.entry((own.judge.clone(), own.solution.clone())).or_insert(next) {
+                place if place == next => self.totals.push(own),
+                place => self.totals[place].join(own),
+            }
+        }
+    }
+
+    /// The totals, by problem and solution.
+    pub fn finish(&mut self) -> Vec<Total> {
+        for (key, shards) in &self.shards {
+            for (&parts, seen) in shards {
+                let Some(first) = (1..=parts).find(|part| !seen.contains(part)) else { continue };
+                let more = match parts.saturating_sub(seen.len() as u64 + 1) {
+                    0 => " is".to_owned(),
+                    more => format!(" and {more} more are"),
+                };
+                let why = format!("shard {first}/{parts}{more} missing");
+                self.places.get(key).into_iter().for_each(|&place| self.totals[place].doubt(&why));
+                self.warnings.push(format!("{}: {why}", key.0));
+                self.is_incomplete = true;
+            }
+        }
+        if self.repeats > 0 {
+            let cases = count(self.repeats, "case record");
+            let verb = if self.repeats == 1 { "repeats" } else { "repeat" };
+            self.warnings.push(format!("{cases} {verb} an earlier one's names; all are counted"));
+        }
+        let mut told = HashSet::new();
+        self.warnings.retain(|own| told.insert(own.clone()));
+        let mut totals = std::mem::take(&mut self.totals);
+        totals.sort_by(|a, b| {
+            let order = alphanumeric_sort::compare_str;
+            order(&a.judge, &b.judge).then_with(|| order(&a.solution, &b.solution))
+        });
+        totals
+    }
+}

@@ -1,0 +1,182 @@
+import dataclasses
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import colloq
+import pytest
+from colloq import Source, _flags
+from conftest import EXAMPLES
+
+JUDGE = """from colloq.judge import *
+n = size(1, 1000)
+say(n)
+while query("?", limit=3):
+    say(0)
+answer(2 * n)
+score(n)
+"""
+RIGHT = Source("print('!', 2 * int(input()))", "python")
+WRONG = Source("n = int(input())\nprint('!', 2 * n if n < 40 else [][n])", "python")
+
+
+@pytest.fixture(autouse=True)
+def judge(place):
+    Path("judge.py").write_text(JUDGE)
+
+
+def test_a_result_has_every_field_of_the_records():
+    result = colloq.run(
+        "primes", EXAMPLES / "primes.py", keep_going=True, time_limit=9.5
+    )
+    assert (result.verdict, result.score, result.passed) == ("AC", None, 32)
+    assert [own.cases for own in result.solutions] == [result.cases]
+    records = [json.loads(line) for line in result.jsonl.splitlines()]
+    cases = [{"type": "case", **dataclasses.asdict(own)} for own in result.cases]
+    assert records == [*cases, result.summary]
+
+
+def test_a_rejection_is_a_result_and_its_repeat_command_works():
+    result = colloq.run("judge.py", WRONG, time_limit=9)
+    case = result.cases[-1]
+    assert (result.verdict, case.verdict) == ("RE", "RE")
+    assert case.location.endswith("solution.py:2") and "IndexError" in case.finding
+    again = subprocess.run(case.repeat, shell=True, capture_output=True, check=False)
+    assert again.returncode == 1 and b"IndexError" in again.stdout
+
+    broken = colloq.run("judge.py", Source("int main( {", "c"))
+    assert (broken.verdict, broken.cases) == ("CE", []) and "error" in broken.message
+    Path("judge.py").write_text(JUDGE + "1 / 0")
+    assert colloq.run("judge.py", RIGHT).verdict == "JE"
+
+
+@pytest.mark.parametrize(
+    "solutions, flags, words",
+    [
+        (["missing.cpp"], {}, "^cannot read missing.cpp"),
+        ([RIGHT], {"time_limit": -1}, "^invalid value '-1' for '--time-limit"),
+        ([RIGHT], {"keep_goin": True}, "did you mean `keep_going`"),
+        ([RIGHT], {"watch": True}, "no keyword `watch`"),
+        ([RIGHT], {"seed": {1}}, "expected a text"),
+        ([Source("", "cobol")], {}, "`cobol` is unknown"),
+        ([Source("", "c", "../a.c")], {}, "a file's name alone"),
+        ([Source("", "cpp17"), RIGHT], {}, "one `lang`"),
+        (["import sys\nprint(1)"], {}, "Source"),
+        (["a\0b"], {}, "null"),
+    ],
+)
+def test_a_wrong_call_raises(solutions, flags, words):
+    with pytest.raises(colloq.Error, match=words):
+        colloq.run("judge.py", *solutions, **flags)
+
+
+def test_the_keywords_are_the_flags_of_the_command():
+    for verb, keywords in _flags.KEYWORDS.items():
+        words = [sys.executable, "-m", "colloq", verb, "-h"]
+        flags = re.findall(
+            r"(?m)^  (?:-., |    )--([a-z-]+)",
+            subprocess.check_output(words, text=True),
+        )
+        ours = {own.rstrip("_").replace("_", "-") for own in keywords}
+        assert set(flags) - ours <= {"help", "json", "stop-at-eof", "verbose", "watch"}
+        assert ours - set(flags) == {"keep-going" if verb == "verify" else "command"}
+
+
+def test_sources_paths_and_commands():
+    text = '#include <cstdio>\nint main() { int n; scanf("%d", &n); printf("! %d\\n", K * n); }'
+    flags = {"cases": 3, "time_limit": 9}
+    assert (
+        colloq.run("judge.py", Source(text, "cpp17"), define="K=2", **flags).verdict
+        == "AC"
+    )
+    Path("-a.py").write_text(RIGHT.text)
+    assert (
+        colloq.run("judge.py", command=[sys.executable, "./-a.py"], **flags).verdict
+        == "AC"
+    )
+    both = colloq.run(Path("judge.py"), "-a.py", Source("echo ! 0", "bash"), **flags)
+    rows = [(own.verdict, len(own.cases)) for own in both.solutions]
+    assert (both.verdict, rows) == ("WA", [("AC", 3), ("WA", 1)])
+    assert both.solutions[0].score == sum(own.size for own in both.solutions[0].cases)
+
+
+def test_stress_and_verify():
+    found = colloq.stress("judge.py", WRONG, seed=1, for_="1m")
+    assert (found.verdict, found.cases[0].size, found.summary["flaky"]) == (
+        "RE",
+        40,
+        False,
+    )
+
+    Path("judge.py").write_text(JUDGE.replace("score(n)", ""))
+    Path("a.py").write_text(RIGHT.text)
+    Path("b.py").write_text(WRONG.text)
+    export = "export judge.py a.py b.py --as icpc --cases 3"
+    subprocess.run([sys.executable, "-m", "colloq", *export.split()], check=True)
+    result = colloq.verify("package", quick=True, time_limit=9)
+    rows = [(own.expected, own.verdict, own.matches) for own in result.solutions]
+    assert rows == [("accepted", "AC", True), ("run_time_error", "RE", True)]
+
+
+def test_a_case_arrives_before_the_next_has_ended(place):
+    waits = f"read n; while [ $n != 1 -a ! -e '{place}/go' ]; do sleep 0.01; done; echo ! $((2 * n))"
+    result = colloq.run(
+        "judge.py",
+        Source(waits, "bash"),
+        cases=3,
+        time_limit=30,
+        on_case=lambda _: Path("go").touch(),
+    )
+    assert (result.verdict, len(result.cases)) == ("AC", 3)
+
+
+def test_many_threads():
+    def verdict(number):
+        solution = [RIGHT, WRONG][number % 2]
+        return colloq.run(
+            "judge.py", solution, cases=3, seed=number // 4, time_limit=30
+        ).verdict
+
+    with ThreadPoolExecutor(16) as pool:
+        assert list(pool.map(verdict, range(32))) == ["AC", "RE"] * 16
+
+
+def processes_with(mark):
+    def has_mark(path):
+        try:
+            return mark.encode() in path.read_bytes()
+        except OSError:
+            return False
+
+    return sum(map(has_mark, Path("/proc").glob("[0-9]*/cmdline")))
+
+
+def eventually(has_happened):
+    began = time.monotonic()
+    while not has_happened():
+        assert time.monotonic() - began < 90
+        time.sleep(0.02)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_caller_leaves_nothing(how, tmp_path):
+    mark = f"999.{os.getpid()}{how.value}"
+    Path("a.sh").write_text(f"sleep {mark}")
+    (temporary := tmp_path / "temporary").mkdir()
+    call = "import colloq; colloq.run('judge.py', 'a.sh', wall_limit=999)"
+    caller = subprocess.Popen(
+        [sys.executable, "-c", call], env={**os.environ, "TMPDIR": temporary}
+    )
+    eventually(lambda: processes_with(mark))
+    caller.send_signal(how)
+    assert caller.wait() == -how
+    if how == signal.SIGKILL:
+        eventually(lambda: not any(temporary.iterdir()))
+    assert (processes_with(mark), list(temporary.iterdir())) == (0, [])
