@@ -3,6 +3,8 @@
 use std::io::Cursor;
 use std::path::Path;
 
+use crate::draws::drawer::{Drawer, Origin};
+use crate::draws::record::Record;
 use crate::kit::case::decode;
 use crate::kit::referee::Referee;
 use crate::model::transcript_reader::TranscriptReader;
@@ -22,7 +24,25 @@ pub fn parse(bytes: &[u8]) {
         b'p' => package(input),
         b'b' => crate::build::parse_all(&text),
         b'e' => crate::diagnosis::parse_all(&text),
+        b'r' => crate::report::merged::parse_all(&text),
+        b'j' => crate::protocol::parse_all(&text),
+        b'w' => draws(&text),
+        b'l' => listened(input),
         _ => {}
+    }
+}
+
+/// The requests of a one-file judge. Long numbers would only ask for millions of values.
+fn draws(text: &str) {
+    let mut drawer = Drawer::new(Origin::Edited(Record::default()));
+    let is_quick = |line: &&str| line.split(' ').nth(1).is_none_or(|length| length.len() < 5);
+    let _ = text.lines().filter(is_quick).try_for_each(|request| drawer.serve(request).map(drop));
+    drawer.case_file();
+}
+
+fn listened(body: &[u8]) {
+    if let Ok(task) = serde_json::from_slice::<crate::formats::companion::Task>(body) {
+        let _ = (task.folder_name(), task.header(), task.limit_flags(), task.sample());
     }
 }
 

@@ -3,6 +3,7 @@
 //! Arguments pick sections by name.
 
 mod bench;
+mod grading;
 
 use bench::Bench;
 
@@ -309,5 +310,7 @@ fn main() {
     section("solver", solver);
     section("deadlock", deadlock);
     section("verify", verify);
+    section("many-solutions", grading::many_solutions);
+    section("python", grading::python_call);
     section("growth", growth);
 }

@@ -93,3 +93,18 @@ pub fn of(
         }
     })
 }
+
+/// For the fuzzer. The text is the stdout and the stderr of a judge, with a zero byte between.
+#[cfg(fuzzing)]
+pub fn parse_all(text: &str) {
+    use crate::model::cause::JudgeProgram::Checker;
+    let (stdout, stderr) = text.split_once('\0').unwrap_or((text, text));
+    for code in [0, 1, 3, 7, 57] {
+        rulings::with_ratio(rulings::testlib_ruling(Checker, code, stderr), code, stderr)
+            .to_string();
+        rulings::cms_ruling(Checker, code, stdout, stderr).to_string();
+        plain::read_ruling(code, stderr).to_string();
+    }
+    one_file::parse_all(stdout, stderr);
+    replay::parse_all(stdout.as_bytes(), stderr.as_bytes());
+}

@@ -120,6 +120,15 @@ except ProcessLookupError: os.abort()";
 }
 
 #[test]
+fn a_child_that_ends_does_not_make_the_next_start_fail() {
+    let place = Place::new();
+    place.script("a", "for i in $(seq 500); do : | : | :; done; echo ! 2 3 7 11 31");
+    if is_enforceable() {
+        at_level(&place, 6, "./a").exits(0);
+    }
+}
+
+#[test]
 fn processes_and_files_are_capped() {
     needs!("python3");
     if !is_enforceable() {

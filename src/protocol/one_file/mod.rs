@@ -263,3 +263,13 @@ fn misfit(case: &Case, message: &str) -> Error {
 fn plain_text(bytes: &[u8]) -> String {
     text::plain_spaces(&text::plain_line_ends(&String::from_utf8_lossy(&decode(bytes))))
 }
+
+/// For the fuzzer.
+#[cfg(fuzzing)]
+pub fn parse_all(source: &str, report: &str) {
+    let _ = Report::parse(report).ruling();
+    for is_python in [true, false] {
+        let source = Source { name: String::new(), text: source.to_owned(), is_python };
+        let _ = (source.calls("size"), source.is_self_contained(), source.secret(report, 1));
+    }
+}

@@ -85,3 +85,11 @@ impl Replay {
         Ok(())
     }
 }
+
+/// For the fuzzer.
+#[cfg(fuzzing)]
+pub fn parse_all(expected: &[u8], said: &[u8]) {
+    let mut so_far = likeness::Said::default();
+    said.chunks(5).for_each(|piece| drop(so_far.add(piece, expected, 1e-6)));
+    let _ = (so_far.take(), likeness::are_alike(&likeness::as_typed(expected), said, 1e-6));
+}

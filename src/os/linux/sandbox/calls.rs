@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::os::fd::{FromRawFd, OwnedFd};
 
+use libc::{BPF_ABS, BPF_JA, BPF_JGE, BPF_JMP, BPF_LD, BPF_RET, BPF_W};
 use seccompiler::{
     BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition,
     SeccompFilter, SeccompRule, sock_filter,
@@ -132,14 +133,25 @@ pub fn ask_warden(level: Level, is_compiler: bool) -> io::Result<OwnedFd> {
     // A compiler runs none of the solution's code, and may have a thread for each core.
     let starts = if is_compiler { &[] } else { STARTS };
     let signals = if level.guards_signals() { &[] } else { SIGNALS };
-    let program = compile([(always(starts.iter().chain(signals)), libc::SECCOMP_RET_USER_NOTIF)]);
-    let (program, flags) =
-        (program.map_err(io::Error::other)?, libc::SECCOMP_FILTER_FLAG_NEW_LISTENER);
+    let program = setting_child_handler().and_then(|rule| {
+        let mut asked = always(starts.iter().chain(signals));
+        asked.extend((!is_compiler).then(|| (libc::SYS_rt_sigaction as _, vec![rule])));
+        compile([(asked, libc::SECCOMP_RET_USER_NOTIF)])
+    });
+    let program = program.map_err(io::Error::other)?;
+    let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER;
     // From Linux 5.19 on, a signal need not interrupt a call that the warden is looking at.
     let listener = install(&program, flags | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
         .or_else(|_| install(&program, flags))?;
     // SAFETY: with that flag, the call has returned a new descriptor.
     Ok(unsafe { OwnedFd::from_raw_fd(listener) })
+}
+
+fn setting_child_handler() -> Result<SeccompRule, BackendError> {
+    SeccompRule::new(vec![
+        SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Eq, libc::SIGCHLD as u64)?,
+        SeccompCondition::new(1, SeccompCmpArgLen::Qword, SeccompCmpOp::Ne, 0)?,
+    ])
 }
 
 /// Makes the calls fail that no sandboxed program may make.
@@ -210,35 +222,60 @@ fn always<'a>(calls: impl IntoIterator<Item = &'a libc::c_long>) -> Rules {
 
 /// One program that gives each set of calls its answer, and allows the rest. A call is in one set.
 ///
-/// `seccompiler` knows one answer for a filter, and not the warden's. Each filter takes time to
-/// install, so its programs are joined: where one would allow a call, the next goes on.
+/// `seccompiler` knows one answer for a filter, and not the warden's. It also tries one call after
+/// another, and the kernel runs a new filter for every call there is, which would take as long as
+/// a tiny case. So it only compiles each call's rules, and a binary search leads to them.
 fn compile<const N: usize>(sets: [(Rules, u32); N]) -> Result<BpfProgram, BackendError> {
-    use libc::{BPF_ABS, BPF_JA, BPF_JGE, BPF_JMP, BPF_LD, BPF_RET, BPF_W};
-    let step = |code: u32, jf, k| sock_filter { code: code as u16, jt: 0, jf, k };
-    // The x32 interface has the same calls under numbers with this bit.
-    let mut joined = vec![
-        step(BPF_LD | BPF_W | BPF_ABS, 0, 0),
-        step(BPF_JMP | BPF_JGE, 1, 0x4000_0000),
-        step(BPF_RET, 0, libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32),
-    ];
+    let filter = |rules: Rules, answer| -> Result<BpfProgram, BackendError> {
+        let (allow, mark) = (SeccompAction::Allow, SeccompAction::Trap);
+        let own = SeccompFilter::new(rules, allow, mark, std::env::consts::ARCH.try_into()?)?;
+        let answered = |own: sock_filter| match (u32::from(own.code), own.k) {
+            (BPF_RET, libc::SECCOMP_RET_TRAP) => end(answer),
+            _ => own,
+        };
+        Ok(BpfProgram::try_from(own)?.into_iter().map(answered).collect())
+    };
+    // Each number begins a range that has one program. The x32 interface has the same calls again.
+    let missing = end(libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32);
+    let allow = vec![end(libc::SECCOMP_RET_ALLOW)];
+    let mut ranges = BTreeMap::from([(0, allow.clone()), (0x4000_0000, vec![missing])]);
     for (rules, answer) in sets {
-        let arch = std::env::consts::ARCH.try_into()?;
-        let own: BpfProgram =
-            SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Trap, arch)?
-                .try_into()?;
-        let length = own.len();
-        joined.extend(own.into_iter().enumerate().map(|(place, own)| {
-            match (u32::from(own.code), own.k) {
-                (BPF_RET, libc::SECCOMP_RET_TRAP) => step(BPF_RET, 0, answer),
-                (BPF_RET, libc::SECCOMP_RET_ALLOW) => {
-                    step(BPF_JMP | BPF_JA, 0, (length - place - 1) as u32)
-                }
-                _ => own,
-            }
-        }));
+        for (call, own) in rules {
+            let program = match own.is_empty() {
+                true => vec![end(answer)],
+                false => filter([(call, own)].into(), answer)?,
+            };
+            ranges.insert(call as u32, program);
+            ranges.entry(call as u32 + 1).or_insert_with(|| allow.clone());
+        }
     }
-    joined.push(step(BPF_RET, 0, libc::SECCOMP_RET_ALLOW));
-    Ok(joined)
+    let mut ranges = Vec::from_iter(ranges);
+    ranges.dedup_by(|next, last| next.1 == last.1);
+    // A filter without rules checks the architecture, and then allows.
+    let mut program = filter(Rules::new(), 0)?;
+    program.pop();
+    program.push(step(BPF_LD | BPF_W | BPF_ABS, 0, 0));
+    Ok([program, search(&ranges)].concat())
+}
+
+fn search(ranges: &[(u32, BpfProgram)]) -> BpfProgram {
+    if let [(_, only)] = ranges {
+        return only.clone();
+    }
+    let (lower, upper) = ranges.split_at(ranges.len() / 2);
+    let lower = search(lower);
+    // Only a plain jump can go further than 255 steps.
+    let choice =
+        vec![step(BPF_JMP | BPF_JGE, 1, upper[0].0), step(BPF_JMP | BPF_JA, 0, lower.len() as u32)];
+    [choice, lower, search(upper)].concat()
+}
+
+fn step(code: u32, skipped_if_false: u8, k: u32) -> sock_filter {
+    sock_filter { code: code as u16, jt: 0, jf: skipped_if_false, k }
+}
+
+fn end(answer: u32) -> sock_filter {
+    step(BPF_RET, 0, answer)
 }
 
 fn install(program: &[sock_filter], flags: libc::c_ulong) -> io::Result<i32> {

@@ -54,6 +54,9 @@ impl Warden {
         let number = libc::c_long::from(call.data.nr);
         let is_allowed = if STARTS.contains(&number) {
             self.count_start().map(|()| true)?
+        } else if number == libc::SYS_rt_sigaction {
+            add_restart_flag(call.pid as i32, call.data.args[1]);
+            true
         } else {
             // Each call that sends a signal has its target first. It is a number, which the
             // program cannot change after we have looked.
@@ -137,6 +140,25 @@ fn members() -> Vec<i32> {
 fn session(id: i32) -> i32 {
     // SAFETY: the call takes no pointer.
     unsafe { libc::getsid(id) }
+}
+
+/// Changes the handler that a thread is about to set for `SIGCHLD`, so that it restarts calls.
+///
+/// A signal interrupts a call that waits for us. No program expects that of `fork`, and `dash`
+/// would fail whenever one part of a pipeline ended as the next began.
+fn add_restart_flag(thread: i32, action: u64) {
+    // The kernel's `sigaction` begins with the handler and the flags.
+    let mut start = [0_u64; 2];
+    let piece = |iov_base| libc::iovec { iov_base, iov_len: size_of::<[u64; 2]>() };
+    let theirs = piece(action as *mut libc::c_void);
+    // SAFETY: each call touches only `start` in this process. The kernel checks the other address.
+    unsafe {
+        libc::process_vm_readv(thread, &piece(start.as_mut_ptr().cast()), 1, &theirs, 1, 0);
+        if start[0] > libc::SIG_IGN as u64 {
+            start[1] |= libc::SA_RESTART as u64;
+            libc::process_vm_writev(thread, &piece(start.as_mut_ptr().cast()), 1, &theirs, 1, 0);
+        }
+    }
 }
 
 /// Programs tell a child that has ended from one that they may not signal.
