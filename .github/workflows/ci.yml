@@ -31,6 +31,39 @@ jobs:
       - uses: actions/checkout@v4
       - run: cargo test --locked --test systems
 
+  wheels:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { system: ubuntu-24.04, build: .ci/wheel }
+          - { system: ubuntu-24.04-arm, build: .ci/wheel }
+          - { system: macos-latest, build: maturin build --target universal2-apple-darwin }
+          - { system: windows-latest, build: maturin build }
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 30
+    defaults:
+      run:
+        shell: bash
+    env:
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: pip install maturin==1.16.0
+      - if: runner.os == 'macOS'
+        run: rustup target add x86_64-apple-darwin
+      - run: ${{ matrix.build }} --release --out dist
+      - run: pip install dist/*.whl
+      - run: python -c "import colloq; assert colloq.run('primes', time_limit=10).verdict == 'AC'"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: wheel-${{ matrix.system }}
+          path: dist/*.whl
+          if-no-files-found: error
+
   binaries:
     strategy:
       fail-fast: false

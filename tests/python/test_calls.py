@@ -136,6 +136,14 @@ def test_a_case_arrives_before_the_next_has_ended(place):
     assert (result.verdict, len(result.cases)) == ("AC", 3)
 
 
+def test_the_example_in_the_docs():
+    page = (EXAMPLES.parent / "docs/python.md").read_text()
+    Path("my.cpp").write_text((EXAMPLES / "primes.cpp").read_text())
+    example = page.split("```python file=grade.py")[1].split("```")[0]
+    printed = subprocess.check_output([sys.executable, "-c", example], text=True)
+    assert printed.startswith("AC 32 ") and "expected 3" in printed
+
+
 def test_many_threads():
     def verdict(number):
         solution = [RIGHT, WRONG][number % 2]
