@@ -1,5 +1,6 @@
 //! Unpacking a zip, which is trusted with nothing.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -57,7 +58,7 @@ fn extract(
     root: &Path,
     cancel: &Cancel,
 ) -> Result<()> {
-    let mut links = Vec::new();
+    let (mut links, mut written) = (Vec::new(), HashSet::new());
     for index in 0..archive.len() {
         cancel.check()?;
         let mut entry = archive.by_index(index).reading(path)?;
@@ -76,6 +77,10 @@ fn extract(
             entry.take(4096).read_to_string(&mut destination).reading(path)?;
             links.push((name, target, destination));
             continue;
+        }
+        // Windows and macOS ignore case, and one file would take the place of another.
+        if written.insert(target.clone()) && target.exists() {
+            return Err(fault("has a name that this system cannot tell from another's"));
         }
         let (size, mode) = (entry.size(), entry.unix_mode());
         let mut file = File::create(&target).writing(&target)?;

@@ -89,6 +89,16 @@ impl Cause {
         }
     }
 
+    /// A session takes every judge for an interactor. This gives its fault the right name.
+    pub fn name_judge(&mut self, name: JudgeProgram) {
+        if let Self::Ruled { ruling, .. } | Self::Failed { ruling: Some(ruling), .. } =
+            self.core_mut()
+            && let Reason::Fault { program, .. } = &mut ruling.reason
+        {
+            *program = name;
+        }
+    }
+
     pub fn is_accepted(&self) -> bool {
         self.verdict() == Verdict::Accepted
     }

@@ -46,7 +46,10 @@ impl Protocol for Cms {
         };
         let read = |status, stderr: &str| ruling_of(PROGRAM, Dialect::Cms, status, stderr, read);
         let staging = Staging::numbered(0..count, self.processes);
-        if trial.play_staged(JudgeSide::Interactor(launch.into(), wiring, &read), &staging)? {
+        let is_accepted =
+            trial.play_staged(JudgeSide::Interactor(launch.into(), wiring, &read), &staging)?;
+        trial.outcome.cause.name_judge(PROGRAM);
+        if is_accepted {
             self.checking.iter().try_for_each(|checking| checking.check(trial, &files))?;
         }
         // Managers trust their stub, and call it their own failure when a solution exits too soon.

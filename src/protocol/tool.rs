@@ -46,6 +46,7 @@ impl Protocol for Tool {
         })?;
 
         let (outcome, printed) = (&mut trial.outcome, end_of(&output));
+        outcome.cause.name_judge(PROGRAM);
         if outcome.score().is_some() {
             // Testers copy the solution's lines to their stdout.
             let claimed = claimed_scores(&trial.transcript).cannot("read the transcript")?;

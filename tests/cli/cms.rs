@@ -52,7 +52,7 @@ fn a_side_that_never_opens_its_fifo_strands_nobody() {
     judged("my.sh", "exit 0").rules("WA", "Output isn't correct");
     judged("my.sh", "sleep 0.3; exec < $1 > $2; read n");
     judged("manager.sh", "exit 9").exits(3).rules("JE", "exited with status 9");
-    judged("manager.sh", "echo 1").exits(3).rules("JE", "so it has not judged");
+    judged("manager.sh", "echo 1").exits(3).rules("JE", "the manager exited with status 0 before it said");
     assert_eq!(processes_with(&place.path("my.sh").display().to_string()), 0);
 }
 

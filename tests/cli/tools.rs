@@ -65,7 +65,8 @@ fn a_tool_that_exits_with_0_regardless_is_heard() {
     let catches = tool("try: assert 0, 'too many'\nexcept: traceback.print_exc()");
     judge(&catches, RIGHT, "--json").1.rules("WA", "AssertionError: too many");
     judge(&tool("sys.exit('no')"), RIGHT, "--json").1.rules("WA", "no");
-    judge("print('Usage: x')", RIGHT, "--json").1.exits(3).rules("JE", "has not judged: Usage: x");
+    let unjudged = "the tool exited with status 0 before it said or read anything, so it has not judged: Usage: x";
+    judge("print('Usage: x')", RIGHT, "--json").1.exits(3).rules("JE", unjudged);
 }
 
 #[test]

@@ -39,6 +39,9 @@ FILES = {
     "in/2.in": "21",
     "other/judge.py": "import sys, rule\nprint(n := int(open(sys.argv[1]).read()), flush=True)\nexit(input() != rule.of(n))",
     "other/rule.py": "def of(n): return str(2 * n)",
+    "split/my.py": "import first\nprint(first.twice(int(input())))",
+    "split/first.py": "from second import twice",
+    "split/second.py": "def twice(n): return 2 * n",
     "broken.c": "int main( {",
     "crash.py": "raise ValueError('no')",
     **{f"{k}.sh": f"read n; echo $((n < {k} ? 2 * n : 0))" for k in range(30)},
@@ -50,6 +53,7 @@ PAIRS = [
     *(("judge.sh", f"{k}.sh") for k in range(30)),
     ("judge.sh", "broken.c"),
     ("other/judge.py", "crash.py"),
+    ("other/judge.py", "split/my.py"),
     ("other/judge.py", colloq.Source("print(2 * int(input()))", "python")),
 ]
 FLAGS = {"input": "in", "keep_going": True, "time_limit": 30, "judge_time_limit": 999}
@@ -126,6 +130,7 @@ assert not list((top / "first").glob("colloq-ray-*"))
 brought_back = saved(graded)
 alone = [colloq.run(*pair, **FLAGS) for pair in PAIRS]
 assert {own.verdict for own in alone} == {"AC", "WA", "RE", "CE"}
+assert alone[-2].verdict == "AC"
 for ours, theirs in zip(map(comparable, graded), map(comparable, alone)):
     assert ours == theirs, f"{ours}\n{theirs}"
 assert len(graded) == len(alone) and brought_back == saved(alone)

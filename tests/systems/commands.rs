@@ -95,6 +95,24 @@ fn icpc_and_polygon_packages_are_verified() {
 }
 
 #[test]
+fn no_case_of_a_zip_is_lost_to_a_name_that_differs_only_in_case() {
+    needs!(PYTHON);
+    let script = "import zipfile
+with zipfile.ZipFile('p.zip', 'w') as own:
+    own.writestr('problem.yaml', 'validation: custom interactive')
+    own.writestr('output_validators/v.py', 'input(); exit(42)')
+    own.writestr('data/secret/a.in', '1')
+    own.writestr('data/secret/A.in', '2')";
+    let place = Place::with(&[("make.py", script), ("my.py", "print(1)")]);
+    Ran::of(place.command(PYTHON).arg("make.py")).exits(0);
+    let ran = place.run(&format!("run p.zip my.py {PATIENT}"));
+    match place.path("MAKE.py").exists() {
+        true => drop(ran.refuses("cannot tell from another's")),
+        false => assert_eq!(ran.exits(0).records("case").len(), 2),
+    }
+}
+
+#[test]
 fn a_manager_and_a_testing_tool_reach_their_solutions() {
     needs!(PYTHON);
     let manager = "import sys

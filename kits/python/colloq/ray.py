@@ -128,10 +128,7 @@ class _Sender:
                 self._problems[judge] = (len(self._problems), reference)
             # A link must not hand a sandboxed solution a file of this machine.
             is_open = not flags.get("sandbox")
-            own = [
-                path,
-                *_beside(path, lambda name: is_open and name.endswith(_HEADERS)),
-            ]
+            own = _with_imports(path) if is_open else [path]
             files = _parcel.pack(own, follows_links=is_open)
         except Error as error:
             return judge, path, error
@@ -149,16 +146,29 @@ def _beside(path: str, is_wanted: Callable[[str], bool]) -> list[str]:
 
 
 def _with_companions(path: str) -> list[str]:
-    """A file of the judge's, with its answer, its headers and the modules that it imports."""
+    """A file of the judge's, with its answer and what it imports."""
     stem = os.path.splitext(os.path.basename(path))[0]
-    found = [path, *_beside(path, lambda name: name.endswith(_HEADERS))]
-    found += _beside(path, lambda name: os.path.splitext(name)[0] == stem)
-    if path.endswith(".py") and os.path.isfile(path):
-        with open(path, errors="replace") as file:
-            imports = re.findall(r"(?m)^\s*(?:import|from)\s(.*)", file.read())
+    namesakes = _beside(path, lambda name: os.path.splitext(name)[0] == stem)
+    return [*_with_imports(path), *namesakes]
+
+
+def _with_imports(path: str) -> list[str]:
+    """A file, with the headers beside it and the modules there that it imports, at any depth."""
+    found = [path]
+    # The list grows as it is read.
+    for source in found:
+        if source.endswith(".py"):
+            found += set(_beside(source, _imported(source).__contains__)) - set(found)
+    return found + _beside(path, lambda name: name.endswith(_HEADERS))
+
+
+def _imported(path: str) -> set[str]:
+    """The names of the files and folders that a Python file may import."""
+    with suppress(OSError), open(path, errors="replace") as file:
+        imports = re.findall(r"(?m)^\s*(?:import|from)\s(.*)", file.read())
         words = re.findall(r"\w+", " ".join(imports))
-        found += _beside(path, lambda name: name.removesuffix(".py") in words)
-    return found
+        return {*words, *(word + ".py" for word in words)}
+    return set()
 
 
 def _root(name: str) -> str:
