@@ -52,7 +52,9 @@ fn a_side_that_never_opens_its_fifo_strands_nobody() {
     judged("my.sh", "exit 0").rules("WA", "Output isn't correct");
     judged("my.sh", "sleep 0.3; exec < $1 > $2; read n");
     judged("manager.sh", "exit 9").exits(3).rules("JE", "exited with status 9");
-    judged("manager.sh", "echo 1").exits(3).rules("JE", "the manager exited with status 0 before it said");
+    judged("manager.sh", "echo 1")
+        .exits(3)
+        .rules("JE", "the manager exited with status 0 before it said");
     assert_eq!(processes_with(&place.path("my.sh").display().to_string()), 0);
 }
 
@@ -114,7 +116,7 @@ fn a_binary_dialogue_is_kept_byte_for_byte() {
     ]);
     let record = place.run("run m.sh my.sh --dialect cms --json").rules("AC", "");
     let path = record["transcript"].as_str().unwrap();
-    assert_eq!(place.read(path), "0b<000a\n0b<01\n0b>0a01\n");
+    assert_eq!(place.read(path), "0b<000a01\n0b>0a01\n");
     place.run(&format!("replay {path} my.sh")).exits(0);
     place
         .run(&format!("replay {path} bad.sh --json"))

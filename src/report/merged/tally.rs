@@ -141,7 +141,11 @@ impl Tally {
                 self.repeats += u64::from(!self.seen.insert(hash));
                 self.total_of(own).add_case(own);
             }
-            Kind::Solution => self.total_of(own).conclude(own),
+            Kind::Solution => {
+                // `verify` may skip a labelled submission, and still be complete.
+                self.is_incomplete |= own.verdict.is_none() && own.expected.is_none();
+                self.total_of(own).conclude(own);
+            }
             Kind::Summary => self.end_command(path, own),
             Kind::Other => {}
         }
