@@ -45,6 +45,7 @@ fn slips_are_warnings_that_change_no_exit_status() {
         ("input_validators/broken/build", "#!/bin/sh\nexit 1"),
         ("input_validators/format.ctd", ""),
         ("input_format_validators/format.viva", ""),
+        ("input_validators/old.py", "raw_input()"),
         ("submissions/submissions.yaml", "accepted: {permited: [AC]}"),
     ];
     let place =
@@ -58,12 +59,13 @@ fn slips_are_warnings_that_change_no_exit_status() {
         "format.ctd: skipped",
         "format.viva: skipped",
         "the input validator broken could not be run",
+        "this is Python 2",
         "range.sh finds 1 case invalid (secret/50); on secret/50, it exited with status 43: too large",
     ];
     for _ in 0..2 {
         warns(&place.run("verify p --json").exits(0), &expected);
     }
-    place.run("verify p").exits(0).says("warning: the .ans").says("earned, with 9 warnings");
+    place.run("verify p").exits(0).says("warning: the .ans").says("earned, with 10 warnings");
     place.write("p/data/secret/50.in", "9\n");
     expected.pop();
     warns(&place.run("verify p --json").exits(0), &expected);

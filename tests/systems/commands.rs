@@ -107,7 +107,7 @@ with zipfile.ZipFile('p.zip', 'w') as own:
     Ran::of(place.command(PYTHON).arg("make.py")).exits(0);
     let ran = place.run(&format!("run p.zip my.py {PATIENT}"));
     match place.path("MAKE.py").exists() {
-        true => drop(ran.refuses("cannot tell from another's")),
+        true => ran.refuses("cannot tell from another's"),
         false => assert_eq!(ran.exits(0).records("case").len(), 2),
     }
 }

@@ -4,6 +4,7 @@ mod data;
 mod generators;
 mod settings;
 mod slips;
+mod sources;
 mod submissions;
 pub mod yaml;
 
@@ -174,7 +175,7 @@ pub fn read(root: &Path) -> Result<Problem> {
     };
     let input_validators = (input_validators.into_iter().zip(data.validator_arguments))
         .map(|(path, arguments)| InputValidator {
-            recipe: program(path),
+            recipe: Recipe { language: sources::language(&sources::texts(&path)), ..program(path) },
             valid_status: 42,
             arguments,
         })

@@ -7,6 +7,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use serde_json::{Map, Value};
 
 use super::slips::Slips;
+use super::sources;
 use super::yaml::{Version, Words, scalar, yaml};
 use crate::error::{Error, Result};
 use crate::files;
@@ -82,12 +83,7 @@ fn submission(
     slips: &mut Slips<'_>,
 ) -> Submission {
     let label = folder.map_or_else(|| "@EXPECTED_RESULTS@".to_owned(), files::name_of);
-    let parts =
-        if path.is_dir() { files::list_deep(&path).unwrap_or_default() } else { Vec::new() };
-    let sources = parts.iter().map(|part| path.join(part)).chain([path.clone()]);
-    let texts: Vec<(PathBuf, String)> = sources
-        .filter_map(|path| files::read_text(&path, 1).ok().map(|text| (path, text)))
-        .collect();
+    let texts = sources::texts(&path);
     let mut rules = match version {
         Version::Legacy => legacy_rules(&label),
         _ => rules(&label, version),
@@ -105,20 +101,11 @@ fn submission(
         }
         None => {}
     }
-    let is_compiled = |(path, _): &(PathBuf, String)| {
-        ["c", "cc", "cpp", "java", "kt", "rs", "go"]
-            .iter()
-            .any(|end| files::has_extension(path, end))
-    };
-    let is_old = |(path, text): &(PathBuf, String)| {
-        files::has_extension(path, "py2") || files::has_extension(path, "py") && is_python2(text)
-    };
     let name = files::name_of(&path);
     Submission {
         name: if folder.is_some() { format!("{label}/{name}") } else { name },
         recipe: Recipe {
-            language: (texts.iter().any(is_old) && !texts.iter().any(is_compiled))
-                .then(|| "python2".to_owned()),
+            language: sources::language(&texts),
             variants: ICPC_VARIANTS,
             is_from_icpc: true,
             ..Recipe::new(path)
@@ -175,24 +162,6 @@ fn domjudge_rule(text: &str) -> Option<Result<Rule, String>> {
     let words = parts[1].split(',').map(str::trim).filter(|word| !word.is_empty());
     let listed: Result<Classes, _> = words.map(|word| class(word).ok_or(word.to_owned())).collect();
     Some(listed.map(|own| Rule::overall(&own)))
-}
-
-/// Whether a source has a `print` statement, or calls what only Python 2 has.
-fn is_python2(text: &str) -> bool {
-    static NO_CODE: Pattern =
-        pattern!(r#"(?s:""".*?"""|'''.*?''')|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#.*"#);
-    static PRINTS: Pattern = pattern!(r#"(?m)(?:^|[:;])[ \t]*print[ \t]+[\w"]"#);
-    static CALLS: Pattern = pattern!(r"(?:^|[^.\w])(?:raw_input|xrange)\s*\(");
-    static ADAPTS: Pattern = pattern!(
-        r"(?:raw_input|xrange)\s*[=,]|(?:def|import|as)\s+(?:raw_input|xrange)|version_info|NameError"
-    );
-    let code = NO_CODE.replace_all(
-        text,
-        |parts: &regex::Captures<'_>| {
-            if parts[0].starts_with('#') { "" } else { "\"\"" }
-        },
-    );
-    PRINTS.is_match(&code) || CALLS.is_match(&code) && !ADAPTS.is_match(&code)
 }
 
 fn glob(pattern: &str) -> Result<GlobMatcher, String> {
@@ -301,25 +270,4 @@ fn language_name(code: &str) -> String {
         other => other,
     }
     .to_owned()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::is_python2;
-
-    #[test]
-    fn python_2_is_told_by_its_code_and_not_by_its_comments() {
-        let old =
-            ["print 'a'", "if a: print b", "n = int(raw_input())", "for i in xrange(3): pass"];
-        let new = [
-            "print ('a')",
-            "\"\"\"\nprint the answer\n\"\"\"",
-            "# raw_input()\nprint('xrange(')",
-            "xrange = range\nxrange(3)",
-            "try: raw_input()\nexcept NameError: input()",
-            "print = out.write",
-        ];
-        old.iter().for_each(|text| assert!(is_python2(text), "{text}"));
-        new.iter().for_each(|text| assert!(!is_python2(text), "{text}"));
-    }
 }
