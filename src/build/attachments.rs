@@ -33,7 +33,9 @@ pub fn attach(
     if main.is_none() && mains().next().is_some() {
         let names: Vec<String> = mains().map(|own| files::name_of(&own.path)).collect();
         let (name, language, names) = (recipe.path.display(), &language.name, names.join(", "));
-        let cause = format!("{name} is in {language}, but must be built with one of {names}");
+        let cause = format!(
+            "{name} is in {language}, and the problem has no stub or grader in that language, only {names}"
+        );
         return Err(Error::new(ErrorKind::NoToolchain, cause));
     }
     let mut added = Vec::new();
@@ -73,6 +75,31 @@ pub fn attach(
         sources.files.entry(name_of(&path)).and_modify(|file| file.role = role);
     }
     Ok(())
+}
+
+/// Makes a compile error the judge's, if all of it is in a stub or a grader in C or C++. Those are
+/// compiled by themselves, unless one file includes the other.
+pub fn blame(error: Error, recipe: &Recipe, solution: &str) -> Error {
+    static PLACE: Pattern = pattern!(r"(?m)^(?:\./)?(.+?):\d+:\d+: (?:fatal )?error: ");
+    static INCLUDES_SOURCE: Pattern = pattern!(r#"#\s*include\s*(\w|["<].*\.(c|cc|cpp)[">])"#);
+    let text = error.to_string();
+    let places: Vec<&str> =
+        PLACE.captures_iter(&text).filter_map(|parts| Some(parts.get(1)?.as_str())).collect();
+    let has_them_all = |own: &&Attachment| {
+        let name = files::name_of(&own.path);
+        ["c", "cc", "cpp"].iter().any(|end| files::has_extension(&own.path, end))
+            && places.iter().all(|place| *place == name)
+            && !solution.contains(&name)
+            && files::read_text(&own.path, 64).is_ok_and(|own| !INCLUDES_SOURCE.is_match(&own))
+    };
+    let is_known = error.kind == ErrorKind::Compile && !solution.is_empty() && !places.is_empty();
+    match recipe.attachments.iter().filter(|_| is_known).find(has_them_all) {
+        Some(own) => {
+            let words = text.split_once(" does not compile").map_or("", |(_, words)| words);
+            Error::judge(format!("{} does not compile{words}", own.path.display()))
+        }
+        None => error,
+    }
 }
 
 /// The files in its own folder that a source includes.

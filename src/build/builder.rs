@@ -106,6 +106,9 @@ impl Builder {
                     "under --sandbox, a Cargo project is built without its dependencies",
                 )),
             },
+            (Err(error), _) if !recipe.attachments.is_empty() => {
+                Err(attachments::blame(error, recipe, &self.source_of(recipe)))
+            }
             (built, _) => built,
         }
     }

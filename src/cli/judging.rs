@@ -52,7 +52,8 @@ pub fn run(args: &Run, cancel: &Cancel) -> Result<u8> {
     let named =
         SolutionRequest::or_reference(&request.solutions, &request.judge).unwrap_or_default();
     let splits_cases = work.shard.is_some_and(|shard| !shard.takes_whole(named.len()));
-    let call = flags.call(&args.judge, &named, splits_cases);
+    let cases = (&args.input, &args.case, &args.generator, args.cases, args.seed);
+    let call = flags.call(&args.judge, &named, splits_cases, cases);
     if args.watch {
         return watch(args, flags, &request, &call, cancel);
     }
@@ -131,7 +132,8 @@ pub fn stress(args: &Stress, cancel: &Cancel) -> Result<u8> {
     };
     flags.listen(cancel)?;
     let named = SolutionRequest::or_reference(request.solution.as_slice(), &request.judge);
-    let call = flags.call(&args.judge, &named.unwrap_or_default(), true);
+    let cases = (&args.generator, args.cases, args.seed, args.min_size, args.max_size);
+    let call = flags.call(&args.judge, &named.unwrap_or_default(), true, cases);
     status::of_summary(&engine::stress(&request, &mut flags.reports(&call)?, cancel)?, cancel)
 }
 
@@ -156,7 +158,7 @@ pub fn verify(args: &Verify, cancel: &Cancel) -> Result<u8> {
         repeat: &|rerun| repeat::line("run", flags, &[], rerun),
     };
     flags.listen(cancel)?;
-    let call = flags.call(&args.package, &[], false);
+    let call = flags.call(&args.package, &[], false, ());
     status::of_summary(&engine::verify(&request, &mut flags.reports(&call)?, cancel)?, cancel)
 }
 
@@ -188,7 +190,7 @@ pub fn replay(args: &Replay, cancel: &Cancel) -> Result<u8> {
         repeat: &|rerun| repeat::line(&verb, flags, &args.command, rerun),
     };
     flags.listen(cancel)?;
-    let call = flags.call(&args.transcript, std::slice::from_ref(&request.solution), false);
+    let call = flags.call(&args.transcript, std::slice::from_ref(&request.solution), false, ());
     status::of_summary(&engine::replay(&request, &mut flags.reports(&call)?, cancel)?, cancel)
 }
 

@@ -13,6 +13,7 @@ use crate::engine::request::{
     BuildOptions, Explain, JudgeRequest, Options, Shard, SolutionRequest,
 };
 use crate::error::{Context, Result};
+use crate::files::Fingerprint;
 use crate::formats::interactor::Convention;
 use crate::model::cancel::Cancel;
 use crate::model::dialect::{Dialect, Processes};
@@ -250,13 +251,29 @@ impl SharedFlags<'_> {
         }
     }
 
-    /// `splits_cases` tells that each shard has a part of every solution's cases.
-    pub fn call(&self, judge: &Path, solutions: &[SolutionRequest], splits_cases: bool) -> Call {
+    /// `splits_cases` tells that each shard has a part of every solution's cases. `cases` is all
+    /// that decides which those are.
+    pub fn call(
+        &self,
+        judge: &Path,
+        solutions: &[SolutionRequest],
+        splits_cases: bool,
+        cases: impl std::fmt::Debug,
+    ) -> Call {
         let names = || solutions.iter().map(SolutionRequest::name);
+        let work = || {
+            let mut key = Fingerprint::default();
+            key.add(format!("{cases:?} {:?}", Vec::from_iter(names())));
+            // Half of the cases of each of two versions show nothing of either.
+            let paths = solutions.iter().filter(|_| splits_cases).filter_map(SolutionRequest::path);
+            paths.filter(|path| path.is_file()).for_each(|path| drop(key.add_file(path)));
+            key.hex()
+        };
         let shard = self.work.shard.map(|shard| ShardLine {
             part: shard.index + 1,
             parts: shard.count,
             shared: names().filter(|_| splits_cases).collect(),
+            work: work(),
         });
         // A folder is the same problem with a slash at its end, or `./` before it.
         let judge =

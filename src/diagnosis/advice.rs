@@ -59,11 +59,27 @@ impl Code {
     }
 }
 
+fn code_of(program: &Program) -> Option<Code> {
+    let source = program.sources.first()?;
+    Some(Code { name: escape(text::name(&source.shown)), text: active_code(&text_of(source)?) })
+}
+
+/// The file and line at which a solution that has a stub writes to stdout by itself.
+pub fn prints_beside_stub(program: &Program) -> Option<String> {
+    static PRINTS: Pattern = pattern!(
+        r"(?m)\b(printf|puts|putchar)\s*\(|\bcout\s*<<|\bSystem\.out\.|^[ \t]*print\([^=\n]*$"
+    );
+    let has_stub = program.sources.iter().any(|own| own.is_attached && is_stub(&own.shown));
+    Some(code_of(program).filter(|_| has_stub)?.find(&PRINTS)?.1)
+}
+
+fn is_stub(path: &std::path::Path) -> bool {
+    ["stub", "grader"].contains(&&*crate::files::stem_of(path))
+}
+
 /// Adds to the cause of a failure what the solution's source suggests.
 pub fn advise(program: &Program, outcome: &mut Outcome) {
-    let code = program.sources.first().and_then(|source| {
-        Some(Code { name: escape(text::name(&source.shown)), text: active_code(&text_of(source)?) })
-    });
+    let code = code_of(program);
     let has_spoken = outcome.exchanges.is_some_and(|exchanges| exchanges > 0);
     if let Cause::Deadlock { kind, flush_advice } = outcome.cause.core_mut() {
         let usual = program.flush_advice.clone().map(FlushAdvice::Usual);

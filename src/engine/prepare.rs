@@ -80,6 +80,16 @@ impl Engine<'_> {
         beside: Beside<'_>,
     ) -> Result<(Prepared, Vec<BuiltSolution>)> {
         let name = text::name(&judge.path);
+        if let [SolutionRequest::Path(only)] = beside.solutions
+            && judge.built_in().is_none()
+            && judge.path.is_file()
+            && formats::one_file::is_judge(only, self.builder)
+        {
+            return Err(Error::in_file(
+                only,
+                "this is a judge; name it first, and then the solution",
+            ));
+        }
         let problem = self.read(judge, &name, seed)?;
         self.prepare(name, problem, judge, beside)
     }

@@ -1,6 +1,7 @@
 //! `run` and `replay`: solutions on a list of cases.
 
 use std::collections::BTreeMap;
+use std::ops::Add;
 use std::path::Path;
 
 use super::case_runner::{CaseRunner, Step};
@@ -26,6 +27,7 @@ use crate::model::cause::Cause;
 use crate::model::event::{Conclusion, Event, Goal, Plan, Record, Sink, Standing, Summary, Task};
 use crate::model::group::overall;
 use crate::model::problem::{CaseOrigin, Judging, Problem};
+use crate::model::subtotal::{self, Merge, Subtotal};
 use crate::protocol::built_in::judge_of;
 use crate::text::suggestion;
 
@@ -169,7 +171,14 @@ fn given_cases(
         cases.clone()
     };
     let names = &if inputs.is_empty() { with_subtasks(names, prepared) } else { names.clone() };
-    let cases = select(cases, |case| &case.name, names)?;
+    let subtasks = prepared.problem.groups.subtasks();
+    let subtasks: Vec<&str> = subtasks.iter().map(|own| &*own.name).collect();
+    let cases = select(cases, |case| &case.name, names).map_err(|error| match subtasks.len() {
+        2.. if inputs.is_empty() => {
+            error.with_hint(&format!("the groups are {}", subtasks.join(", ")))
+        }
+        _ => error,
+    })?;
     if let Some(problem) = request.judge.built_in().filter(|_| !inputs.is_empty()) {
         cases.iter().try_for_each(|case| judge_of(problem.judge, case).map(drop))?;
     }
@@ -261,10 +270,11 @@ impl Series<'_> {
             (Vec::new(), Causes::new(), Worker::default());
         let (mut explainer, has_groups) =
             (None, self.cases.iter().any(|case| case.group.is_some()));
+        let is_package = matches!(self.origin, Some(CaseOrigin::Package));
         runner.judge(engine, built, |step| match step {
             Step::Case(solution, index, mut record) => {
                 record.number = Some(index as u64 + 1);
-                if self.is_whole_package || has_groups || record.outcome.score().is_some() {
+                if is_package || has_groups || record.outcome.score().is_some() {
                     causes.insert(index, record.outcome.cause.clone());
                 }
                 if !record.outcome.cause.is_accepted() || self.comparison.is_some() {
@@ -329,26 +339,54 @@ impl Series<'_> {
         worker: &mut Worker,
         cancel: &Cancel,
     ) -> Result<()> {
+        let root = &self.prepared.problem.groups;
+        let sum = causes.values().filter_map(|cause| Some(cause.score()?.value)).reduce(f64::add);
+        let has_subtasks = matches!(self.origin, Some(CaseOrigin::Package)) && root.is_scored();
         if standing.cases != self.cases.len() as u64 {
-            return Ok(());
-        }
-        match self.is_whole_package.then(|| scoring::grade(self.prepared, causes, worker, cancel)) {
-            Some(Ok(grades)) => {
-                standing.score = grades.whole.score;
-                standing.groups =
-                    scoring::scored_groups(&self.prepared.problem.groups, &grades, causes);
+            standing.subtotals = if self.shard.count == 1 {
+                None
+            } else if self.is_whole_package {
+                let can_merge = subtotal::terms(root).is_some();
+                let grades =
+                    can_merge.then(|| scoring::grade(self.prepared, causes, worker, cancel));
+                grades.and_then(|grades| scoring::subtotals(root, &grades.ok()?))
+            } else {
+                let own =
+                    sum.map(|score| Subtotal { group: String::new(), score, merge: Merge::Sum });
+                (!has_subtasks).then(|| Vec::from_iter(own))
+            };
+        } else if self.is_whole_package {
+            match scoring::grade(self.prepared, causes, worker, cancel) {
+                Ok(grades) => {
+                    standing.score = grades.whole.score;
+                    standing.groups = scoring::scored_groups(root, &grades, causes);
+                }
+                Err(error) if error.kind == ErrorKind::Judge => {
+                    standing.fail(Some(Verdict::JudgeError), error)
+                }
+                Err(error) => return Err(error),
             }
-            Some(Err(error)) if error.kind == ErrorKind::Judge => {
-                standing.fail(Some(Verdict::JudgeError), error)
-            }
-            Some(Err(error)) => return Err(error),
-            None => {
-                let scores = causes.values().filter_map(|cause| Some(cause.score()?.value));
-                standing.score = scores.reduce(|sum, score| sum + score);
-                standing.groups = scoring::folders(self.cases, causes);
-            }
+        } else if has_subtasks {
+            // The scores of some cases say nothing of the package's, unless they fill a subtask.
+            let causes = self.by_place_in_package(causes);
+            let grades = scoring::grade(self.prepared, &causes, worker, cancel);
+            standing.groups =
+                grades.map(|own| scoring::complete_groups(root, &own, &causes)).unwrap_or_default();
+            let points = standing.groups.iter().filter_map(|own| own.grade.score).reduce(f64::add);
+            standing.score = points.or(sum.filter(|_| standing.cases == 1));
+        } else {
+            standing.score = sum;
+            standing.groups = scoring::folders(self.cases, causes);
         }
         Ok(())
+    }
+
+    fn by_place_in_package(&self, causes: &Causes) -> Causes {
+        let by_name: BTreeMap<&str, &Cause> =
+            causes.iter().map(|(&index, cause)| (&*self.cases[index].name, cause)).collect();
+        let all = self.prepared.problem.cases.iter().enumerate();
+        all.filter_map(|(place, case)| Some((place, Cause::clone(by_name.get(&*case.name)?))))
+            .collect()
     }
 
     fn summarise(&self, standings: &[Standing]) -> Summary {
@@ -382,6 +420,7 @@ impl Series<'_> {
             passed,
             score: only.and_then(|only| only.score),
             groups: only.map(|only| only.groups.clone()).unwrap_or_default(),
+            subtotals: only.and_then(|only| only.subtotals.clone()),
             incomplete,
             ..Summary::new(verdict, conclusion)
         }

@@ -17,6 +17,7 @@ use crate::model::group::{
 };
 use crate::model::label::{RTE, TLE};
 use crate::model::problem::Problem;
+use crate::model::subtotal::{self, Merge, Subtotal};
 use crate::text::figure;
 
 /// By the index of the case. One that was skipped has none.
@@ -119,6 +120,30 @@ pub fn scored_groups(root: &Group, grades: &Grades, causes: &Causes) -> Vec<Grou
         .collect()
 }
 
+/// What the judged cases add to the score of a package, if that can be merged with the rest.
+pub fn subtotals(root: &Group, grades: &Grades) -> Option<Vec<Subtotal>> {
+    let of_group = |(group, aggregation): (&Group, &Aggregation)| {
+        let grade = grades.groups.get(&group.name)?;
+        let merge = match aggregation {
+            _ if grades.locked.contains_key(&group.name) => Merge::Zero,
+            Aggregation::Listed { whole: true, .. } if grade.verdict != Accepted => Merge::Zero,
+            Aggregation::Sum | Aggregation::Listed { .. } => Merge::Sum,
+            Aggregation::Min | Aggregation::PassFail => Merge::Min,
+        };
+        Some(Subtotal { group: group.name.clone(), score: grade.score?, merge })
+    };
+    Some(subtotal::terms(root)?.into_iter().filter_map(of_group).collect())
+}
+
+/// The results of the subtasks of which every case was judged.
+pub fn complete_groups(root: &Group, grades: &Grades, causes: &Causes) -> Vec<GroupResult> {
+    let sizes: BTreeMap<&str, usize> =
+        root.subtasks().iter().map(|own| (&*own.name, own.all_cases().len())).collect();
+    let mut results = scored_groups(root, grades, causes);
+    results.retain(|own| own.cases > 0 && sizes.get(&*own.name) == Some(&(own.cases as usize)));
+    results
+}
+
 /// The results of the subfolders of `--input`. A group's score is the sum of its cases'.
 pub fn folders(cases: &[Case], causes: &Causes) -> Vec<GroupResult> {
     let mut groups: Vec<(&str, Vec<&Cause>)> = Vec::new();
@@ -189,8 +214,7 @@ impl Grader<'_> {
                         scores.fold(0.0, |sum, score| sum + score)
                     }
                 };
-                // Equal shares of a whole number need not add up to it exactly.
-                Grade::new(verdict, Some((score * 1e9).round() / 1e9))
+                Grade::new(verdict, Some(subtotal::rounded(score)))
             }
             _ => Grade::new(verdict, None),
         };

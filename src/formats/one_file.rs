@@ -37,6 +37,10 @@ pub fn is_cpp_include(line: &str) -> bool {
     ["#include\"colloq.h\"", "#include<colloq.h>"].iter().any(|include| line.starts_with(include))
 }
 
+pub fn is_judge(path: &Path, builder: &Builder) -> bool {
+    builder.has_line(&Recipe::new(path), |line| is_python_import(line) || is_cpp_include(line))
+}
+
 /// `None` if the file is no such judge.
 pub fn read(path: &Path, builder: &Builder) -> Result<Option<Problem>> {
     let plain = Recipe::new(path);

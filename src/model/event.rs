@@ -9,6 +9,7 @@ use super::group::{Grade, overall};
 use super::label::Breach;
 use super::limits::Limits;
 use super::outcome::Outcome;
+use super::subtotal::Subtotal;
 use super::transcript::Mark;
 use crate::error::{Error, Result};
 use crate::kit::verdict::Verdict;
@@ -130,6 +131,8 @@ pub struct Standing {
     pub label: Option<LabelCheck>,
     /// If the cases are in several groups, and the solution has a result for the whole.
     pub groups: Vec<GroupResult>,
+    /// Instead of a score, if other shards have some of its cases.
+    pub subtotals: Option<Vec<Subtotal>>,
 }
 
 #[derive(Clone, Debug)]
@@ -203,6 +206,7 @@ pub struct Summary {
     pub score: Option<f64>,
     /// Those of a single solution.
     pub groups: Vec<GroupResult>,
+    pub subtotals: Option<Vec<Subtotal>>,
     /// Some of the work could not be done, for a cause that is not the judge's.
     pub incomplete: bool,
     pub stress: Option<StressSummary>,
@@ -219,6 +223,7 @@ impl Summary {
             passed: 0,
             score: None,
             groups: Vec::new(),
+            subtotals: None,
             incomplete: false,
             stress: None,
             warnings: Vec::new(),

@@ -50,6 +50,10 @@ impl fmt::Display for Place {
 pub enum Advice {
     /// The solution calls `freopen` at this file and line.
     Freopen(String),
+    /// The solution prints at this file and line, though its stub talks over stdout.
+    PrintsBesideStub(String),
+    /// A one-file judge has written to its log, and nothing to the solution that waits.
+    JudgePrints,
     TryPypy,
     LooksLike(Dialect),
     /// The judge is in Code Jam's style, and wants the number of a test set.

@@ -14,5 +14,6 @@ pub mod outcome;
 pub mod problem;
 pub mod recipe;
 pub mod sample;
+pub mod subtotal;
 pub mod transcript;
 pub mod transcript_reader;

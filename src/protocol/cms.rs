@@ -6,11 +6,13 @@ use super::checker::Checking;
 use super::interactor::{Interactor, JudgeFiles, end_of, ruling_of, worded};
 use super::rulings::cms_ruling;
 use super::staging::{Staging, wire_to_files};
-use super::trial::{JudgeSide, Protocol, Trial};
+use super::trial::{JudgeSide, Protocol, SolutionSide, Trial};
+use crate::diagnosis;
 use crate::error::Result;
 use crate::kit::verdict::Verdict;
 use crate::model::cause::{Cause, Fault, JudgeProgram, Reason};
 use crate::model::dialect::{Dialect, Processes};
+use crate::model::finding::Advice;
 use crate::os;
 use crate::session::NamedPipes;
 
@@ -52,13 +54,26 @@ impl Protocol for Cms {
         if is_accepted {
             self.checking.iter().try_for_each(|checking| checking.check(trial, &files))?;
         }
-        // Managers trust their stub, and call it their own failure when a solution exits too soon.
-        if let Cause::Ruled { ruling, .. } = &mut trial.outcome.cause
+        let stray_print = match trial.assignment.solution {
+            SolutionSide::Program(own)
+                if !self.processes.has_fifos && !trial.outcome.cause.is_accepted() =>
+            {
+                diagnosis::prints_beside_stub(own)
+            }
+            _ => None,
+        };
+        // Managers trust their stub, and call it their own failure when a solution exits too soon
+        // or talks over it.
+        let cause = &mut trial.outcome.cause;
+        if let Cause::Ruled { ruling, .. } = cause
             && let Reason::Fault { program: PROGRAM, fault: Fault::Failed(words), .. } =
                 &ruling.reason
-            && trial.outcome.judge_had_eof
+            && (trial.outcome.judge_had_eof || stray_print.is_some())
         {
             *ruling = worded(Verdict::WrongAnswer, PROGRAM, Some(words));
+        }
+        if let Some(place) = stray_print.filter(|_| cause.verdict() != Verdict::JudgeError) {
+            *cause = Cause::Advised(cause.clone().into(), Advice::PrintsBesideStub(place));
         }
         Ok(())
     }

@@ -67,7 +67,8 @@ pub fn read_ruling(
         42 => Verdict::Accepted,
         43 => Verdict::WrongAnswer,
         _ => {
-            let said = text(feedback, "judgeerror.txt").map(|text| one_line(&text));
+            let logged = || Some(last_line(&text(feedback, "judgemessage.txt")?)?.to_owned());
+            let said = text(feedback, "judgeerror.txt").or_else(logged).map(|text| one_line(&text));
             return Err(Fault::UnknownStatus { code, dialect: Dialect::Icpc, said });
         }
     };

@@ -12,6 +12,7 @@ use super::spread::Spread;
 use crate::error::{Context, Result};
 use crate::kit::verdict::Verdict;
 use crate::model::event::{Event, GroupResult, Record, Sink, Standing, Summary, Task};
+use crate::model::subtotal::Subtotal;
 
 /// What a command was asked, so that its records can be told from another's.
 #[derive(Clone)]
@@ -28,6 +29,8 @@ pub struct ShardLine {
     pub parts: u64,
     /// The solutions whose cases are split among the parts.
     pub shared: Vec<String>,
+    /// A hash that is the same in all the parts of one run.
+    pub work: String,
 }
 
 /// Every record ends with its judge.
@@ -62,6 +65,7 @@ enum Line<'a> {
         score: Option<f64>,
         groups: Vec<GroupLine<'a>>,
         warnings: Vec<String>,
+        subtotals: Option<&'a [Subtotal]>,
     },
     Summary {
         verdict: Option<String>,
@@ -75,6 +79,7 @@ enum Line<'a> {
         comparison: Option<Vec<Totals<'a>>>,
         solution: Option<&'a str>,
         shard: Option<&'a ShardLine>,
+        subtotals: Option<&'a [Subtotal]>,
         #[serde(flatten)]
         stress: Option<Box<StressFields<'a>>>,
     },
@@ -204,6 +209,7 @@ fn solution_line(standing: &Standing) -> Line<'_> {
         score: standing.score,
         groups: group_lines(&standing.groups),
         warnings: label.iter().flat_map(|own| &own.warnings).map(ToString::to_string).collect(),
+        subtotals: standing.subtotals.as_deref(),
     }
 }
 
@@ -237,6 +243,7 @@ impl<W: Write> Json<W> {
             comparison: self.comparison.as_ref().map(Comparison::totals),
             solution: self.call.solution.as_deref(),
             shard: self.call.shard.as_ref(),
+            subtotals: summary.subtotals.as_deref(),
             stress: stress.map(Box::new),
         }
     }

@@ -59,6 +59,14 @@ impl Display for Cause {
                 f,
                 "{cause}; {place} calls `freopen`, which cuts the solution off from the judge, so remove it"
             ),
+            Self::Advised(cause, Advice::PrintsBesideStub(place)) => write!(
+                f,
+                "{cause}; {place} prints to stdout, over which the stub talks to the manager, so use stderr"
+            ),
+            Self::Advised(cause, Advice::JudgePrints) => write!(
+                f,
+                "{cause}; what the judge prints goes to its log, and only `say` reaches the solution"
+            ),
             Self::Advised(cause, Advice::TryPypy) => {
                 write!(f, "{cause}; PyPy (--lang pypy) is often several times faster")
             }
@@ -137,6 +145,10 @@ impl Display for Fault {
                 "crashed: {text} (it was called in the {} dialect; see --dialect and --input)",
                 dialect.name()
             ),
+            Self::Exception { text, kind: ExceptionKind::Other } if lacks_kit(text) => write!(
+                f,
+                "crashed: {text} (a one-file judge begins with `from colloq.judge import *`)"
+            ),
             Self::Exception { text, kind: ExceptionKind::Other } => write!(f, "crashed: {text}"),
             Self::UnknownStatus { code, dialect, said } => {
                 let hint = match (dialect, code) {
@@ -146,6 +158,7 @@ impl Display for Fault {
                     (Dialect::Icpc, 0 | 1) => {
                         "; it looks like --dialect plain or --dialect testlib"
                     }
+                    (Dialect::Icpc, _) if said.is_some() => "",
                     (Dialect::Plain | Dialect::Icpc, 2 | 3 | 7 | 8) => {
                         "; it may be of --dialect testlib"
                     }
@@ -219,6 +232,13 @@ impl Display for Fault {
             }
         }
     }
+}
+
+/// Whether Python has missed a call with which a one-file judge may begin.
+fn lacks_kit(exception: &str) -> bool {
+    ["size", "integer", "integers", "permutation", "tests", "say"]
+        .iter()
+        .any(|call| exception.contains(&format!("NameError: name '{call}' is not defined")))
 }
 
 impl Display for Failure {

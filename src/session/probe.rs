@@ -148,7 +148,11 @@ impl<'p, 's> Probe<'p, 's> {
             self.text[start..].split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
         let (first_line, shown) = (&self.text[..start + line.len()], quote(line));
         let status = self.tree.exit().map(|exit| exit.status);
-        let bare_line = first_line.strip_suffix(b"\r\n").unwrap_or(first_line);
+        // On Windows, the buffer may have held the line without its CR.
+        let with_lf = first_line.strip_suffix(b"\r\n").map(|text| [text, b"\n"].concat());
+        let may_hold = |memory: &Memory| {
+            memory.may_hold(first_line) || with_lf.as_ref().is_some_and(|own| memory.may_hold(own))
+        };
         let has_reacted = status.is_some() || self.has_worked || !self.text.is_empty();
         match &self.method {
             _ if self.may_sleep || self.was_opaque && !has_reacted => ProbeResult::Asleep,
@@ -170,7 +174,7 @@ impl<'p, 's> Probe<'p, 's> {
             {
                 ProbeResult::Held(shown)
             }
-            Method::Eof(memory) if self.is_threaded || memory.may_hold(bare_line) => {
+            Method::Eof(memory) if self.is_threaded || may_hold(memory) => {
                 ProbeResult::Maybe(shown)
             }
             Method::Eof(_) => ProbeResult::Nothing,

@@ -162,7 +162,9 @@ fn stubs_are_built_with_the_solution_and_its_line_is_named() {
     );
     place
         .run(&format!("{call} a.rs"))
-        .refuses("must be built with one of stub.cpp, stub.java, stub.py");
+        .refuses("in that language, only stub.cpp, stub.java, stub.py");
+    place.write("c.cpp", "#include <cstdio>\nint step(int, int n) { puts(\"here\"); return n; }");
+    place.run(&format!("{call} c.cpp")).rules("WA", "c.cpp:2 prints to stdout");
     let sandboxed: Ran = place.run(&format!("{call} a.cpp a.py --sandbox"));
     if crate::support::has("the sandbox", !sandboxed.stderr.contains("cannot enforce")) {
         sandboxed.exits(0);

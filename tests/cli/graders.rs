@@ -30,6 +30,19 @@ fn a_checker_that_prints_wa_rejects_and_a_judge_needs_only_its_shebang() {
 }
 
 #[test]
+fn a_grader_that_does_not_compile_is_the_judges_fault() {
+    needs!("gcc");
+    let (place, call) = (graded(), "--dialect grader -i 1.in");
+    place.write("g/typo.c", format!("{GRADER}\nint typo = ;"));
+    place.run(&format!("run g/typo.c right.c {call}")).exits(3).says("g/typo.c does not compile");
+    // It lacks the function; it has an error of its own; it breaks the grader that it includes.
+    for text in ["int other;", "int typo = ;", "#define n 1\n#include \"judge.c\""] {
+        place.write("my.c", text);
+        place.run(&format!("run g/judge.c my.c {call}")).exits(1).says("my.c does not compile");
+    }
+}
+
+#[test]
 fn a_grader_is_built_with_the_solution_and_its_output_is_compared() {
     needs!("gcc");
     let (place, call) = (graded(), "run g/judge.c --dialect grader --json");

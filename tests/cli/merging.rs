@@ -39,16 +39,63 @@ fn shards_give_the_verdicts_of_one_whole_run() {
     let place = place();
     let all = "1.jsonl 2.jsonl 3.jsonl";
     shards(&place, "late.sh");
-    assert_eq!(totals(&place, all, 1), ["late.sh RE  4/6"]);
+    assert_eq!(totals(&place, all, 1), ["late.sh RE 14 4/6"]);
     shards(&place, "right.sh late.sh");
-    assert_eq!(totals(&place, all, 1), ["late.sh RE  4/6", "right.sh AC  6/6"]);
-    place.run(&format!("report {all}")).says("its cases score 21 in all");
+    assert_eq!(totals(&place, all, 1), ["late.sh RE 14 4/6", "right.sh AC 21 6/6"]);
     shards(&place, "right.sh late.sh =broken.c");
     let whole = ["'=broken.c CE  0/0", "late.sh RE 14 4/6", "right.sh AC 21 6/6"];
     assert_eq!(totals(&place, all, 1), whole);
     place.shell("cat ?.jsonl > joined.jsonl").exits(0);
     assert_eq!(totals(&place, "joined.jsonl", 1), whole);
-    place.run("report joined.jsonl 2.jsonl").says("6 case records repeat");
+    assert_eq!(totals(&place, "joined.jsonl ./joined.jsonl", 1), whole);
+    place.run("report joined.jsonl 2.jsonl").exits(2).says("shard 2/3 is there twice");
+}
+
+#[test]
+fn shards_of_different_runs_make_no_whole() {
+    let place = place();
+    let pairs = [
+        ("late.sh --case 1 --case 2 --case 3", "late.sh --case 5 --case 6"),
+        ("right.sh late.sh", "late.sh right.sh"),
+        ("my.sh", "my.sh"),
+    ];
+    for (first, second) in pairs {
+        for (part, call) in [(1, first), (2, second)] {
+            place.write("my.sh", format!("read n; echo $((n % 2 == {part} % 2 ? 2 * n : 0))"));
+            let ran = place.run(&format!("run judge.sh {call} -i in --json --shard {part}/2"));
+            place.write(&format!("{part}.jsonl"), ran.stdout);
+        }
+        let ran = place.run("report 1.jsonl 2.jsonl").exits(2);
+        ran.says("the shards do not all have the same solutions and cases");
+    }
+}
+
+#[test]
+fn a_packages_score_is_that_of_one_whole_run() {
+    let place = place();
+    let judge = "n=$(cat $1); echo $n; read a; [ \"$a\" = $((2 * n)) ] && exit 42 || exit 43";
+    place.write("p/output_validator/judge.sh", judge);
+    let head = "problem_format_version: 2025-09\ntype: [interactive, scoring]";
+    place.write("p/problem.yaml", format!("{head}\nlimits: {{time_limit: 9}}"));
+    let groups = [
+        ("a", "max_score: 10", [1, 2]),
+        ("b", "max_score: 20", [2, 3]),
+        ("c", "max_score: 30\nscore_aggregation: sum", [4, 5]),
+        ("d", "max_score: 40\nscore_aggregation: sum\nrequire_pass: secret/b", [5, 6]),
+    ];
+    for (name, keys, cases) in groups {
+        place.write(&format!("p/data/secret/{name}/test_group.yaml"), keys);
+        cases
+            .iter()
+            .for_each(|n| place.write(&format!("p/data/secret/{name}/{n}.in"), n.to_string()));
+    }
+    assert_eq!(place.run("run p late.sh -k --json").last("summary")["score"], 25.0);
+    for part in 1..=3 {
+        let ran = place.run(&format!("run p late.sh --json --shard {part}/3"));
+        place.write(&format!("{part}.jsonl"), ran.stdout);
+    }
+    assert_eq!(totals(&place, "1.jsonl 2.jsonl 3.jsonl", 1), ["late.sh RE 25 6/8"]);
+    assert_eq!(totals(&place, "1.jsonl 2.jsonl", 2), ["late.sh RE  4/6"]);
 }
 
 #[test]

@@ -58,7 +58,13 @@ fn a_tps_source_is_generated_scored_and_verified() {
         .exits(0)
         .says("full     AC            4/4  20 of 80")
         .says("score 40");
-    place.run("run p p/solution/small.py --case small").exits(0).says("2 of 2 cases");
+    place
+        .run("run p p/solution/small.py --case small")
+        .exits(0)
+        .says("2 of 2 cases passed, score 20");
+    let some = place.run("run p p/solution/right.py --case 1-01 --case 2-01 --json");
+    assert!(some.exits(0).last("summary")["score"].is_null());
+    place.run("run p p/solution/right.py --case 3").refuses("the groups are samples, small, full");
     place.write("gen.sh", "echo $2");
     assert_eq!(
         place.run("stress p p/solution/small.py -g gen.sh --seed 1 --json").rules("WA", "")["size"],

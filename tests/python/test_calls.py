@@ -50,7 +50,7 @@ def test_a_rejection_is_a_result_and_its_repeat_command_works():
     again = subprocess.run(case.repeat, shell=True, capture_output=True, check=False)
     assert again.returncode == 1 and b"IndexError" in again.stdout
 
-    broken = colloq.run("judge.py", Source("int main( {", "c"))
+    broken = colloq.run("judge.py", Source(b"int main( {", "c"))
     assert (broken.verdict, broken.cases) == ("CE", []) and "error" in broken.message
     Path("judge.py").write_text(JUDGE + "1 / 0")
     assert colloq.run("judge.py", RIGHT).verdict == "JE"
@@ -62,6 +62,8 @@ def test_a_rejection_is_a_result_and_its_repeat_command_works():
         (["missing.cpp"], {}, "^cannot read missing.cpp"),
         ([RIGHT], {"time_limit": -1}, "^invalid value '-1' for '--time-limit"),
         ([RIGHT], {"keep_goin": True}, "did you mean `keep_going`"),
+        ([RIGHT], {"timeout": 3}, "did you mean `time_limit`"),
+        ([[RIGHT]], {}, "each solution is an argument"),
         ([RIGHT], {"watch": True}, "no keyword `watch`"),
         ([RIGHT], {"seed": {1}}, "expected a text"),
         ([Source("", "cobol")], {}, "`cobol` is unknown"),
@@ -142,6 +144,11 @@ def test_the_example_in_the_docs():
     example = page.split("```python file=grade.py")[1].split("```")[0]
     printed = subprocess.check_output([sys.executable, "-c", example], text=True)
     assert printed.startswith("AC 32 ") and "expected 3" in printed
+
+
+def test_a_judge_that_is_run_by_itself_says_how_to_run_it():
+    ran = subprocess.run([sys.executable, "judge.py"], capture_output=True, check=False)
+    assert ran.returncode == 1 and ran.stderr.startswith(b"this is a judge; colloq")
 
 
 def test_many_threads():

@@ -77,6 +77,8 @@ def call(
 ) -> Result:
     _flags.check(verb, flags)
     for own in solutions:
+        if isinstance(own, (list, tuple)):
+            raise Error("each solution is an argument, as in `run(judge, *paths)`")
         if isinstance(own, str) and "\n" in own and not os.path.exists(own):
             raise Error("a solution's text is given as `Source(text, lang)`")
     paths, flags = with_files(solutions, flags)

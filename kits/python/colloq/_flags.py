@@ -89,7 +89,10 @@ def check(verb: str, flags: Mapping[str, object]) -> None:
     for name in flags.keys() - KEYWORDS[verb]:
         import difflib
 
-        close = difflib.get_close_matches(name, KEYWORDS[verb], 1)
+        if name in ("json", "verbose", "watch"):
+            raise Error(f"{verb} has no keyword `{name}`; it is for the command alone")
+        meant = "time_limit" if name == "timeout" else name
+        close = difflib.get_close_matches(meant, KEYWORDS[verb], 1)
         hint = "".join(f"; did you mean `{own}`?" for own in close)
         raise Error(f"{verb} has no keyword `{name}`{hint}")
 

@@ -37,7 +37,7 @@ class Source:
     its extension.
     """
 
-    text: str = field(repr=False)
+    text: str | bytes = field(repr=False)
     lang: str
     name: str | None = None
 
@@ -52,8 +52,10 @@ def save(source: Source, out: str) -> str:
     name = source.name or "solution" + _EXTENSIONS.get(family, "")
     if name != os.path.basename(name) or name in (".", ".."):
         raise Error(f"the name of a Source is a file's name alone, and not {name!r}")
-    # A model's text may hold half of a surrogate pair.
-    text = source.text.encode(errors="replace")
+    text = source.text
+    if isinstance(text, str):
+        # A model's text may hold half of a surrogate pair.
+        text = text.encode(errors="replace")
     folder = os.path.join(out, "sources", hashlib.sha256(text).hexdigest()[:16])
     try:
         write_once(os.path.join(folder, name), text)

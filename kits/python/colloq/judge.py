@@ -610,7 +610,9 @@ def _end() -> NoReturn:
 
 def _finish(result: str, message: str, line: int = 0) -> NoReturn:
     """Reports the result as the dialect wants, and ends the process."""
-    if result != "JE" and _run.bait >= 0 and not os.read(_run.bait, 1):
+    if not _run.dialect:
+        sys.exit("this is a judge; colloq runs it, as in `colloq run judge.py my.cpp`")
+    if _run.bait >= 0 and not os.read(_run.bait, 1):
         result, message = "JE", "it reads its standard input; use read() and read_int()"
     is_rejection = result in ("WA", "PE", "QLE")
     if is_rejection and _run.is_replaying:

@@ -86,10 +86,7 @@ fn build(
     engine.pool.map(submissions.iter(), |_, submission| {
         let recipe = prepared.problem.recipe(Recipe { alone: true, ..submission.recipe.clone() });
         let program = match !submission.is_run() {
-            true => Err(Error::new(
-                ErrorKind::NoToolchain,
-                format!("`{}` is no label that says what it must get", submission.label),
-            )),
+            true => Err(Error::new(ErrorKind::NoToolchain, unknown_label(&submission.label))),
             false => engine.builder.build(&recipe, engine.sandbox.as_ref()),
         };
         program.iter().try_for_each(|program| engine.tell_of(program))?;
@@ -126,6 +123,13 @@ struct Seen {
     /// Those that a breach may cite, by the name of the case.
     records: BTreeMap<String, Box<Record>>,
     is_cut_short: bool,
+}
+
+fn unknown_label(label: &str) -> String {
+    let known = ["accepted", "wrong_answer", "time_limit_exceeded", "run_time_error", "rejected"];
+    let close = crate::text::closest(label, known).filter(|own| *own != label);
+    let hint = close.map(|own| format!("; did you mean `{own}`?")).unwrap_or_default();
+    format!("`{label}` is no label that says what it must get{hint}")
 }
 
 impl Verifier<'_> {

@@ -147,6 +147,16 @@ pub fn yaml<T: DeserializeOwned + Default>(
     // An argument such as `no` is a word.
     let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
     let parsed: Option<T> = serde_saphyr::from_str_with_options(&text, options)
-        .map_err(|error| Error::in_file(path, error))?;
+        .map_err(|error| Error::in_file(path, describe(&error, &text)))?;
     Ok(parsed.unwrap_or_default())
+}
+
+/// The parser's words, without its advice to programmers, and with the line that it means.
+fn describe(error: &serde_saphyr::Error, text: &str) -> String {
+    let words = error.to_string().replace(", set DuplicateKeyPolicy in Options if acceptable", "");
+    let number = error.location().and_then(|place| (place.line() as usize).checked_sub(1));
+    match number.and_then(|index| text.lines().nth(index)).map(str::trim) {
+        Some(line) if !line.is_empty() => format!("{words}: `{}`", crate::text::clip(line, 80)),
+        _ => words,
+    }
 }

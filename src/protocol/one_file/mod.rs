@@ -22,8 +22,9 @@ use crate::error::{Error, Result};
 use crate::kit::case::decode;
 use crate::model::cancel::Scheduler;
 use crate::model::case::{Case, Input};
-use crate::model::cause::{Cause, Fault, JudgeProgram, Ruling};
+use crate::model::cause::{Cause, Deadlock, Fault, JudgeProgram, Ruling};
 use crate::model::dialect::Dialect;
+use crate::model::finding::Advice;
 use crate::model::limits::JudgeLimits;
 use crate::model::recipe::Recipe;
 use crate::os::{Launch, Status};
@@ -217,7 +218,13 @@ impl OneFile {
             let launch = self.launch("play", &mut workspace(trial, files))?;
             let is_accepted =
                 trial.play(JudgeSide::Interactor(launch.into(), Wiring::Stdio, &read_ruling))?;
-            let report = Report::read(&report_path);
+            let (report, outcome) = (Report::read(&report_path), &mut trial.outcome);
+            if let Cause::Deadlock { kind, .. } = outcome.cause.core()
+                && !matches!(kind, Deadlock::DidNotFlush(_) | Deadlock::OpenToken)
+                && !outcome.judge_stderr.is_empty()
+            {
+                outcome.cause = Cause::Advised(outcome.cause.clone().into(), Advice::JudgePrints);
+            }
             if !is_accepted || report.ending != Some(Ending::NextPass) {
                 return Ok(report);
             } else if trial.passes == MOST_PASSES {

@@ -1,8 +1,10 @@
 //! One table, page or CSV file from the JSON Lines of many commands.
 
 mod records;
+mod shards;
 mod tally;
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -14,9 +16,9 @@ use super::console::{self, BOLD, Remark, paint};
 use super::csv::{COLUMNS, Sheet, as_text, number};
 use super::{ReportFiles, table};
 use crate::error::{Error, Result};
-use crate::files;
+use crate::files::{self, Fingerprint};
 use crate::kit::verdict::Verdict;
-use crate::text::{clip, count, escape, escape_lines, figure};
+use crate::text::{clip, count, escape, escape_lines, figure, name};
 
 const LARGEST_FILE_MIB: u64 = 1024;
 const MOST_FAILURES: usize = 10_000;
@@ -47,9 +49,14 @@ pub fn merge(paths: &[PathBuf], outputs: ReportFiles<'_>, by_solution: bool) -> 
     let columns = if by_solution { &TOTAL_COLUMNS } else { &case_columns[..] };
     let mut sheet = outputs.csv.map(|path| Sheet::new(path, columns)).transpose()?;
     let (mut tally, mut failures, mut failures_left_out) = (Tally::default(), Vec::new(), 0);
+    let mut seen = BTreeSet::new();
     for path in paths {
-        let mut last = None;
-        for own in records::parse(path, &read(path)?) {
+        let (text, mut last) = (read(path)?, None);
+        if !seen.insert(Fingerprint::default().add(&text).hex()) {
+            tally.warnings.push(format!("{} repeats an earlier file, and is left out", name(path)));
+            continue;
+        }
+        for own in records::parse(path, &text) {
             let own = own?;
             tally.add(path, &own);
             last = Some(own.kind).filter(|&kind| kind != Kind::Other).or(last);

@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer};
 
 use crate::error::{Error, Result};
 use crate::kit::verdict::Verdict;
+use crate::model::subtotal::Subtotal;
 
 /// One line. The fields that its type lacks, or that its release lacked, are empty.
 #[derive(Default, Deserialize)]
@@ -30,6 +31,8 @@ pub struct Stored {
     pub wall_ms: Option<u64>,
     pub memory_kib: Option<u64>,
     pub location: Option<String>,
+    pub finding: Option<String>,
+    pub subtotals: Option<Vec<Subtotal>>,
     pub repeat: Option<String>,
     pub cases: Option<u64>,
     pub passed: Option<u64>,
@@ -57,6 +60,18 @@ pub struct StoredShard {
     pub part: u64,
     pub parts: u64,
     pub shared: Vec<String>,
+    #[serde(default)]
+    pub work: String,
+}
+
+impl Stored {
+    /// The message of a case, with what was found at the line at fault.
+    pub fn explanation(&self) -> String {
+        match self.finding.as_ref().filter(|_| self.location.is_some()) {
+            Some(finding) => format!("{}; {finding}", self.message),
+            None => self.message.clone(),
+        }
+    }
 }
 
 fn verdict<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Verdict>, D::Error> {

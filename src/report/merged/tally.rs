@@ -1,13 +1,15 @@
 //! Adding up the records of many commands, for each solution of each problem.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
 use super::records::{Kind, Stored};
+use super::shards::Shards;
 use crate::kit::verdict::Verdict;
 use crate::model::group::overall;
-use crate::text::{self, count, figure};
+use crate::model::subtotal::{Subtotal, rounded};
+use crate::text::{self, count};
 
 /// How one solution did on one problem.
 #[derive(Default)]
@@ -25,15 +27,12 @@ pub struct Total {
     pub matches: Option<bool>,
     /// The place of its first failure among the problem's cases.
     failed_at: Option<u64>,
-    case_scores: Option<f64>,
+    subtotals: Option<Vec<Subtotal>>,
     has_verdict: bool,
 }
 
 /// A problem and a solution.
 type Key = (String, String);
-
-/// The shards that have been seen, by the number of all.
-type Shards = BTreeMap<u64, BTreeSet<u64>>;
 
 #[derive(Default)]
 pub struct Tally {
@@ -43,7 +42,7 @@ pub struct Tally {
     open: Vec<Total>,
     /// Under an empty name are the shards that took whole solutions.
     shards: BTreeMap<Key, Shards>,
-    /// Hashes of the cases so far, to notice a file that is given twice.
+    /// Hashes of the cases so far, to notice two runs or two problems under one name.
     seen: HashSet<u64>,
     hasher: RandomState,
     repeats: u64,
@@ -57,14 +56,13 @@ impl Total {
     fn add_case(&mut self, case: &Stored) {
         self.cases += 1;
         self.slowest_ms = self.slowest_ms.max(case.cpu_ms);
-        self.case_scores = sum(self.case_scores, case.score);
         let so_far = self.verdict.unwrap_or(Verdict::Accepted);
         match case.verdict {
             Some(Verdict::Accepted) | None => self.passed += 1,
             Some(verdict) if overall(so_far, verdict) != so_far => {
                 let name = case.case.as_deref().unwrap_or_default();
                 (self.verdict, self.failed_at) = (Some(verdict), case.number);
-                self.message = format!("{name}: {}", case.message);
+                self.message = format!("{name}: {}", case.explanation());
             }
             Some(_) => {}
         }
@@ -83,6 +81,7 @@ impl Total {
         self.passed = self.passed.max(own.passed.unwrap_or(0));
         (self.score, self.matches, self.has_verdict) = (own.score, own.matches, true);
         self.expected.clone_from(&own.expected);
+        self.subtotals.clone_from(&own.subtotals);
     }
 
     /// Adds what another command found of the same solution.
@@ -99,19 +98,19 @@ impl Total {
                 (other.verdict, other.message, other.failed_at);
         }
         // Only the problem knows how the scores of its cases make a total.
-        self.score = match (self.cases, other.cases) {
-            (0, _) => other.score,
-            (_, 0) => self.score,
-            _ => None,
+        (self.score, self.subtotals) = match (self.cases, other.cases) {
+            (0, _) => (other.score, other.subtotals),
+            (_, 0) => (self.score, self.subtotals.take()),
+            _ => (None, self.subtotals.take().zip(other.subtotals).map(merged)),
         };
         self.cases = self.cases.saturating_add(other.cases);
         self.passed = self.passed.saturating_add(other.passed);
         self.slowest_ms = self.slowest_ms.max(other.slowest_ms);
-        self.case_scores = sum(self.case_scores, other.case_scores);
         self.matches = self.matches.into_iter().chain(other.matches).min();
     }
 
     fn doubt(&mut self, why: &str) {
+        self.subtotals = None;
         if matches!(self.verdict, None | Some(Verdict::Accepted)) {
             (self.verdict, self.score, self.message) = (None, None, why.to_owned());
         }
@@ -122,15 +121,14 @@ impl Total {
         let label = self.expected.as_ref().zip(self.matches).map(|(label, matches)| {
             format!("{} `{label}`", if matches { "earns" } else { "misses" })
         });
-        let scores = self.case_scores.filter(|_| self.score.is_none());
-        let scores = scores.map(|sum| format!("its cases score {} in all", figure(sum)));
         let message = Some(self.message.clone()).filter(|text| !text.is_empty());
-        label.into_iter().chain(scores).chain(message).collect::<Vec<_>>().join("; ")
+        label.into_iter().chain(message).collect::<Vec<_>>().join("; ")
     }
 }
 
-fn sum(first: Option<f64>, second: Option<f64>) -> Option<f64> {
-    first.into_iter().chain(second).reduce(|sum, own| sum + own)
+fn merged((mut all, more): (Vec<Subtotal>, Vec<Subtotal>)) -> Vec<Subtotal> {
+    more.into_iter().for_each(|own| own.add_to(&mut all));
+    all
 }
 
 impl Tally {
@@ -143,7 +141,11 @@ impl Tally {
             }
             Kind::Solution => {
                 // `verify` may skip a labelled submission, and still be complete.
-                self.is_incomplete |= own.verdict.is_none() && own.expected.is_none();
+                if own.verdict.is_none() && own.expected.is_none() {
+                    self.is_incomplete = true;
+                    let name = own.solution.as_deref().unwrap_or_default();
+                    self.warnings.push(format!("{}: {name} was not judged", text::name(path)));
+                }
                 self.total_of(own).conclude(own);
             }
             Kind::Summary => self.end_command(path, own),
@@ -178,8 +180,10 @@ impl Tally {
                 _ => self.total_of(summary).conclude(summary),
             }
         }
-        if summary.verdict.is_none() {
-            self.is_incomplete = true;
+        let is_told =
+            !is_alone && self.open.iter().any(|own| own.has_verdict && own.verdict.is_none());
+        self.is_incomplete |= summary.verdict.is_none();
+        if summary.verdict.is_none() && !is_told {
             self.warnings.push(format!("{}: {}", text::name(path), summary.message));
         }
         let so_far = self.verdict.unwrap_or(Verdict::Accepted);
@@ -196,12 +200,7 @@ impl Tally {
             let whole = shard.shared.is_empty().then(String::new);
             for solution in shard.shared.iter().cloned().chain(whole) {
                 let key = (summary.judge.clone().unwrap_or_default(), solution);
-                self.shards
-                    .entry(key)
-                    .or_default()
-                    .entry(shard.parts)
-                    .or_default()
-                    .insert(shard.part);
+                self.shards.entry(key).or_default().add(shard);
             }
         }
         self.close();
@@ -233,22 +232,20 @@ impl Tally {
     /// The totals, by problem and solution.
     pub fn finish(&mut self) -> Vec<Total> {
         for (key, shards) in &self.shards {
-            for (&parts, seen) in shards {
-                let Some(first) = (1..=parts).find(|part| !seen.contains(part)) else { continue };
-                let more = match parts.saturating_sub(seen.len() as u64 + 1) {
-                    0 => " is".to_owned(),
-                    more => format!(" and {more} more are"),
-                };
-                let why = format!("shard {first}/{parts}{more} missing");
-                self.places.get(key).into_iter().for_each(|&place| self.totals[place].doubt(&why));
+            let total = self.places.get(key).map(|&place| &mut self.totals[place]);
+            if let Some(why) = shards.fault() {
+                total.into_iter().for_each(|total| total.doubt(&why));
                 self.warnings.push(format!("{}: {why}", key.0));
                 self.is_incomplete = true;
+            } else if let Some(total) = total.filter(|_| shards.are_of_one_run()) {
+                let scores = total.subtotals.iter().flatten().map(|own| own.score);
+                total.score = total.score.or(scores.reduce(|sum, own| sum + own).map(rounded));
             }
         }
         if self.repeats > 0 {
             let cases = count(self.repeats, "case record");
             let verb = if self.repeats == 1 { "repeats" } else { "repeat" };
-            self.warnings.push(format!("{cases} {verb} an earlier one's names; all are counted"));
+            self.warnings.push(format!("{cases} {verb} the names of an earlier one's judge, solution and case; all are counted"));
         }
         let mut told = HashSet::new();
         self.warnings.retain(|own| told.insert(own.clone()));

@@ -1,0 +1,60 @@
+//! What a shard knows of a score whose cases are split, in a form that can be merged.
+
+use serde::{Deserialize, Serialize};
+
+use super::group::{Aggregation, Group, Member, Policy};
+
+/// The score of one group, from some of its cases. The total is the sum of the groups'.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Subtotal {
+    pub group: String,
+    pub score: f64,
+    pub merge: Merge,
+}
+
+/// How the shards' scores of a group make its score.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Merge {
+    Sum,
+    Min,
+    /// A failure has cost the group all its points, whatever the other shards found.
+    Zero,
+}
+
+impl Subtotal {
+    pub fn add_to(self, all: &mut Vec<Self>) {
+        match all.iter_mut().find(|own| own.group == self.group) {
+            None => all.push(self),
+            Some(own) => match (own.merge, self.merge) {
+                (Merge::Zero, _) => {}
+                (_, Merge::Zero) => *own = self,
+                (_, Merge::Sum) => own.score += self.score,
+                (_, Merge::Min) => own.score = own.score.min(self.score),
+            },
+        }
+    }
+}
+
+/// The groups of cases whose scores add up to that of `group`. `None` where a grader or a group
+/// of groups does more than add.
+pub fn terms(group: &Group) -> Option<Vec<(&Group, &Aggregation)>> {
+    let aggregation = match &group.policy {
+        Policy::Unscored => return Some(Vec::new()),
+        Policy::Graded(grading) => return (!grading.is_scored).then(Vec::new),
+        Policy::Points { aggregation, .. } => aggregation,
+    };
+    if group.cases().count() == group.members.len() {
+        return Some(vec![(group, aggregation)]);
+    }
+    let inner = group.members.iter().map(|member| match member {
+        Member::Group(own) if *aggregation == Aggregation::Sum => terms(own),
+        _ => None,
+    });
+    Some(inner.collect::<Option<Vec<_>>>()?.concat())
+}
+
+/// Equal shares of a whole number need not add up to it exactly.
+pub fn rounded(score: f64) -> f64 {
+    (score * 1e9).round() / 1e9
+}
