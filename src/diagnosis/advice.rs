@@ -1,8 +1,10 @@
 //! Habits from ordinary problems that break a dialogue.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use super::place::text_of;
+use crate::files;
 use crate::model::cause::{Cause, Deadlock, Failure};
 use crate::model::finding::{Advice, FlushAdvice};
 use crate::model::outcome::Outcome;
@@ -69,12 +71,13 @@ pub fn prints_beside_stub(program: &Program) -> Option<String> {
     static PRINTS: Pattern = pattern!(
         r"(?m)\b(printf|puts|putchar)\s*\(|\bcout\s*<<|\bSystem\.out\.|^[ \t]*print\([^=\n]*$"
     );
-    let has_stub = program.sources.iter().any(|own| own.is_attached && is_stub(&own.shown));
-    Some(code_of(program).filter(|_| has_stub)?.find(&PRINTS)?.1)
-}
-
-fn is_stub(path: &std::path::Path) -> bool {
-    ["stub", "grader"].contains(&&*crate::files::stem_of(path))
+    let is_stub = |path: &Path| ["stub", "grader"].contains(&&*files::stem_of(path));
+    let stub = program.sources.iter().find(|own| own.is_attached && is_stub(&own.shown))?;
+    let mut code = code_of(program)?;
+    let length = code.text.len();
+    // A function that only the stub calls is not unused.
+    code.text += &text_of(stub)?;
+    code.find(&PRINTS).filter(|(found, _)| found.start() < length).map(|(_, place)| place)
 }
 
 /// Adds to the cause of a failure what the solution's source suggests.

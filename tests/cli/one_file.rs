@@ -91,7 +91,6 @@ fn a_mistake_in_the_judge_is_its_own_fault_and_has_a_line() {
         ("j.py", python("query('?', 10)"), "limit=10"),
         ("j.py", python("def main(): read()"), "without reading"),
         ("j.py", python("int(input())"), "standard input"),
-        ("j.py", "n = size(1, 5)".to_owned(), "from colloq.judge import *"),
         ("j.py", python("import sys\nsys.stdin.readline()\nread()"), "standard input"),
         (
             "j.py",
@@ -126,11 +125,13 @@ fn a_mistake_in_the_judge_is_its_own_fault_and_has_a_line() {
 }
 
 #[test]
-fn a_print_for_a_say_and_swapped_arguments_are_pointed_out() {
+fn a_print_for_a_say_swapped_arguments_and_a_missing_import_are_pointed_out() {
     needs!("python3");
     let place = Place::with(&[("j.py", &python("print(size(1, 5))\nread()")), ("a.sh", "read n")]);
     place.run("run j.py a.sh --json").rules("ILE", "only `say` reaches the solution");
     place.run("stress a.sh j.py").refuses("j.py: this is a judge; name it first");
+    place.write("bare.py", "n = size(1, 5)");
+    place.run("run bare.py a.sh").exits(3).says("begins with `from colloq.judge import *`");
 }
 
 #[test]
