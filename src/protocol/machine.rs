@@ -48,7 +48,8 @@ pub fn check(outcome: &mut Outcome, limits: &Limits, runner: &mut Runner) -> Res
         Status::Crashed(crash) => Some(crash.kind),
         _ => None,
     };
-    let is_out_of_cpu = |time: &Shortfall| cpu.as_secs_f64() > 0.9 * time.most as f64;
+    // The kernel holds that limit by sampling, which overcounts on a busy machine.
+    let is_out_of_cpu = |time: &Shortfall| cpu.as_secs_f64() > 0.5 * time.most as f64;
     if kind == Some(CrashKind::Killed)
         && shortfall_of(Resource::CpuTime).as_ref().is_some_and(is_out_of_cpu)
     {

@@ -30,6 +30,8 @@ pub struct Clock {
     /// For how long the solution has waited for a judge that listens but also has a timer. The
     /// timer may delay a reply or guard a read, so nobody pays until the judge speaks.
     pub in_doubt: Duration,
+    /// The part of that time in which a thread of the judge slept.
+    pub slept_in_doubt: Duration,
     pub silence: Silence,
     /// For how long no party has run.
     pub asleep: Duration,
@@ -81,6 +83,7 @@ impl Clock {
             judge_unresponsive: zero,
             judge_silent: zero,
             in_doubt: zero,
+            slept_in_doubt: zero,
             silence: Silence::default(),
             asleep: zero,
             quiet: zero,
@@ -118,7 +121,7 @@ impl Clock {
             self.accounts[JUDGE].idle += self.in_doubt;
         }
         if movement.any {
-            self.in_doubt = Duration::ZERO;
+            (self.in_doubt, self.slept_in_doubt) = (Duration::ZERO, Duration::ZERO);
         }
         let judge_step = self.charge_judge(tick, step, movement, judge_works);
         let is_reply_coming = judge_works || movement.is_in_transit;
@@ -153,6 +156,9 @@ impl Clock {
         }
         if is_in_doubt {
             self.in_doubt += step;
+            if judge.is_some_and(|judge| judge.sleeps) {
+                self.slept_in_doubt += step;
+            }
         }
         for (account, sample) in self.accounts.iter_mut().zip(&tick.samples) {
             if sample.is_some_and(|sample| sample.activity.runs && sample.processes != 1) {

@@ -20,7 +20,7 @@ fn a_timer_beside_a_reading_thread_is_charged_to_whoever_was_awaited() {
     needs!("python3", "gcc");
     let judge = "import queue, sys, threading, time\nlines = queue.Queue()\n\
         threading.Thread(target=lambda: [lines.put(line) for line in sys.stdin], daemon=True).start()\n\
-        time.sleep(0.8)\nprint(5, flush=True)\nlines.get(timeout=50)\nlines.get(timeout=50)\n";
+        time.sleep(0.8)\nsum(range(10**7))\nprint(5, flush=True)\nlines.get(timeout=50)\nlines.get(timeout=50)\n";
     let table = [
         ("read; say 1; say 2", "AC", ""),
         ("read; say 1; poll 1500; say 2", "ILE", "wall limit"),

@@ -185,13 +185,16 @@ def test_an_interrupted_caller_leaves_nothing(how, tmp_path):
     mark = f"999.{os.getpid()}{how.value}"
     Path("a.sh").write_text(f"sleep {mark}")
     (temporary := tmp_path / "temporary").mkdir()
-    call = "import colloq; colloq.run('judge.py', 'a.sh', wall_limit=999)"
+    # A shell's background job inherits an ignored SIGINT.
+    call = """import colloq, signal
+signal.signal(signal.SIGINT, signal.default_int_handler)
+colloq.run('judge.py', 'a.sh', wall_limit=999)"""
     caller = subprocess.Popen(
         [sys.executable, "-c", call], env={**os.environ, "TMPDIR": temporary}
     )
     eventually(lambda: processes_with(mark))
     caller.send_signal(how)
-    assert caller.wait() == -how
+    assert caller.wait(timeout=120) == -how
     if how == signal.SIGKILL:
         eventually(lambda: not any(temporary.iterdir()))
     assert (processes_with(mark), list(temporary.iterdir())) == (0, [])

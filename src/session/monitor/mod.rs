@@ -247,11 +247,11 @@ impl Monitor {
 
     fn is_deadlocked(&self, tick: &Tick) -> bool {
         // A thread that sleeps while it is the judge's turn may well be preparing a line.
-        let may_prepare = tick.positions[self.awaited(tick) - 1].last_speaker
-            != Some(Speaker::Judge)
-            && tick.samples[JUDGE].is_some_and(|judge| judge.activity.sleeps);
+        let is_judges_turn =
+            tick.positions[self.awaited(tick) - 1].last_speaker != Some(Speaker::Judge);
+        let preparing = if is_judges_turn { self.clock.slept_in_doubt } else { Duration::ZERO };
         let wall = self.settings.limits.wall_time();
-        let patience = if may_prepare { wall.max(self.hang_time()) } else { wall };
+        let patience = wall.saturating_add(preparing).min(wall.max(self.hang_time()));
         self.clock.is_deadlocked(self.settings.deadlock_grace)
             || self.clock.do_all_wait() && self.clock.in_doubt > patience
     }
