@@ -135,7 +135,9 @@ impl Inspector {
         match *self {}
     }
 
-    pub fn interrupt(&self) {}
+    pub fn interrupt(&self) -> bool {
+        match *self {}
+    }
 
     pub fn writable_memory(&self) -> Vec<std::ops::Range<u64>> {
         match *self {}

@@ -87,8 +87,11 @@ impl<'p, 's> Probe<'p, 's> {
         let method = match tree.inspect() {
             Some(process) if is_python(&process) && !is_threaded => {
                 let has_clean_up = has_clean_up(&process);
-                process.interrupt();
-                Method::Interrupt { has_clean_up }
+                match process.interrupt() {
+                    true => Method::Interrupt { has_clean_up },
+                    // Python holds a line in pieces, so its memory would show nothing.
+                    false => Method::Eof(Memory::default()),
+                }
             }
             process => Method::Eof(process.map(|process| Memory::of(&process)).unwrap_or_default()),
         };

@@ -23,7 +23,7 @@ fn both_built_in_problems_are_solved() {
 fn sources_may_have_any_path_and_a_missing_flush_is_explained() {
     needs!("g++", PYTHON, "javac");
     let cpp = "#include <bits/stdc++.h>\r\n#include \"word.h\"\r\nint main() { std::ios::sync_with_stdio(false); std::cin.tie(0); int n; std::cin >> n; std::cout << WORD << END; std::cin >> n; }";
-    let python = "import sys\r\nsys.stdin.readline()\r\nprint('! 2 3 7 11 31', flush=END)\r\nsys.stdin.readline()\r\n";
+    let python = "import sys\r\nsys.stdin.readline()\r\nprint('!', 2, 3, 7, 11, 31, flush=END)\r\nsys.stdin.readline()\r\n";
     let java = "public class Main { public static void main(String[] a) throws Exception { java.io.PrintWriter out = new java.io.PrintWriter(System.out, END);\r\nout.println(\"! 2 3 7 11 31\"); while (System.in.read() >= 0); } }";
     let table = [
         ("cpp", cpp, "std::endl", "'\\n'"),

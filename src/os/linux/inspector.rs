@@ -40,9 +40,10 @@ impl Inspector {
         procfs::field(&procfs::read(self.file("io"))?, "wchar:")
     }
 
-    /// Does to it what Ctrl-C would.
-    pub fn interrupt(&self) {
+    /// Does to it what Ctrl-C would, and says whether the system has a way to.
+    pub fn interrupt(&self) -> bool {
         signals::send(self.0, libc::SIGINT);
+        true
     }
 
     /// The addresses of its data, heaps and stacks.

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::ops::Range;
+use std::os::windows::ffi::OsStringExt;
 use std::os::windows::io::{AsRawHandle, OwnedHandle};
 use std::path::PathBuf;
 
@@ -9,13 +10,23 @@ use windows_sys::Win32::System::Diagnostics::Debug::ReadProcessMemory;
 use windows_sys::Win32::System::Memory::{
     MEM_COMMIT, MEMORY_BASIC_INFORMATION, PAGE_READWRITE, PAGE_WRITECOPY, VirtualQueryEx,
 };
+use windows_sys::Win32::System::Threading::QueryFullProcessImageNameW;
 
-/// A running process. Only its memory can be seen.
+pub(super) fn executable(process: &OwnedHandle) -> Option<PathBuf> {
+    let (mut path, mut length) = ([0; 1024], 1024);
+    // SAFETY: the handle is open, and `path` has room for `length` characters.
+    let is_found = unsafe {
+        QueryFullProcessImageNameW(process.as_raw_handle(), 0, path.as_mut_ptr(), &mut length)
+    };
+    path.get(..length as usize).filter(|_| is_found != 0).map(|own| OsString::from_wide(own).into())
+}
+
+/// A running process. Only its executable and its memory can be seen.
 pub struct Inspector(pub(super) OwnedHandle);
 
 impl Inspector {
     pub fn executable(&self) -> Option<PathBuf> {
-        None
+        executable(&self.0)
     }
 
     pub fn arguments(&self) -> Vec<OsString> {
@@ -31,7 +42,9 @@ impl Inspector {
     }
 
     /// Ctrl-C cannot be sent to one process.
-    pub fn interrupt(&self) {}
+    pub fn interrupt(&self) -> bool {
+        false
+    }
 
     pub fn writable_memory(&self) -> Vec<Range<u64>> {
         let (mut regions, mut next) = (Vec::new(), 0_usize);

@@ -8,10 +8,10 @@ use std::sync::LazyLock;
 use windows_sys::Win32::Foundation::HANDLE;
 use windows_sys::Win32::System::LibraryLoader::{GetModuleHandleW, GetProcAddress};
 use windows_sys::Win32::System::Threading::{
-    IsWow64Process, QueryFullProcessImageNameW, THREAD_GET_CONTEXT, THREAD_QUERY_INFORMATION,
-    THREAD_SUSPEND_RESUME,
+    IsWow64Process, THREAD_GET_CONTEXT, THREAD_QUERY_INFORMATION, THREAD_SUSPEND_RESUME,
 };
 
+use super::inspector::executable;
 use super::job::own;
 use crate::os::process::Activity;
 
@@ -82,13 +82,7 @@ pub fn activity<'a>(processes: impl Iterator<Item = &'a OwnedHandle>, may_run: b
 
 /// Git's shell has a thread that always reads a pipe of its own.
 fn is_shell(process: &OwnedHandle) -> bool {
-    let (mut path, mut length) = ([0; 1024], 1024);
-    // SAFETY: the handle is open, and `path` has room for `length` characters.
-    unsafe {
-        QueryFullProcessImageNameW(process.as_raw_handle(), 0, path.as_mut_ptr(), &mut length)
-    };
-    let path = String::from_utf16_lossy(path.get(..length as usize).unwrap_or_default());
-    [r"\sh.exe", r"\bash.exe"].iter().any(|name| path.ends_with(name))
+    executable(process).is_some_and(|path| path.ends_with("sh.exe") || path.ends_with("bash.exe"))
 }
 
 /// A 32-bit program makes its calls through another library.
