@@ -34,7 +34,7 @@ pub fn parse(bytes: &[u8]) {
 
 /// The requests of a one-file judge. Long numbers would only ask for millions of values.
 fn draws(text: &str) {
-    let mut drawer = Drawer::new(Origin::Edited(Record::default()));
+    let mut drawer = Drawer::new(Origin::Edited(Record { blocks: vec![Vec::new()] }));
     let is_quick = |line: &&str| line.split(' ').nth(1).is_none_or(|length| length.len() < 5);
     let _ = text.lines().filter(is_quick).try_for_each(|request| drawer.serve(request).map(drop));
     drawer.case_file();

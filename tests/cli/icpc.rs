@@ -149,7 +149,7 @@ fn legacy_groups_are_graded_and_identical_cases_run_once() {
     let files = [
         ("data/testdata.yaml", "on_reject: continue\nrange: 0 100\ngrader_flags: ignore_sample"),
         ("data/secret/testdata.yaml", "grader_flags: accept_if_any_accepted"),
-        ("data/secret/g1/testdata.yaml", "accept_score: 30\ngrader_flags: min"),
+        ("data/secret/g1/testdata.yaml", "accept_score: '30'\ngrader_flags: min"),
         ("data/secret/g1/1.in", "2\n"),
         ("data/secret/g2/testdata.yaml", "on_reject: break\ngrading: custom\ngrader_flags: 70"),
         ("data/secret/g2/2.in", "20\n"),

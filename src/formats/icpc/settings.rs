@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::yaml::{Arguments, OtherKeys, Version, Words};
+use super::yaml::{Arguments, Number, OtherKeys, Version, Words};
 use crate::error::{Error, Result};
 use crate::formats::metadata::unsupported;
 use crate::model::group::{
@@ -31,8 +31,8 @@ pub struct Settings {
     on_reject: Option<String>,
     grading: Option<String>,
     grader_flags: Option<Words>,
-    accept_score: Option<f64>,
-    reject_score: Option<f64>,
+    accept_score: Option<Number>,
+    reject_score: Option<Number>,
     range: Option<Words>,
     max_score: Option<Value>,
     score_aggregation: Option<String>,
@@ -47,8 +47,8 @@ pub struct Settings {
 pub struct ProblemGrading {
     objective: Option<String>,
     on_reject: Option<String>,
-    accept_score: Option<f64>,
-    reject_score: Option<f64>,
+    accept_score: Option<Number>,
+    reject_score: Option<Number>,
     range: Option<Words>,
     #[serde(flatten)]
     pub others: OtherKeys,
@@ -149,8 +149,8 @@ impl Settings {
         Ok(Policy::Graded(Grading {
             is_scored,
             stops_at_rejection: !is_other(on_reject, "on_reject", ["break", "continue"])?,
-            accept_score: problem.accept_score.or(self.accept_score).unwrap_or(1.0),
-            reject_score: problem.reject_score.or(self.reject_score).unwrap_or(0.0),
+            accept_score: problem.accept_score.or(self.accept_score).map_or(1.0, |own| own.0),
+            reject_score: problem.reject_score.or(self.reject_score).map_or(0.0, |own| own.0),
             custom,
             flags,
             range,

@@ -44,6 +44,20 @@ impl Words {
     }
 }
 
+/// The legacy format calls its scores strings, so they may be in quotes.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Number(pub f64);
+
+impl TryFrom<Value> for Number {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        let number = scalar(&value).and_then(|text| text.trim().parse::<f64>().ok());
+        number.filter(|own| own.is_finite()).map(Self).ok_or("expected a number")
+    }
+}
+
 /// The arguments of validators: for all of them, or for each by its name.
 #[derive(Clone, Default)]
 pub struct Arguments {
