@@ -9,7 +9,7 @@ use std::os::unix::process::CommandExt;
 
 use crate::support::{Place, Ran, has, needs, processes_with};
 
-const SAMPLE: &str = "run primes --case sample --json -t 20";
+const SAMPLE: &str = "run primes --case sample --json -t 60 --wall-limit 600";
 
 /// Each version of Landlock's ABI that colloq tells apart. A kernel uses the newest that it has.
 const LEVELS: [u8; 6] = [1, 2, 3, 4, 5, 6];

@@ -29,6 +29,17 @@ const CEILING_INTERVAL: Duration = Duration::from_millis(50);
 #[cfg_attr(not(target_os = "macos"), unsafe(link_section = ".init_array"))]
 static BEFORE_MAIN: extern "C" fn() = supervise_if_asked;
 
+/// The variable that can change the locale to UTF-8, if it is ASCII and the system has the other.
+/// In ASCII, as in a container or under cron, Java and PyPy cannot open a path with an accent.
+fn ascii_locale_variable() -> Option<&'static str> {
+    let value = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
+    let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(value);
+    let is_installed = |name| std::path::Path::new("/usr/lib/locale").join(name).exists();
+    let can_change = locale.is_none_or(|own| own == "C" || own == "POSIX")
+        && ["C.utf8", "C.UTF-8"].into_iter().any(is_installed);
+    can_change.then(|| if value("LC_ALL").is_some() { "LC_ALL" } else { "LC_CTYPE" })
+}
+
 extern "C" fn supervise_if_asked() {
     let is_stdin = |named: OsString| {
         messages::identity(io::stdin().as_fd()).is_ok_and(|identity| named == *identity)
@@ -42,6 +53,9 @@ extern "C" fn supervise_if_asked() {
         std::env::remove_var(SOCKET_VARIABLE);
         // It would hide a missing flush, which a contest's judge does not.
         std::env::remove_var("PYTHONUNBUFFERED");
+        if let Some(name) = ascii_locale_variable() {
+            std::env::set_var(name, "C.UTF-8");
+        }
         close_inherited();
         UnixStream::from_raw_fd(0)
     };
