@@ -17,7 +17,8 @@ pub fn many_solutions(bench: &Bench) {
             bench.write(&format!("crowd{count}/{index}.c"), &source);
         }
         let [(open, open_peak), (closed, closed_peak)] = ["", "--sandbox"].map(|flag| {
-            bench.run("rm -rf cache .colloq");
+            // Deleting thousands of files would slow the disk for the next command.
+            bench.run("mkdir -p cache .colloq; mv cache .colloq $(mktemp -dp .)");
             let call = format!("run ./answerer crowd{count}/* --dialect icpc -i ten --json {flag}");
             let (seconds, status, peak) = bench.footprint(&call);
             assert_eq!(status, 0, "{call}");

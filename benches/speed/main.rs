@@ -230,7 +230,7 @@ fn verify(bench: &Bench) {
     );
     println!("|---|--:|--:|--:|--:|--:|--:|");
     for name in bench.run("ls packages").lines() {
-        let theirs = |flag| format!("cd packages/{name} && bt run -B {flag} 2>&1 | grep ' AC '");
+        let theirs = |flag| format!("cd packages/{name} && bt run -B {flag} 2>&1 | grep '@ s'");
         let ours = |flag| format!("colloq verify packages/{name} {flag}");
         // One run each, after one that fills the caches. `bt run -aa` can take minutes.
         let mut times = bench.race(1, &[&theirs(""), &ours("--quick")]);

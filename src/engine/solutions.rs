@@ -76,7 +76,7 @@ impl Engine<'_> {
             problem.into_iter().fold(own, |own, problem| problem.recipe(own))
         });
         let sandbox = self.sandbox.as_ref();
-        let program = match (solution, &recipe, flags.iter().find(|(_, is_given)| *is_given)) {
+        let mut program = match (solution, &recipe, flags.iter().find(|(_, is_given)| *is_given)) {
             (_, Some(own), _) if sandbox.is_some() && own.path.is_symlink() => Err(Error::in_file(
                 &own.path,
                 "this link may lead to anyone's file, which --sandbox forbids",
@@ -97,6 +97,8 @@ impl Engine<'_> {
         };
         self.cancel.check()?;
         program.iter().try_for_each(|program| self.tell_of(program))?;
+        // Nothing more reads these, and they are most of the memory that a solution takes.
+        program.iter_mut().for_each(|program| program.dependencies = Vec::new());
         Ok(BuiltSolution { name: solution.name(), program, recipe })
     }
 }
