@@ -16,13 +16,19 @@ pub fn many_solutions(bench: &Bench) {
             let source = format!("{}int own = {index};", include_str!("asker.c"));
             bench.write(&format!("crowd{count}/{index}.c"), &source);
         }
-        let [(open, open_peak), (closed, closed_peak)] = ["", "--sandbox"].map(|flag| {
+        let each = |flag| {
             // Deleting thousands of files would slow the disk for the next command.
             bench.run("mkdir -p cache .colloq; mv cache .colloq $(mktemp -dp .)");
             let call = format!("run ./answerer crowd{count}/* --dialect icpc -i ten --json {flag}");
             let (seconds, status, peak) = bench.footprint(&call);
             assert_eq!(status, 0, "{call}");
             (seconds * 1e3 / f64::from(count), peak)
+        };
+        let rounds = [(); 3].map(|()| ["", "--sandbox"].map(each));
+        let [(open, open_peak), (closed, closed_peak)] = [0, 1].map(|side| {
+            let mut runs = rounds.map(|round| round[side]);
+            runs.sort_by(|a, b| a.0.total_cmp(&b.0));
+            runs[1]
         });
         let ratio = closed / open;
         println!(
