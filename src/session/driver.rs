@@ -42,6 +42,7 @@ pub struct Driver<'a> {
     told: Told,
     estimates: Vec<Estimate>,
     last_tick: Instant,
+    ticks: u32,
 }
 
 /// What the monitor has been told of already.
@@ -73,6 +74,7 @@ impl<'a> Driver<'a> {
             told: Told::default(),
             estimates: Vec::new(),
             last_tick: Instant::now(),
+            ticks: 0,
         };
         driver.make_room();
         driver
@@ -156,10 +158,11 @@ impl<'a> Driver<'a> {
                 self.programs[JUDGE].iter().for_each(|judge| judge.tree.gather());
             }
             if may_spin {
-                backoff.spin(&mut self.relay, self.last_tick + self.monitor.interval());
+                let until = self.next_tick();
+                backoff.spin(&mut self.relay, until);
                 self.tell_news()?;
             }
-            let next_tick = self.last_tick + self.monitor.interval();
+            let next_tick = self.next_tick();
             if !self.monitor.is_over() {
                 self.wait(gather_at.map_or(next_tick, |at| at.min(next_tick)))?;
                 self.tell_news()?;
@@ -176,6 +179,13 @@ impl<'a> Driver<'a> {
             }
         }
         Ok(())
+    }
+
+    /// The interval varies by a quarter. At a fixed one, a program that naps before each query
+    /// can fall into step with the ticks, and is then never seen asleep.
+    fn next_tick(&self) -> Instant {
+        let spread = (0.5 + f64::from(self.ticks) * 0.618).fract();
+        self.last_tick + self.monitor.interval().mul_f64(0.75 + spread / 2.0)
     }
 
     /// Sleeps until there is something to read or write, and serves it.
@@ -252,6 +262,7 @@ impl<'a> Driver<'a> {
             let has_input = inputs.peek().is_some() && inputs.all(|(_, link)| is_filled(link));
             silence::deduce(sample, unsent.max().unwrap_or(0), has_input);
         }
+        self.ticks = self.ticks.wrapping_add(1);
         let since_last = std::mem::replace(&mut self.last_tick, Instant::now()).elapsed();
         let step = since_last.saturating_sub(std::mem::take(&mut self.relay.thinking));
         Tick {
