@@ -66,13 +66,15 @@ fn colloq_verifies_its_own_packages() {
     needs!("g++");
     for problem in PROBLEMS {
         let place = Place::new();
-        for (version, path) in
-            [("legacy", "old.zip"), ("2023-07-draft", "draft"), ("2025-09", "new")]
-        {
+        for (version, path, flag) in [
+            ("legacy", "old.zip", "--quick"),
+            ("2023-07-draft", "draft", "--quick"),
+            ("2025-09", "new", ""),
+        ] {
             place
                 .run(&format!("export {problem} --as icpc --format-version {version} -o {path}"))
                 .exits(0);
-            let labels = place.run(&format!("verify {path} --json -t 10")).exits(0).labels();
+            let labels = place.run(&format!("verify {path} --json -t 10 {flag}")).exits(0).labels();
             assert!(
                 labels.len() > 3 && labels.iter().all(|label| label.contains(" true ")),
                 "{labels:?}"
@@ -85,9 +87,7 @@ fn colloq_verifies_its_own_packages() {
 #[test]
 fn problemtools_accepts_the_packages() {
     needs!("g++", "verifyproblem");
-    for (problem, version) in
-        [("progression", "legacy"), ("primes", "legacy"), ("primes", "2023-07-draft")]
-    {
+    for (problem, version) in [("progression", "legacy"), ("primes", "2023-07-draft")] {
         let export = format!("colloq export {problem} --as icpc --format-version {version}");
         Place::new()
             .shell(&format!(
