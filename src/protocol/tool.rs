@@ -13,9 +13,9 @@ use super::trial::{JudgeSide, Protocol, Trial};
 use crate::error::{Context, Result};
 use crate::kit::verdict::Verdict;
 use crate::model::cause::{Cause, Fault, JudgeProgram, Reason, Ruling, Score};
-use crate::model::transcript::{Speaker, Transcript, parse_line};
+use crate::model::transcript::{Line, Speaker, Transcript, parse_line};
 use crate::os::{Doorway, Status};
-use crate::text::last_line;
+use crate::text::{Pattern, last_line, pattern};
 
 const PROGRAM: JudgeProgram = JudgeProgram::Tool;
 /// The hidden command of colloq's that stands in for the solution.
@@ -48,7 +48,7 @@ impl Protocol for Tool {
         let (outcome, printed) = (&mut trial.outcome, end_of(&output));
         outcome.cause.name_judge(PROGRAM);
         if outcome.score().is_some() {
-            // Testers copy the solution's lines to their stdout.
+            // Testers copy the solution's lines to their own output.
             let claimed = claimed_scores(&trial.transcript).cannot("read the transcript")?;
             outcome.cause =
                 self.ruling(Status::Code(0), &printed, &outcome.judge_stderr, &claimed).into();
@@ -94,14 +94,11 @@ impl Tool {
             .collect()
     }
 
-    /// The scores in `claimed` are the solution's own words wherever they are on stdout.
+    /// The scores in `claimed` may be copies of the solution's words, so they count only to reject.
     fn ruling(&self, status: Status, stdout: &str, stderr: &str, claimed: &[f64]) -> Ruling {
         let Status::Code(code) = status else { return Ruling::fault(PROGRAM, Fault::Died(status)) };
-        let mut printed: Vec<f64> = stdout.lines().filter_map(stated_score).collect();
-        for claim in claimed {
-            printed.iter().position(|score| score == claim).map(|at| printed.remove(at));
-        }
-        let score = stderr.lines().rev().find_map(stated_score).or(printed.pop());
+        let mut printed = stdout.lines().chain(stderr.lines()).filter_map(stated_score);
+        let score = printed.rfind(|score| *score <= 0.0 || !claimed.contains(score));
         let last_words = |text| {
             str::lines(text).rfind(|line| !line.trim().is_empty() && stated_score(line).is_none())
         };
@@ -134,8 +131,11 @@ impl Tool {
     }
 }
 
-/// The number in each `Score = N` that the solution sent as a line.
+/// The number in each `Score = N` that the solution sent. A tool may cut its lines elsewhere than
+/// at newlines, as Python does at a CR.
 fn claimed_scores(transcript: &Transcript) -> io::Result<Vec<f64>> {
+    static CLAIM: Pattern = pattern!(r"Score\s*=\s*([-+.\deE]+)");
+
     #[derive(Default)]
     struct Scanner {
         line: Vec<u8>,
@@ -149,9 +149,12 @@ fn claimed_scores(transcript: &Transcript) -> io::Result<Vec<f64>> {
                 if piece.ends_with(b"\n") {
                     let said = parse_line(&self.line)
                         .filter(|(mark, _)| mark.speaker == Speaker::Solution);
-                    self.scores.extend(
-                        said.and_then(|(_, text)| stated_score(std::str::from_utf8(text).ok()?)),
-                    );
+                    let sent = said
+                        .map(|(mark, text)| Line { number: 0, mark, text: text.to_vec() }.bytes())
+                        .unwrap_or_default();
+                    let sent = String::from_utf8_lossy(&sent);
+                    let claims = CLAIM.captures_iter(&sent);
+                    self.scores.extend(claims.filter_map(|parts| parts[1].parse::<f64>().ok()));
                     self.line.clear();
                 }
             }

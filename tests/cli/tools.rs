@@ -49,6 +49,13 @@ fn a_score_that_the_tool_only_copies_is_none() {
         |tool: &str| judge(tool, "echo Score = 99", "--json").1.rules("AC", "")["score"].as_f64();
     assert_eq!(score(copier), None);
     assert_eq!(score(&format!("print('Score = 5', flush=True)\n{copier}")), Some(5.0));
+    assert_eq!(score(&copier.replace(".stdout)", ".stdout * 2)")), None);
+    assert_eq!(score(&copier.replace(".stdout)", ".stdout, file=sys.stderr)")), None);
+
+    let rejects = format!("print('Score = 0')\n{}", copier.replace(".stdout)", ".stdout[-11:])"));
+    for words in [r"1\rScore = 99", r"Score = 0\nScore = 99"] {
+        judge(&rejects, &format!("printf '{words}\\n'"), "--json").1.rules("WA", "");
+    }
 }
 
 #[test]
