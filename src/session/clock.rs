@@ -25,6 +25,8 @@ pub struct Clock {
     unanswered: u64,
     /// The judge's time since it last read, or answered a query.
     pub judge_unresponsive: Duration,
+    /// The judge's time since it first did so.
+    pub judge_in_dialogue: Option<Duration>,
     /// The judge's time since it last read, or said anything.
     pub judge_silent: Duration,
     /// For how long the solution has waited for a judge that listens but also has a timer. The
@@ -81,6 +83,7 @@ impl Clock {
             traffic: vec![Traffic::default(); links],
             unanswered: 0,
             judge_unresponsive: zero,
+            judge_in_dialogue: None,
             judge_silent: zero,
             in_doubt: zero,
             slept_in_doubt: zero,
@@ -215,6 +218,8 @@ impl Clock {
         account.idle += idle;
         let responded =
             movement.judge_read || movement.judge_spoke && !movement.judge_spoke_unasked;
+        let so_far = self.judge_in_dialogue.map(|time| time + cpu + idle);
+        self.judge_in_dialogue = so_far.or(responded.then_some(Duration::ZERO));
         for (time, is_reset) in [
             (&mut self.judge_unresponsive, responded),
             (&mut self.judge_silent, movement.judge_read || movement.judge_spoke),

@@ -377,8 +377,10 @@ impl Monitor {
 
     fn end_judges_time(&mut self, traffic: &[Traffic]) {
         let (limit, silence) = (self.settings.judge_limits.time, self.clock.judge_silent);
-        let fault = match self.clock.judge_unresponsive >= self.hang_time() {
-            true if silence >= self.hang_time() => Fault::Hangs { limit, silence },
+        // A judge that is slow to begin may have little time left in which to hang.
+        let hang_time = self.hang_time().min(self.clock.judge_in_dialogue.unwrap_or(limit) / 2);
+        let fault = match self.clock.judge_unresponsive >= hang_time {
+            true if silence >= hang_time => Fault::Hangs { limit, silence },
             true => Fault::PrintsForEver(limit),
             false => {
                 // A solution's failure stands before the length of its dialogue.

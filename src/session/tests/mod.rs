@@ -42,6 +42,7 @@ const DIALOGUES: &[(&[&str], Verdict)] = &[
     (&["say; exit 9", "read; read; exit 9"], JudgeError),
     (&["need; sleep 99", "say; read"], JudgeError),
     (&["need; spin", "say; read"], JudgeError),
+    (&["sleep 3; need; spin", "say; read"], JudgeError),
     (&["babble", "spin"], JudgeError),
     (&["babble", "exit 0"], JudgeError),
     (&["need; eat; read", "say; read"], JudgeError),
