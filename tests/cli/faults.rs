@@ -118,7 +118,8 @@ fn jobs_fit_the_number_of_open_files() {
 fn a_path_may_have_accents_in_an_ascii_locale() {
     needs!("javac", "pypy3");
     let java = "class A { public static void main(String[] a) { System.out.println(\"! 2 3 7 11 31\"); } }";
-    for locale in ["unset LANG LC_CTYPE LC_ALL", "export LC_ALL=C"] {
+    let missing = "unset LC_CTYPE LC_ALL; export LANG=xx_XX.UTF-8";
+    for locale in ["unset LANG LC_CTYPE LC_ALL", "export LC_ALL=C", missing] {
         let python = "#!/usr/bin/env pypy3\nprint('! 2 3 7 11 31')";
         let place = Place::with(&[("\u{e9}.java", java), ("\u{e9}.py", python)]);
         place.shell(&format!("{locale}; colloq run primes *.* --case sample -t 20")).exits(0);

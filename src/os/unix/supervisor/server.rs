@@ -32,12 +32,28 @@ static BEFORE_MAIN: extern "C" fn() = supervise_if_asked;
 /// The variable that can change the locale to UTF-8, if it is ASCII and the system has the other.
 /// In ASCII, as in a container or under cron, Java and PyPy cannot open a path with an accent.
 fn ascii_locale_variable() -> Option<&'static str> {
+    let is_installed = |name| std::path::Path::new("/usr/lib/locale").join(name).exists();
+    if !["C.utf8", "C.UTF-8"].into_iter().any(is_installed) {
+        return None;
+    } else if !can_load_locale() {
+        return Some("LC_ALL");
+    }
     let value = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
     let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(value);
-    let is_installed = |name| std::path::Path::new("/usr/lib/locale").join(name).exists();
-    let can_change = locale.is_none_or(|own| own == "C" || own == "POSIX")
-        && ["C.utf8", "C.UTF-8"].into_iter().any(is_installed);
-    can_change.then(|| if value("LC_ALL").is_some() { "LC_ALL" } else { "LC_CTYPE" })
+    let is_ascii = locale.is_none_or(|own| own == "C" || own == "POSIX");
+    is_ascii.then(|| if value("LC_ALL").is_some() { "LC_ALL" } else { "LC_CTYPE" })
+}
+
+/// A program stays in ASCII if any part of its locale is not installed.
+fn can_load_locale() -> bool {
+    // SAFETY: the name ends in a zero, and only a locale that was made is freed.
+    unsafe {
+        let locale = libc::newlocale(libc::LC_ALL_MASK, c"".as_ptr(), std::ptr::null_mut());
+        if !locale.is_null() {
+            libc::freelocale(locale);
+        }
+        !locale.is_null()
+    }
 }
 
 extern "C" fn supervise_if_asked() {
