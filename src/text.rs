@@ -47,7 +47,8 @@ pub fn escape_lines(bytes: impl AsRef<[u8]>) -> String {
         .join("\n")
 }
 
-/// A file's name as text, with `/` between folders. Bytes that are not UTF-8 are spelled out, so different names stay so.
+/// A file's name as text, with `/` between folders. Bytes that are not UTF-8 are spelled out, so
+/// different names stay so.
 pub fn name(name: impl AsRef<OsStr>) -> String {
     let chunks = name.as_ref().as_encoded_bytes().utf8_chunks();
     let valid = |text: &str| text.replace(std::path::MAIN_SEPARATOR, "/");

@@ -39,7 +39,8 @@ impl Store {
     }
 
     /// Saves the transcript as `stem.interaction`, and the input as `stem.in` unless the case is
-    /// a file already. A failure's stderr is saved too. With `always` false, the input of an accepted fixed case is not saved.
+    /// a file already. A failure's stderr is saved too. With `always` false, the input of an
+    /// accepted fixed case is not saved.
     pub fn keep(
         &self,
         stem: &Path,

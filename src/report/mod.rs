@@ -1,4 +1,4 @@
-//! Terminal, JSON, JUnit and HTML reports, all fed by one stream of events.
+//! Terminal, JSON, JUnit, CSV and HTML reports, all fed by one stream of events.
 
 mod chart;
 mod comparison;

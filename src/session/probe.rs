@@ -19,8 +19,8 @@ use crate::os::{CrashKind, Inspector, PipeReader, ProcessTree, Status};
 const PYTHON_CLEAN_UP: [&str; 7] =
     ["finally", "atexit", "except:", "BaseException", "KeyboardInterrupt", "__exit__", "__del__"];
 
-/// Probes those of `parties` that are programs, on the two links between them. No text that comes out is judged or recorded, and nor is the stderr
-/// that goes with it.
+/// Probes those of `parties` that are programs, on the links between them. No text that comes out
+/// is judged or recorded, and nor is the stderr that goes with it.
 pub fn probe(
     programs: &mut [Option<Running<'_>>],
     parties: &[usize],
