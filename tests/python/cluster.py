@@ -31,9 +31,10 @@ top = Path(scratch.name)
 log = top / "log"
 log.touch()
 FILES = {
-    # On the second node, the fourth case never ends.
+    # On the second node, the fourth case never ends. The first waits for it, or it might do all.
     "judge.sh": f"""echo "$NODE" >> {log}
         [ "$NODE" = second -a $(grep -c second {log}) -ge 4 ] && sleep 999
+        while [ "$NODE" = first -a $(grep -c second {log}) -lt 4 ]; do sleep 0.1; done
         n=$(cat "$1"); echo $n; read a; [ "$a" = $((2 * n)) ]""",
     "in/1.in": "1",
     "in/2.in": "21",
