@@ -232,8 +232,8 @@ fn verify(bench: &Bench) {
     for name in bench.run("ls packages").lines() {
         let theirs = |flag| format!("cd packages/{name} && bt run -B {flag} 2>&1 | grep '@ s'");
         let ours = |flag| format!("colloq verify packages/{name} {flag}");
-        // One run each, after one that fills the caches. `bt run -aa` can take minutes.
-        let mut times = bench.race(1, &[&theirs(""), &ours("--quick")]);
+        // `bt run -aa` can take minutes, so the second pair runs once.
+        let mut times = bench.race(5, &[&theirs(""), &ours("--quick")]);
         times.extend([theirs("-aa"), ours("")].map(|script| bench.time(&script).as_secs_f64()));
         let pair =
             |own: &[f64]| format!(" {:.2} | {:.2} | {:.2} |", own[0], own[1], own[1] / own[0]);
