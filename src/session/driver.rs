@@ -248,7 +248,8 @@ impl<'a> Driver<'a> {
         }
         let traffic = self.relay.traffic();
         for (party, sample) in samples.iter_mut().enumerate() {
-            let Some(sample) = sample.as_mut().filter(|own| own.activity.is_opaque) else {
+            let is_unsure = |own: Activity| own.is_opaque || own.is_target_unseen;
+            let Some(sample) = sample.as_mut().filter(|own| is_unsure(own.activity)) else {
                 continue;
             };
             let links = || self.relay.links.iter().enumerate();

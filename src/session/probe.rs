@@ -13,7 +13,7 @@ use super::running::Running;
 use crate::error::Result;
 use crate::files::{self, MIB};
 use crate::kit::tokens::quote;
-use crate::os::{CrashKind, Inspector, PipeReader, ProcessTree, Status};
+use crate::os::{Activity, CrashKind, Inspector, PipeReader, ProcessTree, Status};
 
 /// What runs in a Python program after an interrupt, and so may print.
 const PYTHON_CLEAN_UP: [&str; 7] =
@@ -83,7 +83,8 @@ enum Method {
 impl<'p, 's> Probe<'p, 's> {
     fn begin(tree: &'p mut ProcessTree<'s>, output: PipeReader) -> Self {
         let before = tree.sample().unwrap_or_default();
-        let is_threaded = before.activity.is_threaded;
+        let Activity { is_threaded, is_opaque, is_target_unseen, reads, .. } = before.activity;
+        let was_opaque = is_opaque || is_target_unseen && !reads;
         let method = match tree.inspect() {
             Some(process) if is_python(&process) && !is_threaded => {
                 let has_clean_up = has_clean_up(&process);
@@ -103,8 +104,8 @@ impl<'p, 's> Probe<'p, 's> {
             began,
             cpu_before: before.cpu,
             is_threaded,
-            may_sleep: before.activity.is_opaque,
-            was_opaque: before.activity.is_opaque,
+            may_sleep: was_opaque,
+            was_opaque,
             has_looked: false,
             has_worked: false,
             text,

@@ -60,9 +60,14 @@ impl Silence {
 /// Fills in what a party's pipes prove about its wait. `unsent` is what it has written that colloq
 /// has no room for, and `has_input` tells that all its inputs hold something.
 pub fn deduce(sample: &mut Sample, unsent: u64, has_input: bool) {
-    let activity = &mut sample.activity;
-    if activity.is_opaque && !activity.runs && (unsent >= FULL_PIPE || has_input) {
-        (activity.writes, activity.is_opaque) = (unsent >= FULL_PIPE, false);
-        activity.sleeps = !activity.writes;
+    let (own, is_full) = (&mut sample.activity, unsent >= FULL_PIPE);
+    if own.is_target_unseen && (own.writes && !is_full || own.reads && has_input) {
+        own.writes &= is_full;
+        own.reads &= !has_input;
+        own.runs |= own.may_run;
+        own.is_opaque = !(own.runs || own.reads || own.writes || own.sleeps);
+    }
+    if own.is_opaque && !own.runs && (is_full || has_input) {
+        (own.writes, own.sleeps, own.is_opaque) = (is_full, !is_full, false);
     }
 }

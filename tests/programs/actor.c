@@ -52,6 +52,18 @@ static int has_input(long ms) {
     return 1;
 }
 
+static void clog(void) {
+    HANDLE ends[2];
+    CreatePipe(&ends[0], &ends[1], NULL, 0);
+    while (WriteFile(ends[1], line, sizeof line, &(DWORD){0}, NULL)) {}
+}
+
+static void starve(void) {
+    HANDLE ends[2];
+    CreatePipe(&ends[0], &ends[1], NULL, 0);
+    ReadFile(ends[0], line, 1, &(DWORD){0}, NULL);
+}
+
 /* Starts a child that keeps the pipes, and outlives this process. */
 static void leave_child(const char *own) {
     char command[4096];
@@ -67,6 +79,16 @@ static int has_input(long ms) { return poll(&(struct pollfd){0, POLLIN, 0}, 1, m
 static void *idle(void *unused) {
     for (;;) pause();
     return unused;
+}
+
+static void clog(void) {
+    int ends[2];
+    if (pipe(ends) == 0) while (write(ends[1], line, sizeof line) > 0) {}
+}
+
+static void starve(void) {
+    int ends[2];
+    if (pipe(ends) == 0) (void)!read(ends[0], line, 1);
 }
 
 /* Waits on a condition that nobody signals, and then answers. */
@@ -117,6 +139,8 @@ int main(int argc, char **argv) {
         else if (IS("close")) fclose(stdout);
         else if (IS("sleep")) nap(number);
         else if (IS("hang")) idle(NULL);
+        else if (IS("clog")) clog(); /* Waits for ever in a write to a pipe of its own. */
+        else if (IS("starve")) starve(); /* The same in a read. */
         else if (IS("spin")) spin(number);
         else if (IS("eat")) eat(number);
         else if (IS("recurse")) descend(number << 10);

@@ -76,6 +76,8 @@ pub fn activity<'a>(processes: impl Iterator<Item = &'a OwnedHandle>, may_run: b
         is_opaque: !(runs || reads || writes || sleeps),
         // A thread whose call is over stands in it until it has a core.
         may_be_waking: true,
+        is_target_unseen: reads || writes,
+        may_run,
         ..Activity::default()
     }
 }

@@ -34,8 +34,13 @@ impl Monitor {
             };
             let wants_more = since.is_some_and(|since| now - since >= needed);
             let is_silent = is_all_read && self.clock.judge_silent >= self.hang_time();
+            // Unseen, it may wait for just this EOF, so it is never found to hang without it.
+            let is_late = self.clock.charged(JUDGE) > self.settings.judge_limits.time;
+            let may_want_eof = waits && receiver.is_opaque && (is_silent || is_late);
             match self.links[link].eof {
-                Eof::Held { .. } if wants_more && !self.may_another_speak(tick, from) => {
+                Eof::Held { .. }
+                    if (wants_more || may_want_eof) && !self.may_another_speak(tick, from) =>
+                {
                     self.judge_has_listened = true;
                     self.pass_eof(link);
                 }

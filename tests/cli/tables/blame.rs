@@ -88,6 +88,9 @@ rows! {
     interactor_naps_beside_a_crashed_solution: "say 5; loop 100000; peek 0; sleep 10; end; need !", "read; segv", "--judge-time-limit 1.5" => "RE" "SIGSEGV";
     interactor_naps_beside_a_silent_solution: "loop 100000; peek 0; sleep 10; end; need !", "exit 0", "--judge-time-limit 1.5" => "WA" "expected !";
     interactor_hangs_beside_a_crashed_solution: "say 5; hang", "read; segv", "--judge-time-limit 0.8" => "JE" "hangs";
+    interactor_sleeps_beside_a_crashed_solution: "say 5; sleep 99000", "read; segv", "--judge-time-limit 0.8" => "JE" "hangs";
+    interactor_hangs_on_a_crashed_solutions_eof: "say 5; read; hang", "read; segv", "--judge-time-limit 0.8" => "RE" "SIGSEGV";
+    interactor_spins_on_a_crashed_solutions_eof: "say 5; read; spin", "read; segv", "--judge-time-limit 0.8" => "RE" "SIGSEGV";
     interactor_prints_slowly_and_never_reads: "loop; say y; sleep 1; end", "loop; read; say 1; end", "--judge-time-limit 0.5" => "JE" "kept printing";
     interactor_floods_and_never_reads: "loop; say 0123456789012345678901234567890123456789012345678901234567890123456789; end", "loop; read; say 1; end", "" => "JE" "never read";
     direct_interactor_only_sleeps: "sleep 2300", "say 1", "--direct" => "JE" "has not judged";
@@ -106,6 +109,8 @@ rows! {
     both_wait_for_eof: "need !; drain", "say !; close; drain", "" => "AC" "";
     megabytes_of_replies_unread: "loop 30000; need ?; say 0123456789012345678901234567890123456789012345678901234567890123456789; end; need !", "loop 30000; hold ?; end; say !", "" => "AC" "";
     megabytes_of_stderr: "need !", "loop 50000; log 0123456789012345678901234567890123456789012345678901234567890123456789; end; say !", "" => "AC" "";
+    solution_fills_a_pipe_of_its_own: "need !", "clog", "--wall-limit 0.5" => "ILE" "wall limit";
+    interactor_reads_a_pipe_of_its_own: "starve", "say ?; read", "--judge-time-limit 0.8" => "JE" "hangs";
     child_left_holding_the_pipes: "need !; drain", "daemon; say !", "" => "AC" "";
     endless_awaited_queries: "loop; need ?; sleep 10; say 1; end", "loop; say ?; read; end", "--judge-time-limit 0.8" => "TLE" "--judge-time-limit";
     queries_that_outlast_their_solution: "loop; need ?; sleep 10; say 1; end", "loop 1000; say ?; end", "--judge-time-limit 0.8" => "TLE" "too long";
