@@ -97,7 +97,7 @@ pub struct Activity {
     pub may_be_waking: bool,
     /// The system does not name what a thread reads or writes. It may be a file, or its stderr.
     pub is_target_unseen: bool,
-    /// It has had CPU time lately, so a thread that waits for nothing known can be taken to run.
+    /// It has run lately, so a thread that waits for nothing known can be taken to run.
     pub may_run: bool,
     /// Changes whenever a thread that reads or writes has run.
     pub wakeups: u64,

@@ -29,6 +29,8 @@ pub struct Clock {
     pub judge_in_dialogue: Option<Duration>,
     /// The judge's time since it last read, or said anything.
     pub judge_silent: Duration,
+    /// It said something in the last step.
+    pub judge_spoke: bool,
     /// For how long the solution has waited for a judge that listens but also has a timer. The
     /// timer may delay a reply or guard a read, so nobody pays until the judge speaks.
     pub in_doubt: Duration,
@@ -85,6 +87,7 @@ impl Clock {
             judge_unresponsive: zero,
             judge_in_dialogue: None,
             judge_silent: zero,
+            judge_spoke: false,
             in_doubt: zero,
             slept_in_doubt: zero,
             silence: Silence::default(),
@@ -115,6 +118,7 @@ impl Clock {
             self.accounts[party].idle += slept;
         }
         let movement = self.movement(tick, routes);
+        self.judge_spoke = movement.judge_spoke;
         let is_silent = Silence::holds(tick);
         let judge = tick.samples[JUDGE].map(|sample| sample.activity);
         let judge_works = judge

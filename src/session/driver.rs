@@ -42,6 +42,7 @@ pub struct Driver<'a> {
     told: Told,
     estimates: Vec<Estimate>,
     last_tick: Instant,
+    last_samples: Vec<Option<Sample>>,
     ticks: u32,
 }
 
@@ -74,6 +75,7 @@ impl<'a> Driver<'a> {
             told: Told::default(),
             estimates: Vec::new(),
             last_tick: Instant::now(),
+            last_samples: Vec::new(),
             ticks: 0,
         };
         driver.make_room();
@@ -263,6 +265,7 @@ impl<'a> Driver<'a> {
             let has_input = inputs.peek().is_some() && inputs.all(|(_, link)| is_filled(link));
             silence::deduce(sample, unsent.max().unwrap_or(0), has_input);
         }
+        self.last_samples.clone_from(&samples);
         self.ticks = self.ticks.wrapping_add(1);
         let since_last = std::mem::replace(&mut self.last_tick, Instant::now()).elapsed();
         let step = since_last.saturating_sub(std::mem::take(&mut self.relay.thinking));
@@ -362,13 +365,14 @@ impl<'a> Driver<'a> {
                     let parties =
                         if self.starter.is_some() { &[party][..] } else { &[JUDGE, party] };
                     let links = &mut self.relay.links[2 * party - 2..2 * party];
-                    let results = probe(&mut self.programs, parties, links)?;
+                    let results = probe(&mut self.programs, &self.last_samples, parties, links)?;
                     self.tell(Observation::Probed(results))?;
                 }
                 Action::ProbeAll => {
                     let parties: Vec<usize> =
                         (usize::from(self.starter.is_some())..self.programs.len()).collect();
-                    let results = probe(&mut self.programs, &parties, &mut self.relay.links)?;
+                    let links = &mut self.relay.links;
+                    let results = probe(&mut self.programs, &self.last_samples, &parties, links)?;
                     self.tell(Observation::Probed(results))?;
                 }
             }

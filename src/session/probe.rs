@@ -13,16 +13,18 @@ use super::running::Running;
 use crate::error::Result;
 use crate::files::{self, MIB};
 use crate::kit::tokens::quote;
-use crate::os::{Activity, CrashKind, Inspector, PipeReader, ProcessTree, Status};
+use crate::os::{Activity, CrashKind, Inspector, PipeReader, ProcessTree, Sample, Status};
 
 /// What runs in a Python program after an interrupt, and so may print.
 const PYTHON_CLEAN_UP: [&str; 7] =
     ["finally", "atexit", "except:", "BaseException", "KeyboardInterrupt", "__exit__", "__del__"];
 
 /// Probes those of `parties` that are programs, on the links between them. No text that comes out
-/// is judged or recorded, and nor is the stderr that goes with it.
+/// is judged or recorded, and nor is the stderr that goes with it. `samples` are those that showed
+/// the programs to be stuck: a new one may catch a moment's work of a runtime or of the system.
 pub fn probe(
     programs: &mut [Option<Running<'_>>],
+    samples: &[Option<Sample>],
     parties: &[usize],
     links: &mut [Link],
 ) -> Result<Vec<ProbeResult>> {
@@ -33,16 +35,16 @@ pub fn probe(
     {
         let link = links.iter_mut().find(|link| link.route.from == party);
         let Some((program, link)) = program.as_mut().zip(link) else { continue };
-        match (link.source.take(), &link.sink) {
-            (Some(output), _) => probes.push((party, Probe::begin(&mut program.tree, output))),
-            (None, Some(shared)) if party != JUDGE => {
-                probes.push((party, Probe::begin(&mut program.tree, shared.pipe.take_over())));
-            }
-            _ => unprobed.push(program),
+        let shared = || link.sink.as_ref().filter(|_| party != JUDGE);
+        let stuck = samples[party].unwrap_or_default().activity;
+        match link.source.take().or_else(|| Some(shared()?.pipe.take_over())) {
+            Some(output) => probes.push((party, Probe::new(&mut program.tree, output, stuck))),
+            None => unprobed.push(program),
         }
     }
     // A judge that shares the solution's pipes would read what comes out. Its end is their EOF.
     unprobed.into_iter().try_for_each(|judge| judge.tree.stop().map(drop))?;
+    probes.iter_mut().for_each(|(_, probe)| probe.start_clocks());
     for link in links.iter_mut() {
         if probes.iter().any(|(party, probe)| link.route.to == *party && probe.needs_eof()) {
             link.sink.iter_mut().for_each(QueuedWriter::close);
@@ -67,6 +69,8 @@ struct Probe<'p, 's> {
     /// It was not seen to wait for input, and has not stirred since the probe began.
     may_sleep: bool,
     was_opaque: bool,
+    /// It was seen to wait for input, and may still be shown to once its EOF has woken it.
+    may_be_waking: bool,
     has_looked: bool,
     has_worked: bool,
     text: Vec<u8>,
@@ -81,10 +85,8 @@ enum Method {
 }
 
 impl<'p, 's> Probe<'p, 's> {
-    fn begin(tree: &'p mut ProcessTree<'s>, output: PipeReader) -> Self {
-        let before = tree.sample().unwrap_or_default();
-        let Activity { is_threaded, is_opaque, is_target_unseen, reads, .. } = before.activity;
-        let was_opaque = is_opaque || is_target_unseen && !reads;
+    fn new(tree: &'p mut ProcessTree<'s>, output: PipeReader, stuck: Activity) -> Self {
+        let Activity { is_threaded, is_opaque: was_opaque, .. } = stuck;
         let method = match tree.inspect() {
             Some(process) if is_python(&process) && !is_threaded => {
                 let has_clean_up = has_clean_up(&process);
@@ -102,15 +104,22 @@ impl<'p, 's> Probe<'p, 's> {
             output,
             method,
             began,
-            cpu_before: before.cpu,
+            cpu_before: Duration::ZERO,
             is_threaded,
             may_sleep: was_opaque,
             was_opaque,
+            may_be_waking: stuck.may_be_waking && stuck.reads,
             has_looked: false,
             has_worked: false,
             text,
             is_done: false,
         }
+    }
+
+    /// Copying the memory of each program takes time, so this comes after all of that.
+    fn start_clocks(&mut self) {
+        self.cpu_before = self.tree.sample().unwrap_or_default().cpu;
+        self.began = Instant::now();
     }
 
     fn needs_eof(&self) -> bool {
@@ -129,6 +138,7 @@ impl<'p, 's> Probe<'p, 's> {
         }
         let is_runtime = self.is_threaded || self.was_opaque || !self.needs_eof();
         let (patience, effort) = if is_runtime { (100, 150) } else { (40, 30) };
+        let patience = if self.may_be_waking { 3000 } else { patience };
         let elapsed = self.began.elapsed();
         // One that stirs later than this has woken by itself.
         if !std::mem::replace(&mut self.has_looked, true) || elapsed < Duration::from_millis(30) {

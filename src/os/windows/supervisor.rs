@@ -10,12 +10,11 @@ use super::inspector::Inspector;
 use super::job::Job;
 use super::members::Members;
 use super::pipes::{Event, Handle, wait};
-use super::{endings, files, spawn, waits};
+use super::waits::{self, Pulse};
+use super::{endings, files, spawn};
 use crate::error::{Context, Result};
 use crate::os::process::{Activity, Ceiling, Exit, Interruption, Launch, PipeId, Sample, Status};
 
-/// A program that gets no CPU time for this long is not taken to wait for a core.
-const LONGEST_STARVED: Duration = Duration::from_secs(3);
 /// How long the processes of a job may take to die.
 const PATIENCE: Duration = Duration::from_secs(5);
 
@@ -86,7 +85,7 @@ impl Supervisor {
             members,
             ceiling: launch.ceiling,
             started,
-            last_run: started,
+            pulse: Pulse::now(),
             has_pipes: false,
             is_killed: false,
             exit: None,
@@ -108,8 +107,7 @@ pub struct ProcessTree<'s> {
     members: Members,
     ceiling: Option<Ceiling>,
     started: Instant,
-    /// When its CPU time last grew.
-    last_run: Instant,
+    pulse: Pulse,
     has_pipes: bool,
     is_killed: bool,
     exit: Option<Exit>,
@@ -189,13 +187,12 @@ impl ProcessTree<'_> {
         let Members { cpu, memory_kib, .. } = self.members;
         let processes = self.members.processes().count();
         let is_busy = cpu > before || processes == 0;
-        let may_run = self.last_run.elapsed() < LONGEST_STARVED;
         let activity = match is_busy || !self.has_pipes {
             true => Activity { runs: is_busy, is_opaque: !self.has_pipes, ..Activity::default() },
-            false => waits::activity(self.members.processes(), may_run),
+            false => waits::activity(self.members.processes(), &mut self.pulse),
         };
         if is_busy {
-            self.last_run = Instant::now();
+            self.pulse = Pulse::now();
         }
         if self.ceiling.is_some_and(|most| cpu > most.cpu || memory_kib > most.memory_kib) {
             self.kill();

@@ -4,6 +4,7 @@
 use std::ffi::CStr;
 use std::os::windows::io::{AsRawHandle, OwnedHandle};
 use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 use windows_sys::Win32::Foundation::HANDLE;
 use windows_sys::Win32::System::LibraryLoader::{GetModuleHandleW, GetProcAddress};
@@ -18,6 +19,8 @@ use crate::os::process::Activity;
 /// The bytes of one call's instructions.
 const CALL_LENGTH: usize = 32;
 const MOST_THREADS: usize = 256;
+/// A program that gives no sign of running for this long is not taken to wait for a core.
+const LONGEST_STARVED: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Wait {
@@ -52,8 +55,24 @@ pub fn from_ntdll(name: &CStr) -> Option<unsafe extern "system" fn() -> isize> {
     unsafe { GetProcAddress(GetModuleHandleW(windows_sys::w!("ntdll.dll")), name.as_ptr().cast()) }
 }
 
-/// `may_run` tells that a thread outside the known calls can be taken to wait for a core.
-pub fn activity<'a>(processes: impl Iterator<Item = &'a OwnedHandle>, may_run: bool) -> Activity {
+/// The last sign that a program has run. For a while after it, a thread outside the known calls
+/// is taken to wait for a core.
+pub struct Pulse {
+    last: Instant,
+    /// How many threads were in a write or outside the known calls.
+    active: usize,
+}
+
+impl Pulse {
+    pub fn now() -> Self {
+        Self { last: Instant::now(), active: 0 }
+    }
+}
+
+pub fn activity<'a>(
+    processes: impl Iterator<Item = &'a OwnedHandle>,
+    pulse: &mut Pulse,
+) -> Activity {
     let mut waits = Vec::new();
     for process in processes {
         let threads =
@@ -63,6 +82,12 @@ pub fn activity<'a>(processes: impl Iterator<Item = &'a OwnedHandle>, may_run: b
         }
         waits.extend(threads.iter().map(wait_of).filter(|wait| *wait != Some(Wait::Pool)));
     }
+    // CPU time grows in steps, so it does not show that a thread has just left a long wait.
+    let active = waits.iter().filter(|wait| matches!(wait, None | Some(Wait::Output))).count();
+    if active != pulse.active {
+        *pulse = Pulse { active, ..Pulse::now() };
+    }
+    let may_run = pulse.last.elapsed() < LONGEST_STARVED;
     let has = |wait| waits.contains(&wait);
     let (reads, writes, sleeps) =
         (has(Some(Wait::Input)), has(Some(Wait::Output)), has(Some(Wait::Timer)));

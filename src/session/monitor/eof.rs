@@ -18,7 +18,8 @@ impl Monitor {
                 tick.traffic[link].is_all_read || is_for_tool && !tick.traffic[link].is_in_transit;
             let has_ended_well =
                 self.parties[from].has_ended && self.parties[from].conduct.failure.is_none();
-            let waits = is_all_read && !receiver.runs && (receiver.reads || receiver.is_opaque);
+            let may_read = receiver.is_opaque && !(to == JUDGE && self.clock.judge_spoke);
+            let waits = is_all_read && !receiver.runs && (receiver.reads || may_read);
             let LinkState { wanted_since: since, is_polled, .. } = &mut self.links[link];
             if is_all_read && receiver.runs && *is_polled {
                 continue;
@@ -32,11 +33,13 @@ impl Monitor {
                 _ if receiver.is_threaded || receiver.may_be_waking => 3 * TICK,
                 _ => Duration::ZERO,
             };
-            let wants_more = since.is_some_and(|since| now - since >= needed);
+            let waited = since.map(|since| now - since);
+            let wants_more = waited >= Some(needed);
             let is_silent = is_all_read && self.clock.judge_silent >= self.hang_time();
             // Unseen, it may wait for just this EOF, so it is never found to hang without it.
             let is_late = self.clock.charged(JUDGE) > self.settings.judge_limits.time;
-            let may_want_eof = waits && receiver.is_opaque && (is_silent || is_late);
+            let may_want_eof =
+                waits && may_read && (is_silent || is_late && waited >= Some(3 * TICK));
             match self.links[link].eof {
                 Eof::Held { .. }
                     if (wants_more || may_want_eof) && !self.may_another_speak(tick, from) =>

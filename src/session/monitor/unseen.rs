@@ -22,13 +22,15 @@ impl Monitor {
 
     pub(super) fn is_silence_too_long(&self, tick: &Tick, party: usize) -> bool {
         let may_judge_sleep = tick.samples[JUDGE].is_some_and(|judge| judge.activity.is_opaque);
-        let longest = match (self.settings.patience, self.settings.deadlock_grace) {
-            (Patience::ForJudge, _) if may_judge_sleep => self.time_left(JUDGE),
-            // A tool is not probed. Elsewhere the probe must fit in the grace period too.
-            (Patience::Grace, Some(grace)) if !self.has_stand_ins => {
-                self.time_left(party).min(grace * 4 / 5)
-            }
-            _ => self.time_left(party),
+        let Settings { patience, deadlock_grace: grace, limits, .. } = self.settings;
+        // The probe must fit in the grace period too. It comes no sooner when a party has little
+        // time left, because the end of a short nap would pass for a reaction to it.
+        let soonest = limits.wall_time().min(grace.unwrap_or(50 * TICK) * 4 / 5);
+        let longest = match patience {
+            Patience::ForJudge if may_judge_sleep => self.time_left(JUDGE).max(soonest),
+            // A tool is not probed.
+            Patience::Grace if grace.is_some() && !self.has_stand_ins => soonest,
+            _ => self.time_left(party).max(soonest),
         };
         // An EOF that is held is passed before then, if the judge has read all that came before it.
         let least = if self.is_holding_eof() { 50 * TICK } else { 2 * TICK };
