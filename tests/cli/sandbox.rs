@@ -165,6 +165,22 @@ fn processes_and_files_are_capped() {
     }
 }
 
+/// Each thread's descriptors are looked at when files are added up, which is slow for this program.
+#[test]
+fn adding_up_files_does_not_starve_a_program_that_starts_threads() {
+    needs!("python3");
+    if !is_enforceable() {
+        return;
+    }
+    let solution = "import os, threading, time
+held = [os.dup(0) for _ in range(500)]
+for _ in range(100): threading.Thread(target=time.sleep, args=[999], daemon=True).start()
+for _ in range(2000): own = threading.Thread(); own.start(); own.join()
+print('! 2 3 7 11 31')";
+    let place = Place::with(&[("a.py", solution)]);
+    place.run("run primes a.py --case sample --json -t 60 -m 2048 --sandbox").rules("AC", "");
+}
+
 #[test]
 fn the_compiler_is_confined_too() {
     needs!("g++");

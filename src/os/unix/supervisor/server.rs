@@ -129,7 +129,7 @@ struct Running {
     exit: Exit,
     ceiling: Option<Ceiling>,
     meter: Meter,
-    metered: Instant,
+    next_check: Instant,
     warden: Option<Warden>,
     exceeded: Option<Quota>,
 }
@@ -232,7 +232,7 @@ impl Server {
                     exit: Exit::default(),
                     ceiling: launch.ceiling,
                     meter: Meter::default(),
-                    metered: started,
+                    next_check: started + CEILING_INTERVAL,
                     warden,
                     exceeded: None,
                 });
@@ -247,11 +247,12 @@ impl Server {
     }
 
     fn is_over_ceiling(&mut self) -> bool {
-        let is_due = |program: &&mut Running| program.metered.elapsed() >= CEILING_INTERVAL;
-        let Some(program) = self.program.as_mut().filter(is_due) else { return false };
-        program.metered = Instant::now();
+        let began = Instant::now();
+        let Some(program) = self.program.as_mut().filter(|own| began >= own.next_check) else {
+            return false;
+        };
         program.exceeded = program.warden.as_ref().and_then(|own| own.check_files().err());
-        program.exceeded.is_some()
+        let is_over = program.exceeded.is_some()
             || program.ceiling.is_some_and(|ceiling| {
                 let sample = program.meter.add(native::read(&Subject {
                     supervisor: std::process::id() as i32,
@@ -261,7 +262,11 @@ impl Server {
                     pipes: None,
                 }));
                 sample.cpu > ceiling.cpu || sample.memory_kib > ceiling.memory_kib
-            })
+            });
+        // The calls that the warden holds wait during a check. A slow check is followed by as
+        // long a pause, or only one of them would pass between two checks.
+        program.next_check = began + CEILING_INTERVAL.max(2 * began.elapsed());
+        is_over
     }
 
     /// Accounts for every process that has ended, and tells whether any child is left.
