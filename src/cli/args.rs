@@ -5,15 +5,15 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use clap::{Args, Parser, Subcommand, ValueHint};
 
+use super::export::ExportArgs;
 use super::gallery::{self, StarterLanguage};
 use super::options::{
     BuildFlags, ExplainFlags, JudgeOptions, LimitOptions, OutputOptions, ProcessFlags, WorkOptions,
 };
 use super::values;
 use crate::engine::request::DEFAULT_SEED;
-use crate::formats::IcpcVersion;
 use crate::judge_api::serve::ServedDialect;
 use crate::problems::Builtin;
 
@@ -444,47 +444,6 @@ pub struct GenArgs {
     )]
     pub size: u64,
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED, help = "The same seed gives the same case everywhere")]
-    pub seed: u64,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum ProductChoice {
-    /// A built-in problem's reference solver, as one Rust file
-    Solver,
-    /// The judge, as one file
-    Interactor,
-    /// A complete ICPC package
-    Icpc,
-}
-
-#[derive(Args)]
-pub struct ExportArgs {
-    /// A built-in problem or a one-file judge
-    #[arg(value_hint = ValueHint::AnyPath)]
-    pub judge: PathBuf,
-    /// For a one-file judge. Its export must judge each alike, and a package files each under what it earns
-    #[arg(value_name = "SOLUTION", value_hint = ValueHint::FilePath)]
-    pub solutions: Vec<PathBuf>,
-    /// What to write
-    #[arg(long = "as", value_name = "WHAT")]
-    pub product: ProductChoice,
-    /// Where to write it; a package may be a .zip [default: stdout, or for a package ./PROBLEM or ./package]
-    #[arg(long, short, value_name = "PATH", value_hint = ValueHint::AnyPath)]
-    pub output: Option<PathBuf>,
-    /// The interactor's dialect [default: plain]
-    #[arg(long, value_parser = values::dialect())]
-    pub dialect: Option<ServedDialect>,
-    /// Make the interactor adaptive
-    #[arg(long)]
-    pub adversary: bool,
-    /// The package's format [default: 2025-09]
-    #[arg(long, value_name = "VERSION", value_parser = values::format_version())]
-    pub format_version: Option<IcpcVersion>,
-    /// How many cases a one-file judge draws, for its package and to check its export [default: 30]
-    #[arg(long, value_name = "N", value_parser = values::case_count())]
-    pub cases: Option<u64>,
-    /// The seed of those cases, or of a built-in problem's
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
     pub seed: u64,
 }
 

@@ -1,22 +1,15 @@
-//! The commands that are about one problem: `list`, `show`, `gen`, `interact` and `export`.
+//! The commands that are about one problem: `list`, `show`, `gen` and `interact`.
 
-use std::io::Write;
-use std::path::Path;
-
-use super::args::{ExportArgs, GenArgs, InteractArgs, ProductChoice};
+use super::args::{GenArgs, InteractArgs};
 use super::status;
 use crate::engine;
-use crate::engine::request::{
-    ExportProduct, ExportRequest, GenerateRequest, InteractRequest, JudgeRequest,
-};
+use crate::engine::request::{GenerateRequest, InteractRequest, JudgeRequest};
 use crate::error::{Error, Result};
-use crate::files;
-use crate::formats::{self, IcpcVersion};
-use crate::judge_api::serve::{ServedDialect, serve};
+use crate::judge_api::serve::serve;
 use crate::model::cancel::CancelToken;
 use crate::model::event::{Event, Sink};
-use crate::problems::{self, Builtin, export};
-use crate::report::console::{BOLD, RemarkLevel, paint, print_raw, remark, say, say_on_stderr};
+use crate::problems::{self, Builtin};
+use crate::report::console::{BOLD, RemarkLevel, paint, print_raw, remark, say};
 
 pub fn list() -> Result<()> {
     let width = problems::ALL.iter().map(|problem| problem.id.len()).max().unwrap_or(0);
@@ -54,7 +47,7 @@ pub fn show(problem: &Builtin) -> Result<()> {
 
 /// A sink that prints only notes, on stderr. Stdout is kept for the case or the program that the
 /// command makes.
-struct NotePrinter;
+pub struct NotePrinter;
 
 impl Sink for NotePrinter {
     fn send(&mut self, event: &Event<'_>) -> Result<()> {
@@ -92,70 +85,4 @@ pub fn interact(args: &InteractArgs, cancel: &CancelToken) -> u8 {
         remark(RemarkLevel::Error, error);
         status::of_served_fault(dialect)
     })
-}
-
-/// Refuses a flag of `export` that does not apply to its judge or its product.
-fn check_export_flags(args: &ExportArgs, is_built_in: bool) -> Result<()> {
-    let ExportArgs { product, adversary, .. } = *args;
-    let is_file = !is_built_in && args.judge.exists();
-    let (flag, applies_to) = if args.dialect.is_some() && product != ProductChoice::Interactor {
-        ("--dialect", "--as interactor")
-    } else if args.format_version.is_some() && product != ProductChoice::Icpc {
-        ("--format-version", "--as icpc")
-    } else if adversary && product == ProductChoice::Solver {
-        ("--adversary", "--as interactor or icpc")
-    } else if adversary && is_file {
-        ("--adversary", "a built-in problem")
-    } else if product == ProductChoice::Solver && is_file {
-        ("--as solver", "a built-in problem")
-    } else if args.cases.is_some() && is_built_in {
-        ("--cases", "a one-file judge")
-    } else if !args.solutions.is_empty() && is_built_in {
-        ("SOLUTION", "a one-file judge")
-    } else {
-        return Ok(());
-    };
-    Err(Error::input(format!("{flag} applies only to {applies_to}")))
-}
-
-pub fn export(args: &ExportArgs, cancel: &CancelToken) -> Result<()> {
-    let ExportArgs { product, adversary, seed, .. } = *args;
-    let built_in = args.judge.to_str().and_then(problems::find);
-    check_export_flags(args, built_in.is_some())?;
-    let dialect = args.dialect.unwrap_or(ServedDialect::Plain);
-    let version = args.format_version.unwrap_or(IcpcVersion::Final2025);
-    let export_one_file = |product| {
-        cancel.on_termination()?;
-        let (judge, solutions) = (args.judge.clone(), args.solutions.clone());
-        let request = ExportRequest { judge, product, solutions, cases: args.cases, seed };
-        engine::export(&request, &mut NotePrinter, cancel)
-    };
-    if product == ProductChoice::Icpc {
-        let default_name = built_in.map_or("package", |problem| problem.id);
-        let path = args.output.clone().unwrap_or_else(|| Path::new(".").join(default_name));
-        formats::export::check_unoccupied(&path)?;
-        let contents = match built_in {
-            Some(problem) => {
-                remark(RemarkLevel::Note, formats::export::domjudge_advice(version, false, false));
-                formats::export::built_in::contents(problem, version, adversary, seed)
-            }
-            None => export_one_file(ExportProduct::Package(version))?,
-        };
-        formats::export::write(&contents, &path)?;
-        let path = super::quoting::quote(path);
-        say_on_stderr(format!("Wrote the package. Check it with: colloq verify {path}"));
-        return Ok(());
-    }
-    if let Some(path) = &args.output {
-        formats::export::check_replaceable(path)?;
-    }
-    let text = match built_in {
-        Some(problem) if product == ProductChoice::Solver => export::solver(problem).into_bytes(),
-        Some(problem) => export::interactor(problem, dialect, adversary).into_bytes(),
-        None => export_one_file(ExportProduct::Interactor(dialect))?.swap_remove(0).1,
-    };
-    match &args.output {
-        Some(path) => files::write_atomically(path, |file| file.write_all(&text)),
-        None => print_raw(text),
-    }
 }
