@@ -64,13 +64,12 @@ extern "C" char __executable_start, __etext;
 #endif
 
 // The dialect says how the judge is called and how it reports. An exported judge defines it as
-// "plain", "testlib", "icpc" or "validator".
+// "plain", "testlib", "polygon", "icpc", "cms", "icpc-validator" or "testlib-validator".
 #ifndef COLLOQ_DIALECT
 #define COLLOQ_DIALECT "colloq"
 #endif
-// A judge that is exported in a package may do only what the package declares. There, scoring is
-// "always" (every AC has a score, by default 0) or "none" (score() is JE). Elsewhere it is
-// "optional".
+// A judge that is exported in a package may do only what the package declares. `reported_score`
+// lists the values of the scoring.
 #ifndef COLLOQ_SCORING
 #define COLLOQ_SCORING "optional"
 #define COLLOQ_MAY_RESTART true
@@ -94,10 +93,13 @@ constexpr std::size_t LONGEST_TOKEN = 1 << 20;
 // In a case file, this starts the record of an earlier pass: a checksum of what the judge said,
 // and then the solution's tokens, with a form feed for each line end.
 constexpr char PASS_MARK[] = "\n#pass ";
+// In a case file, a last line that starts with this only tells copies of one case apart.
+constexpr char COPY_MARK[] = "#copy ";
 // The report lists only this many picks.
 constexpr std::size_t MOST_REPORTED_PICKS = 100000;
 // colloq shows only the start of a value, so only this many bytes of it are sent.
 constexpr std::size_t LONGEST_SHOWN = 400;
+constexpr long long MOST_POINTS = 1000000;
 // In the mode "count", the solution may spend this many times its budget.
 constexpr double COUNTING_FACTOR = 100;
 
@@ -257,8 +259,13 @@ struct Run {
     string mode;
     // The folder for the report, or the feedback folder of the "icpc" dialect.
     string folder;
-    // The file in which the "testlib" dialect repeats its message.
+    // The file in which the dialects "testlib" and "polygon" repeat their message.
     string tout_path;
+    // In the dialect "cms", where the score goes, and the pipes for each later pass.
+    int score_fd = -1;
+    std::vector<std::pair<int, int>> later_pipes;
+    // The subtask whose cases an exported validator checks, or 0 for any.
+    long long wanted_subtask = 0;
     // These two lead to the solution, or to colloq in the modes that have none.
     int input_fd = -1;
     int output_fd = -1;
@@ -318,6 +325,9 @@ struct Run {
     Spending closest_spending;
     // The judge's source line of the latest call that has a `line` parameter.
     int judge_line = 0;
+    bool has_drawn = false;
+    // The number of the case's subtask, its points, and the number of subtasks. All are 0 without subtasks.
+    long long subtask = 0, subtask_points = 0, subtask_count = 0;
     bool has_size = false;
     long long size = 0;
     bool has_score = false;
@@ -333,6 +343,8 @@ struct Run {
     bool has_refusal = false;
     string refusal;
 
+    bool is_validator() const { return dialect == "icpc-validator" || dialect == "testlib-validator"; }
+    bool has_tout() const { return dialect == "testlib" || dialect == "polygon"; }
     // Whether colloq chooses the values, so that there is no case file.
     bool asks_for_draws() const { return mode == "draw" || has_many_cases(); }
     bool has_many_cases() const { return mode == "draws" || mode == "rivals"; }
@@ -608,6 +620,7 @@ inline void report_to_colloq(const string &result, const string &message, const 
     }
     if (run.can_score) add("can_score", true);
     if (run.can_restart) add("can_restart", true);
+    if (run.subtask) add("subtask", to_text(run.subtask, run.subtask_points, run.subtask_count));
     if (run.has_size) add("size", run.size);
     if (run.has_score) add("score", run.score);
     add("test", run.test_number);
@@ -633,32 +646,51 @@ inline Outcome outcome_of(const string &result) {
     return result == "PE" ? Outcome::Unreadable : Outcome::JudgeFailed;
 }
 
-// Each of the next four functions reports in one dialect, and returns the exit status.
+// The score of an accepted case, in the unit that the export's platform wants. It is empty if there
+// is none.
+inline string reported_score() {
+    const Run &run = this_run();
+    double share = run.has_score ? run.score : 1;
+    if (run.scoring == "none") return "";
+    if (run.scoring == "optional") return run.has_score ? to_text(run.score) : "";
+    if (run.scoring == "always") return to_text(run.score);
+    if (run.scoring == "share") return to_text(share);
+    if (run.scoring == "percent") return to_text(100 * share);
+    // The remaining unit is "points".
+    return to_text(run.subtask_points * share);
+}
 
-inline int report_as_plain(Outcome outcome, string message, bool has_points) {
+// Each of the next five functions reports in one dialect, and returns the exit status.
+
+inline int report_as_plain(Outcome outcome, string message, const string &points) {
     Run &run = this_run();
-    if (has_points) message += "\nScore = " + to_text(run.score);
+    if (!points.empty()) message += "\nScore = " + points;
     write_all(run.log_fd, message + "\n");
     if (outcome == Outcome::Passed) return 0;
     return outcome == Outcome::JudgeFailed ? 2 : 1;
 }
 
-inline int report_as_testlib(Outcome outcome, string message, bool has_points) {
+inline int report_as_testlib(Outcome outcome, const string &message, const string &points) {
     Run &run = this_run();
     // `Outcome` is in the order of testlib's exit statuses.
     const char *prefixes[] = {"ok", "wrong answer", "wrong output format", "FAIL"};
-    if (has_points) message = to_text("points", run.score, message);
-    else message = to_text(prefixes[int(outcome)], message);
-    write_file(run.tout_path, message + "\n");
-    write_all(run.log_fd, message + "\n");
-    return has_points ? 7 : int(outcome);
+    string line = to_text(points.empty() ? prefixes[int(outcome)] : "points " + points, message);
+    write_file(run.tout_path, line + "\n");
+    if (run.dialect == "polygon" && !points.empty()) {
+        // Polygon takes points from the checker, which finds them in the output file.
+        write_all(run.log_fd, "ok " + message + "\n");
+        return 0;
+    }
+    write_all(run.log_fd, line + "\n");
+    return points.empty() ? int(outcome) : 7;
 }
 
-inline int report_as_icpc(Outcome outcome, string message, bool has_points) {
+inline int report_as_icpc(Outcome outcome, string message, const string &points) {
     Run &run = this_run();
-    if (has_points && !write_file(run.folder + "/score.txt", to_text(run.score) + "\n")) {
+    string score_name = run.scoring == "share" ? "score_multiplier.txt" : "score.txt";
+    if (!points.empty() && !write_file(run.folder + "/" + score_name, points + "\n")) {
         outcome = Outcome::JudgeFailed;
-        message = "cannot write score.txt";
+        message = "cannot write " + score_name;
     }
     if (!run.folder.empty()) write_file(run.folder + "/judgemessage.txt", message + "\n");
     write_all(run.log_fd, message + "\n");
@@ -666,8 +698,29 @@ inline int report_as_icpc(Outcome outcome, string message, bool has_points) {
     return outcome == Outcome::JudgeFailed ? 2 : 43;
 }
 
+inline int report_as_cms(Outcome outcome, string message, const string &points) {
+    Run &run = this_run();
+    if (outcome == Outcome::JudgeFailed) {
+        write_all(run.log_fd, message + "\n");
+        return 1;
+    }
+    double share = points.empty() ? outcome == Outcome::Passed : std::strtod(points.c_str(), nullptr);
+    write_all(run.score_fd, to_text(share) + "\n");
+    // Contestants see the first line, so the message, which may hold the secret, comes after it.
+    bool is_partial = run.scoring == "share" && share < 1;
+    string word = share == 0 ? "wrong" : is_partial ? "partial" : "success";
+    std::replace(message.begin(), message.end(), '\n', ' ');
+    write_all(run.log_fd, "translate:" + word + "\nADMIN_MESSAGE: " + message + "\n");
+    return 0;
+}
+
 inline int report_as_validator(Outcome outcome, string message) {
     Run &run = this_run();
+    if (run.dialect == "testlib-validator") {
+        // The spacing is not checked, because Polygon changes it.
+        if (outcome != Outcome::Passed) write_all(run.log_fd, message + "\n");
+        return outcome == Outcome::Passed ? 0 : 3;
+    }
     if (outcome == Outcome::Passed && run.case_text != run.canonical_case + run.pick_lines) {
         outcome = Outcome::Wrong;
         message = "the case is legal, but its spacing is not that of `gen`";
@@ -693,11 +746,14 @@ inline int report_in_dialect(const string &result, string message) {
     auto is_control = [](unsigned char byte) { return byte < ' ' && byte != '\n'; };
     std::replace_if(message.begin(), message.end(), is_control, '?');
     Outcome outcome = outcome_of(result);
-    bool has_points = result == "AC" && (run.has_score || run.scoring == "always");
-    if (run.dialect == "validator") return report_as_validator(outcome, message);
-    if (run.dialect == "testlib") return report_as_testlib(outcome, message, has_points);
-    if (run.dialect == "icpc") return report_as_icpc(outcome, message, has_points);
-    return report_as_plain(outcome, message, has_points);
+    string points = result == "AC" ? reported_score() : "";
+    if (run.is_validator()) return report_as_validator(outcome, message);
+    // The output file holds the case for the next pass, so no message may replace it.
+    if (run.dialect == "polygon" && result == "next") return 0;
+    if (run.has_tout()) return report_as_testlib(outcome, message, points);
+    if (run.dialect == "icpc") return report_as_icpc(outcome, message, points);
+    if (run.dialect == "cms") return report_as_cms(outcome, message, points);
+    return report_as_plain(outcome, message, points);
 }
 
 // Whether the judge has used up the one byte that `take_standard_streams` left in its stdin.
@@ -1100,12 +1156,22 @@ inline void end_pass() {
         run.has_output_ended = run.is_input_closed = false;
         return;
     }
+    if (run.dialect == "cms") {
+        // The process for the next pass is running already.
+        require(!run.later_pipes.empty(), "restart() needs one more process than the task has");
+        std::tie(run.input_fd, run.output_fd) = run.later_pipes.front();
+        run.later_pipes.erase(run.later_pipes.begin());
+        return begin_pass();
+    }
     string checksum = to_string(run.said_checksum);
     if (!run.is_replaying) {
+        bool is_polygon = run.dialect == "polygon";
+        bool is_first = run.case_text.find(PASS_MARK) == string::npos;
+        require(is_first || !is_polygon, "Polygon runs a solution at most twice");
         string record = PASS_MARK + checksum + " ";
         for (char byte : run.solution_output) record += byte == '\n' ? '\f' : is_space(byte) ? ' ' : byte;
-        bool is_written = write_file(run.folder + "/nextpass.in", run.case_text + record);
-        require(is_written, "cannot write nextpass.in");
+        bool is_written = write_file(is_polygon ? run.tout_path : run.folder + "/nextpass.in", run.case_text + record);
+        require(is_written, "cannot write the case for the next pass");
         finish("next", "");
     }
     bool has_said_the_same = split(run.recorded_passes[0])[0] == checksum;
@@ -1177,6 +1243,7 @@ inline Words draw_tokens(const string &kind, const string &request, long long co
     if (run.are_draws_over) {
         fail(kind + "() comes after the first read, a pick or the tests; use pick() during play");
     }
+    run.has_drawn = true;
     if (run.asks_for_draws()) {
         Words reply = ask_colloq(kind + " " + request);
         if (!reply.empty() && reply[0] == "impossible") {
@@ -1263,6 +1330,35 @@ inline Words draw_words(const string &kind, long long count, long long length,
     trace_draw(to_text(kind, request), indices);
     tokens.resize(count);
     return tokens;
+}
+
+// One argument of subtask().
+template <class T> struct SubtaskValue {
+    long long points;
+    T value;
+};
+
+// Draws the number of the case's subtask, given the points of each.
+inline long long draw_subtask(const std::vector<long long> &points, int line) {
+    Run &run = this_run();
+    run.judge_line = line;
+    require(!run.has_drawn, "call subtask() once, before tests() and before any other draw");
+    require(!run.has_score, "score() comes before subtask()");
+    require(!points.empty(), "subtask() needs pairs (points, value)");
+    for (long long part : points) {
+        if (part < 1 || part > MOST_POINTS) fail(to_text("points must be whole numbers from 1 to", MOST_POINTS));
+    }
+    string token = draw_tokens("subtask", to_text(points), 1, line)[0];
+    long long number, count = points.size();
+    if (!parse_int(token, number) || number < 1 || number > count) {
+        reject_case_file(to_text("`" + shorten(token) + "` is no subtask from 1 to", count));
+    }
+    if (run.wanted_subtask && run.wanted_subtask != number) {
+        reject_case_file(to_text("the subtask is", token + ", and not", run.wanted_subtask));
+    }
+    run.subtask_points = points[number - 1];
+    run.subtask_count = count;
+    return run.subtask = number;
 }
 
 // Checks and keeps the options of tests(), and draws the number of tests.
@@ -1364,7 +1460,8 @@ inline void load_case(int descriptor) {
     for (std::size_t start = has_byte_order_mark ? 3 : 0, number = 1; start < draws_end; number++) {
         std::size_t end = std::min(text.find('\n', start), draws_end);
         Words tokens = split(text.substr(start, end - start));
-        bool has_mark = text.compare(start, 5, "#seed") == 0 || text.compare(start, 6, "#picks") == 0;
+        auto begins_with = [&](const char *mark) { return text.compare(start, std::strlen(mark), mark) == 0; };
+        bool has_mark = begins_with("#seed") || begins_with("#picks") || begins_with(COPY_MARK);
         if (has_mark || !run.pick_lines.empty()) {
             run.pick_lines += to_text(tokens) + "\n";
         } else {
@@ -1372,7 +1469,7 @@ inline void load_case(int descriptor) {
         }
         start = end + 1;
     }
-    load_picks(split(run.pick_lines));
+    load_picks(split(run.pick_lines.substr(0, run.pick_lines.find(COPY_MARK))));
     for (std::size_t start = draws_end; start < text.size();) {
         start += std::strlen(PASS_MARK);
         std::size_t end = std::min(text.find(PASS_MARK, start), text.size());
@@ -1443,7 +1540,7 @@ inline void take_standard_streams() {
         run.fake_stdin_fd = pipe_ends[0];
         ::dup2(run.fake_stdin_fd, 0);
     }
-    if (run.dialect == "testlib") {
+    if (run.has_tout() || run.dialect == "cms") {
         // Contest systems take the start of stderr for the verdict, so the judge's own log is
         // dropped.
         run.log_fd = ::dup(2);
@@ -1472,14 +1569,46 @@ inline const char *take_dialect_arguments(int count, char **arguments) {
     Run &run = this_run();
     int needed = 3;
     if (run.dialect == "plain") needed = 1;
-    if (run.dialect == "testlib") needed = 2;
+    if (run.has_tout()) needed = 2;
     if (count <= needed) {
         finish("misfit", "expected the " + run.dialect + " arguments, the first a case file");
     }
     run.mode = "play";
-    if (run.dialect == "testlib") run.tout_path = arguments[2];
+    if (run.has_tout()) run.tout_path = arguments[2];
     if (run.dialect == "icpc") run.folder = arguments[3];
     return arguments[1];
+}
+
+// Loads the case from stdin, and takes the subtask that it must have from the arguments.
+inline void start_as_validator(int count, char **arguments) {
+    Run &run = this_run();
+    for (int index = 1; index + 1 < count; index++) {
+        // These are the arguments of an exported ICPC package, of Polygon and of task-maker.
+        string name = arguments[index];
+        bool is_before_subtask = name == "--subtask" || name == "--group" || name == "tm_validation_file";
+        if (is_before_subtask) run.wanted_subtask = std::atoll(arguments[index + 1]);
+    }
+    run.mode = "check";
+    load_case(run.input_fd);
+}
+
+// Loads the case from stdin, and opens the pair of pipes `FROM TO` of each pass.
+inline void start_as_manager(int count, char **arguments) {
+    Run &run = this_run();
+    if (count < 3) finish("misfit", "expected the paths of two pipes, and a case on stdin");
+    int case_fd = run.input_fd;
+    run.score_fd = run.output_fd;
+    for (int index = 1; index + 1 < count; index += 2) {
+        // Opening waits for the other side, which opens its input first.
+        int output_fd = ::open(arguments[index + 1], O_WRONLY);
+        int input_fd = ::open(arguments[index], O_RDONLY);
+        if (output_fd < 0 || input_fd < 0) finish("misfit", "cannot open the pipes to the solution");
+        run.later_pipes.emplace_back(input_fd, output_fd);
+    }
+    std::tie(run.input_fd, run.output_fd) = run.later_pipes.front();
+    run.later_pipes.erase(run.later_pipes.begin());
+    run.mode = "play";
+    load_case(case_fd);
 }
 
 inline string read_file(const string &path) {
@@ -1521,11 +1650,8 @@ __attribute__((constructor(101))) static void start(int count, char **arguments)
 #else
     std::atexit([] { on_judge_exit(0, nullptr); });
 #endif
-    if (run.dialect == "validator") {
-        run.mode = "check";
-        load_case(run.input_fd);
-        return;
-    }
+    if (run.is_validator()) return start_as_validator(count, arguments);
+    if (run.dialect == "cms") return start_as_manager(count, arguments);
     const char *case_path = run.dialect == "colloq" ? take_colloq_arguments(count, arguments)
                                                     : take_dialect_arguments(count, arguments);
     if (run.mode == "rivals") {
@@ -1545,6 +1671,15 @@ __attribute__((constructor(101))) static void start(int count, char **arguments)
 // A judge never passes `line`: the compiler fills in the line of the call, for messages.
 
 // ---- Drawing the secret ----
+
+// Chooses the case's subtask from pairs of points and a value, and returns its value. For a value of
+// another type, name that type, as in `subtask<std::pair<int, int>>({{30, {10, 5}}, {70, {99, 7}}})`.
+template <class T = long long>
+T subtask(std::initializer_list<detail::SubtaskValue<T>> subtasks, int line = __builtin_LINE()) {
+    std::vector<long long> points;
+    for (const auto &listed : subtasks) points.push_back(listed.points);
+    return subtasks.begin()[detail::draw_subtask(points, line) - 1].value;
+}
 
 // Draws an integer that says how large the case is.
 inline long long size(long long lo, long long hi, int line = __builtin_LINE()) {
@@ -1971,6 +2106,7 @@ template <class Unused = void> void score(double x) {
     Run &run = this_run();
     require(run.scoring != "none", "score() in a package without scores");
     require(std::isfinite(x), "the score is no finite number");
+    if (run.subtask && (x < 0 || x > 1)) fail(to_text("with subtasks, a score is a share from 0 to 1, and not", x));
     run.score = x;
     run.has_score = true;
 }

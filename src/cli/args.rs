@@ -108,10 +108,12 @@ Examples:
     /// Print a case file
     #[command(after_help = "Example:\n  colloq gen primes --family random --size 500 --seed 7")]
     Gen(GenArgs),
-    /// Write a solver or an interactor as one file, or a problem as a contest package
+    /// Write a problem as a package for ICPC, Polygon or CMS, or a solver, interactor or testing tool as one file
     #[command(after_help = "\
 Examples:
-  colloq export judge.py right.cpp wrong.py --as icpc -o package
+  colloq export judge.py right.cpp --wrong greedy.py --as icpc -o package
+  colloq export judge.py right.cpp slow.py --input cases/ --sample 1.in --as cms -o task
+  colloq export judge.py --as testing-tool -o testing_tool.py
   colloq export primes --as solver -o main.rs
   colloq export primes --as interactor --dialect testlib
   colloq export progression --as icpc --format-version legacy -o progression.zip")]
@@ -216,7 +218,7 @@ pub struct StressArgs {
     /// Prints a case when called as `PROGRAM SEED SIZE` [default: the judge's own cases, or else a file that holds a seed]
     #[arg(long, short, value_name = "PROGRAM", value_hint = ValueHint::AnyPath)]
     pub generator: Option<PathBuf>,
-    /// Stop after this many cases [default: 2000, or 20 seconds if that is sooner]
+    /// Stop after this many cases, in each subtask [default: 2000, or 20 seconds if that is sooner]
     #[arg(long, value_name = "N")]
     pub cases: Option<NonZero<u64>>,
     /// Stop after this long: seconds, or such as 90s, 5m or 1h
@@ -234,6 +236,9 @@ pub struct StressArgs {
     /// Try only random cases of this family, such as `random`
     #[arg(long, value_name = "NAME", conflicts_with = "generator")]
     pub family: Option<String>,
+    /// Search only this subtask of a one-file judge [default: each in turn]
+    #[arg(long, value_name = "N", conflicts_with = "generator")]
+    pub subtask: Option<usize>,
     /// A lower score is better, so the search seeks the highest
     #[arg(long)]
     pub minimize: bool,
@@ -435,6 +440,9 @@ pub struct GenArgs {
     /// high, sorted, reversed, equal, extremes and few-values [default: a random case]
     #[arg(long, short, value_name = "NAME")]
     pub family: Option<String>,
+    /// The subtask of a one-file judge [default: the last]
+    #[arg(long, value_name = "N")]
+    pub subtask: Option<usize>,
     #[arg(
         long,
         short = 'n',

@@ -37,7 +37,7 @@ macro_rules! example {
     };
 }
 
-const ALL: [GalleryTemplate; 17] = gallery! {
+const ALL: [GalleryTemplate; 18] = gallery! {
     "guess": "a hidden number",
     "sort": "a hidden permutation",
     "tests": "many tests in a file",
@@ -47,6 +47,7 @@ const ALL: [GalleryTemplate; 17] = gallery! {
     "decimals": "real numbers, with a tolerance",
     "strings": "a hidden string",
     "score": "a score for few queries",
+    "subtasks": "subtasks with their own bounds and points",
     "twice": "a solution that is run twice",
     "liar": "a judge that may lie",
     "colouring": "a game on a graph, whose judge has only its rules",

@@ -145,6 +145,7 @@ pub fn stress(args: &StressArgs, typed: &TypedFlags, cancel: &CancelToken) -> Re
         time: args.time,
         shrink_time: args.shrink_for,
         family: args.family.clone(),
+        subtask: args.subtask,
         goal: if args.minimize { ScoreGoal::Lower } else { ScoreGoal::Higher },
         sizes: SizeLimits { least: args.min_size, most: args.max_size },
         seed: args.seed,

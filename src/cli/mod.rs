@@ -69,7 +69,7 @@ fn dispatch(words: Vec<OsString>, cancel: &CancelToken) -> Result<u8> {
         Command::Solve(args) => solve_on_stdio(args.problem.solver),
         Command::Interact(args) => return Ok(problem::interact(&args, cancel)),
         Command::Gen(args) => problem::generate(&args, cancel)?,
-        Command::Export(args) => export::export(&args, cancel)?,
+        Command::Export(args) => return export::export(&args, cancel),
         Command::New(args) => new::new(&args)?,
         Command::List => problem::list()?,
         Command::Show(args) => problem::show(args.problem)?,

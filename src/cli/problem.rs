@@ -7,9 +7,9 @@ use crate::engine::request::{GenerateRequest, InteractRequest, JudgeRequest};
 use crate::error::{Error, Result};
 use crate::judge_api::serve::serve;
 use crate::model::cancel::CancelToken;
-use crate::model::event::{Event, Sink};
 use crate::problems::{self, Builtin};
 use crate::report::console::{BOLD, RemarkLevel, paint, print_raw, remark, say};
+use crate::report::notes::NotePrinter;
 
 pub fn list() -> Result<()> {
     let width = problems::ALL.iter().map(|problem| problem.id.len()).max().unwrap_or(0);
@@ -45,27 +45,20 @@ pub fn show(problem: &Builtin) -> Result<()> {
         .try_for_each(|line| if line.starts_with('#') { say(paint(BOLD, line)) } else { say(line) })
 }
 
-/// A sink that prints only notes, on stderr. Stdout is kept for the case or the program that the
-/// command makes.
-pub struct NotePrinter;
-
-impl Sink for NotePrinter {
-    fn send(&mut self, event: &Event<'_>) -> Result<()> {
-        if let Event::Note(note) = event {
-            remark(RemarkLevel::Note, note);
-        }
-        Ok(())
-    }
-}
-
 pub fn generate(args: &GenArgs, cancel: &CancelToken) -> Result<()> {
     let judge = JudgeRequest { path: args.judge.clone(), ..JudgeRequest::default() };
     if judge.built_in().is_none() {
         cancel.on_termination()?;
     }
-    let request =
-        GenerateRequest { judge, family: args.family.clone(), size: args.size, seed: args.seed };
-    print_raw(engine::generate(&request, &mut NotePrinter, cancel)?)
+    let request = GenerateRequest {
+        judge,
+        family: args.family.clone(),
+        subtask: args.subtask,
+        size: args.size,
+        seed: args.seed,
+    };
+    let case_file = engine::generate(&request, &mut NotePrinter::new(), cancel)?;
+    print_raw(case_file)
 }
 
 /// Is the judge on stdin and stdout, and returns the exit status that the dialect asks for.

@@ -39,6 +39,11 @@ pub struct ValueDrawer {
     supply: ValueSupply,
     /// The draws so far.
     pub record: DrawRecord,
+    /// The number that the judge gets if it asks for its subtask. It is not among the draws, so no
+    /// edit moves a case to another subtask.
+    subtask: usize,
+    /// The points of each subtask, once the judge has asked for its subtask.
+    pub subtask_points: Vec<u64>,
     /// The lines of the case file so far. Each reply with values is one line.
     lines: Vec<String>,
     /// How many lines came before the current test.
@@ -78,6 +83,8 @@ impl ValueDrawer {
         Self {
             supply,
             record,
+            subtask: 1,
+            subtask_points: Vec::new(),
             total: None,
             least_tests: 1,
             has_outgrown_total: false,
@@ -88,6 +95,10 @@ impl ValueDrawer {
             has_redrawn: false,
             has_refused: false,
         }
+    }
+
+    pub fn in_subtask(self, number: usize) -> Self {
+        Self { subtask: number, ..self }
     }
 
     /// The text from which the judge reads the same values when it plays the case.
@@ -157,6 +168,10 @@ impl ValueDrawer {
             }
             KitRequest::DiscardTest | KitRequest::TestCount { .. } | KitRequest::TotalSize(_) => {
                 return Err(illegal());
+            }
+            KitRequest::Subtask(points) => {
+                self.subtask_points = points;
+                self.subtask.to_string()
             }
             KitRequest::Real { grid, lo_text } => self.draw_real(&grid, lo_text),
             KitRequest::Values { kind, length, lo, hi } => {

@@ -18,6 +18,8 @@ use crate::judge_api::rng::Rng;
 use crate::model::pick::{Pick, PickLists};
 
 const SEED_MARK: &str = "#seed";
+/// A last line that starts with this only tells copies of one case apart.
+pub const COPY_MARK: &str = "#copy ";
 const LIST_MARK: &str = "#picks";
 /// A kit reports only this many picks of a case.
 pub const MOST_REPORTED: usize = 100_000;
@@ -67,6 +69,8 @@ pub struct Picks {
 impl Picks {
     /// Splits a case file that a kit has accepted into the text of its draws, and its picks.
     pub fn of_case_file(text: &str) -> (&str, Self) {
+        let is_original = |line: &&str| !line.starts_with(COPY_MARK);
+        let text = &text[..text.split_inclusive('\n').take_while(is_original).map(str::len).sum()];
         let is_draws = |line: &&str| !line.starts_with(SEED_MARK) && !line.starts_with(LIST_MARK);
         let length = text.split_inclusive('\n').take_while(is_draws).map(str::len).sum();
         let (draws, rest) = text.split_at(length);

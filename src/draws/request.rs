@@ -5,6 +5,7 @@
 //! | `KIND COUNT LO HI`, such as `integers 3 0 9` | `COUNT` values from `LO` to `HI` |
 //! | `word COUNT 0 HI COLUMNS`, and the same for `letter_grid` | the index of each of `COUNT` letters |
 //! | `real LO HI` | a real number |
+//! | `subtask POINTS...` | the number of the case's subtask |
 //! | `tests 1 LEAST MOST` | the number of tests |
 //! | `total_size MOST` | none; it bounds the sum of the sizes in the tests that follow |
 //! | `can_pick` | none; the case needs a seed for its picks |
@@ -42,6 +43,8 @@ pub enum KitRequest<'a> {
         grid: RealGrid,
         lo_text: &'a str,
     },
+    /// Gives the points of each subtask, and asks for the number of the case's.
+    Subtask(Vec<u64>),
     /// Asks for the number of tests, from `least` to `most`.
     TestCount {
         least: u64,
@@ -74,6 +77,11 @@ impl<'a> KitRequest<'a> {
             ["can_pick"] => Some(Self::CanPick),
             ["picks"] => Some(Self::Picks),
             ["total_size", most] => Some(Self::TotalSize(parse_bound(most)?)),
+            ["subtask", ref points @ ..] => points
+                .iter()
+                .map(|part| part.parse().ok())
+                .collect::<Option<_>>()
+                .map(Self::Subtask),
             ["real", lo, hi] => {
                 let grid = RealGrid::between(lo.parse().ok()?, hi.parse().ok()?)?;
                 Some(Self::Real { grid, lo_text: lo })

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::cases::ladders::CaseLadders;
 use super::cases::recipe::SharedRecipe;
-use super::cases::source::CaseSource;
 use super::context::Engine;
 use super::pool::lock;
 use super::prepare::PreparedProblem;
@@ -26,8 +26,8 @@ use crate::protocol::trial::Assignment;
 pub struct CaseRunner<'a> {
     pub prepared: &'a PreparedProblem,
     pub cases: Vec<SharedRecipe>,
-    /// The source of the cases, if they are generated. It is told the sizes that they reach.
-    pub source: Option<&'a dyn CaseSource>,
+    /// Where the cases come from, if they are generated. It is told the sizes that they reach.
+    pub ladders: Option<&'a CaseLadders>,
     pub settings: &'a CaseSettings,
     /// What the name of each saved file ends in.
     pub file_suffix: &'a str,
@@ -99,7 +99,7 @@ impl<'a> CaseRunner<'a> {
         Self {
             prepared,
             cases: cases.map(|case| -> SharedRecipe { Arc::new(case.clone()) }).collect(),
-            source: None,
+            ladders: None,
             settings,
             file_suffix: "",
             skip_rules,
@@ -214,8 +214,8 @@ impl<'a> CaseRunner<'a> {
     ) -> Result<CaseStep> {
         worker.pin();
         let made = Arc::clone(&self.cases[index]).make(worker, scheduler)?;
-        if let Some(coverage) = self.source.and_then(CaseSource::coverage) {
-            coverage.add(&made);
+        if let Some(ladders) = self.ladders {
+            ladders.add_made(&made);
         }
         let (case, solution) = (made.case, state.built);
         let program = solution.program.as_ref().map_err(Error::clone)?;

@@ -51,6 +51,7 @@ pub enum CaseSet<'a> {
         count: Option<u64>,
         sizes: SizeLimits,
         family: Option<&'a str>,
+        subtask: Option<usize>,
     },
 }
 
@@ -120,11 +121,11 @@ impl HashedCommand<'_> {
             CaseSet::Ladder { generator, seed, count, names, family } => {
                 (generator, family, format!("ladder {seed} {count} {names:?}"))
             }
-            CaseSet::Search { generator, seed, count, sizes, family } => (
-                generator,
-                family,
-                format!("search {seed} {count:?} {:?} {:?}", sizes.least, sizes.most),
-            ),
+            CaseSet::Search { generator, seed, count, sizes, family, subtask } => {
+                let subtask = subtask.map(|number| format!(" {number}")).unwrap_or_default();
+                let SizeLimits { least, most } = sizes;
+                (generator, family, format!("search {seed} {count:?} {least:?} {most:?}{subtask}"))
+            }
         };
         // Another release may make other cases from the same seed.
         key.add(env!("CARGO_PKG_VERSION")).add(series);

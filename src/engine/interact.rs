@@ -8,7 +8,7 @@ use super::opening::unknown_judge;
 use super::request::InteractRequest;
 use crate::build::Builder;
 use crate::error::{Error, ErrorContext, Result};
-use crate::formats::export::one_file::{self, ExportedRole};
+use crate::formats::export::programs::JudgeCode;
 use crate::model::cancel::CancelToken;
 use crate::model::limits::JudgeLimits;
 use crate::model::recipe::Recipe;
@@ -40,15 +40,15 @@ fn build(request: &InteractRequest, cancel: &CancelToken) -> Result<Program> {
         let cause = "`interact` takes a built-in problem or a one-file judge, and this is neither";
         return Err(Error::in_file(path, cause));
     };
-    let source = JudgeSource::read(recipe)?;
-    let export = one_file::program(&source, ExportedRole::Interactor(request.dialect));
-    let name = format!("interactor.{}", one_file::extension(&source));
+    let judge = JudgeCode::OneFile(JudgeSource::read(recipe)?);
+    let export = judge.interactor(request.dialect);
+    let name = format!("interactor.{}", judge.extension());
     let mut recipe = Recipe::new(builder.cache.file(&name, &export)?);
 
     // The export lies in the cache, and must still find the headers or modules beside the judge.
     let absolute = std::path::absolute(path).reading(path)?;
     let folder = files::folder_of(&absolute);
-    if source.is_python {
+    if judge.is_python() {
         recipe.additions.host = Some(builder.cache.file("interact.py", PYTHON_HOST)?);
     } else {
         recipe.compiler.flags = vec!["-iquote".to_owned(), folder.display().to_string()];

@@ -6,7 +6,7 @@ mod cases;
 mod context;
 pub mod debug;
 mod explain;
-mod export;
+pub mod export;
 mod files_read;
 mod generate;
 mod generated_files;
@@ -30,7 +30,6 @@ mod stress_finding;
 mod verify;
 pub mod worker;
 
-pub use export::export;
 pub use generate::generate;
 pub use interact::interact;
 pub use play::{Keyboard, play};

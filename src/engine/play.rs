@@ -82,7 +82,7 @@ fn case(
     if let Some(input) = input {
         return Ok(formats::case_files::read(std::slice::from_ref(input))?.swap_remove(0));
     }
-    match case_text(prepared, None, size, seed.unwrap_or_else(fresh_seed), cancel)? {
+    match case_text(prepared, None, None, size, seed.unwrap_or_else(fresh_seed), cancel)? {
         Some(text) => Ok(Case::new("random", Input::text(text))),
         None => {
             let missing = prepared.problem.cases.missing.clone();

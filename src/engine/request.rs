@@ -8,7 +8,6 @@ use std::time::Duration;
 
 use crate::draws::scale::SizeLimits;
 use crate::error::{Error, Result};
-use crate::formats::IcpcVersion;
 use crate::formats::interactor::StatedConvention;
 use crate::judge_api::serve::ServedDialect;
 use crate::model::dialect::ProcessLayout;
@@ -275,6 +274,8 @@ pub struct StressRequest<'a> {
     pub shrink_time: Duration,
     /// The cases are sampled, and only from this family.
     pub family: Option<String>,
+    /// The only subtask to search, if the user has named one.
+    pub subtask: Option<usize>,
     /// Which scores are the better. The search seeks the worst.
     pub goal: ScoreGoal,
     pub sizes: SizeLimits,
@@ -297,6 +298,8 @@ pub struct VerifyRequest<'a> {
 pub struct GenerateRequest {
     pub judge: JudgeRequest,
     pub family: Option<String>,
+    /// The number of the case's subtask. The default is the last.
+    pub subtask: Option<usize>,
     pub size: u64,
     pub seed: u64,
 }
@@ -307,22 +310,6 @@ pub struct InteractRequest {
     pub dialect: ServedDialect,
     /// The arguments that the dialect gives an interactor.
     pub arguments: Vec<PathBuf>,
-}
-
-/// A request to convert a one-file judge for another contest system.
-pub struct ExportRequest {
-    pub judge: PathBuf,
-    pub product: ExportProduct,
-    /// The export must judge these as the original does. A package also holds them.
-    pub solutions: Vec<PathBuf>,
-    pub cases: Option<u64>,
-    pub seed: u64,
-}
-
-#[derive(Clone, Copy)]
-pub enum ExportProduct {
-    Interactor(ServedDialect),
-    Package(IcpcVersion),
 }
 
 /// A request to play one case with the solution in a debugger.

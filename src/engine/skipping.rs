@@ -19,7 +19,8 @@ pub struct SkipRules<'a> {
     pub groups: Vec<CaseGroups>,
 }
 
-/// The groups that matter to one case. Each is named by its index in `Group::all` of the root.
+/// The groups that matter to one case. Each is named by its index in `Group::all` of the root, or
+/// by the number of a one-file judge's subtask.
 #[derive(Clone, Default)]
 pub struct CaseGroups {
     /// The groups that hold the case, directly or not.
@@ -28,6 +29,13 @@ pub struct CaseGroups {
     settled_by: Vec<usize>,
     /// The groups that must be passed first. The case is skipped once any of them has a failure.
     locked_by: Vec<usize>,
+}
+
+impl CaseGroups {
+    /// A case of a one-file judge, which is skipped once its subtask has a failure.
+    pub fn of_subtask(number: usize) -> Self {
+        Self { within: vec![number], settled_by: vec![number], locked_by: Vec::new() }
+    }
 }
 
 /// The failures that one solution has had so far.

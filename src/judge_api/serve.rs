@@ -38,7 +38,7 @@ pub type JudgeMaker = fn(&str) -> Result<Box<dyn Judge>, CaseError>;
 /// Judges on stdin and stdout, and returns the exit status that the dialect asks for.
 pub fn serve(make_judge: JudgeMaker, dialect: ServedDialect, arguments: &[PathBuf]) -> u8 {
     let (verdict, message) = match load_judge(make_judge, dialect, arguments) {
-        Ok(judge) => judge_on_stdio(judge),
+        Ok(judge) => judge_on_streams(judge, io::stdin(), take_stdout()),
         Err(cause) => (Verdict::JudgeError, cause),
     };
     let (status, prefix) = match (dialect, verdict) {
@@ -88,10 +88,14 @@ fn load_judge(
 }
 
 /// Plays the dialogue until there is a verdict, and returns it with its reason.
-fn judge_on_stdio(judge: Box<dyn Judge>) -> (Verdict, String) {
+pub fn judge_on_streams(
+    judge: Box<dyn Judge>,
+    mut input: impl Read,
+    output: impl Write,
+) -> (Verdict, String) {
     let mut replies = Vec::new();
     let mut referee = Referee::open(judge, &mut replies);
-    let mut output = Some(take_stdout());
+    let mut output = Some(output);
     let mut chunk = vec![0; 1 << 16];
     loop {
         if let Some(output) = &mut output {
@@ -103,10 +107,10 @@ fn judge_on_stdio(judge: Box<dyn Judge>) -> (Verdict, String) {
             return ruling.clone();
         }
         if referee.is_silent() {
-            // Close stdout, because a solution may read to the end of its input before it exits.
+            // Close the output, because a solution may read to the end of its input before it exits.
             output = None;
         }
-        match io::stdin().read(&mut chunk) {
+        match input.read(&mut chunk) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Ok(0) | Err(_) => drop(referee.finish(&mut replies)),
             Ok(length) => referee.feed(&chunk[..length], &mut replies),

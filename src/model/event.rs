@@ -230,10 +230,14 @@ impl Standing {
 
     /// Takes the verdict and the score from a solution whose passed cases are not enough to accept it.
     pub fn withhold_verdict(&mut self, reason: Error) {
+        self.withhold_score();
+        self.fail(None, reason);
+    }
+
+    pub fn withhold_score(&mut self) {
         self.score = None;
         self.groups.clear();
         self.subtotals = None;
-        self.fail(None, reason);
     }
 
     /// Whether `verify` has skipped this submission: its label was not checked, or it has no label

@@ -59,6 +59,7 @@ pub enum Flag {
     RejectIf,
     Repeat,
     Report,
+    Sample,
     Sandbox,
     Seed,
     Shard,
@@ -66,6 +67,7 @@ pub enum Flag {
     Size,
     Stdio,
     StopAtEof,
+    Subtask,
     Template,
     TimeLimit,
     Tolerance,
@@ -74,6 +76,7 @@ pub enum Flag {
     WallLimit,
     Watch,
     With,
+    Wrong,
 }
 
 /// The judges or solutions that a flag applies to. With any other, the flag is refused.

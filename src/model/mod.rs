@@ -26,6 +26,7 @@ pub mod sample;
 pub mod search_results;
 pub mod solution_rules;
 pub mod stderr_places;
+pub mod subtask;
 pub mod subtotal;
 pub mod transcript;
 pub mod transcript_reader;

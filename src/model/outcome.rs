@@ -7,6 +7,7 @@ use super::cause::{Cause, FailureShare};
 use super::finding::{Finding, SourceLocation};
 use super::limits::SilenceLimit;
 use super::pick::PickLists;
+use super::subtask::DeclaredSubtask;
 use super::transcript::Transcript;
 use crate::judge_api::judge::Budget;
 use crate::judge_api::verdict::Verdict;
@@ -19,6 +20,8 @@ pub struct Outcome {
     pub usage: ResourceUsage,
     /// The size of the case, if the judge or the generator has told it.
     pub size: Option<u64>,
+    /// The subtask of the case, if a one-file judge has declared subtasks.
+    pub subtask: Option<DeclaredSubtask>,
     pub judge_input: JudgeInput,
     pub printed: PrintedText,
     /// Frontier-CS's second score for the case, which may be above 1.
@@ -111,6 +114,7 @@ impl Outcome {
             },
             usage: ResourceUsage::default(),
             size: None,
+            subtask: None,
             judge_input: JudgeInput { had_eof: false, was_read: true, is_case_unread: false },
             printed: PrintedText::default(),
             unbounded_score: None,

@@ -28,6 +28,15 @@ pub struct ExhaustedCases {
 }
 
 impl ExhaustedCases {
+    /// What holds for the cases of two subtasks together.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            up_to_size: self.up_to_size.into_iter().chain(other.up_to_size).min(),
+            has_tests: self.has_tests || other.has_tests,
+            has_edges: self.has_edges || other.has_edges,
+        }
+    }
+
     /// Whether no case is left, or none up to `greatest_size` if that is given.
     pub fn are_all(self, greatest_size: Option<u64>) -> bool {
         let is_size_reached = self.up_to_size.is_none() || self.up_to_size == greatest_size;

@@ -43,10 +43,6 @@ pub struct Builtin {
     pub adversary: JudgeMaker,
     /// The function `case::canonical`, which checks a case file and rewrites it as `gen` would
     /// print it.
-    #[cfg_attr(
-        not(any(test, fuzzing)),
-        expect(dead_code, reason = "exported validators call it by name")
-    )]
     pub canonical: fn(&str) -> Result<String, CaseError>,
     /// The function `solver::solve`, which is the reference solver.
     pub solver: Solver,

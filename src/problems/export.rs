@@ -1,5 +1,5 @@
-//! Writes a built-in problem's solver, interactor or input validator as a single Rust file for
-//! contest systems. The file is made of the same modules that colloq was compiled from.
+//! Writes a built-in problem's solver, interactor, manager or input validator as a single Rust file
+//! for contest systems. The file is made of the same modules that colloq was compiled from.
 
 use super::builtin::sources;
 use super::{Builtin, Source};
@@ -33,7 +33,7 @@ fn without_item_comments(source: &str) -> String {
 }
 
 pub fn interactor(problem: &Builtin, dialect: ServedDialect, adversary: bool) -> String {
-    let judge = if adversary { "adversary::adaptive" } else { "judge::fixed" };
+    let judge = judge_path(adversary);
     let main = format!(
         "fn main() -> std::process::ExitCode {{
     let arguments: Vec<_> = std::env::args_os().skip(1).map(std::path::PathBuf::from).collect();
@@ -44,8 +44,56 @@ pub fn interactor(problem: &Builtin, dialect: ServedDialect, adversary: bool) ->
     assemble(problem, "interactor", &main, problem.judge_sources, JUDGE_API)
 }
 
+/// The path of a problem's judge within its module.
+fn judge_path(adversary: bool) -> &'static str {
+    if adversary { "adversary::adaptive" } else { "judge::fixed" }
+}
+
+/// A manager for CMS. It gets the pipes `FROM TO` as its arguments, and the case on stdin.
+pub fn manager(problem: &Builtin, adversary: bool) -> String {
+    let main = format!(
+        r#"fn main() -> Result<(), Box<dyn std::error::Error>> {{
+    let [_, from_solution, to_solution, ..] = &Vec::from_iter(std::env::args_os())[..] else {{
+        return Err("expected the paths of two pipes, and a case on stdin".into());
+    }};
+    // Opening waits for the other side, which opens its input first.
+    let output = std::fs::File::options().write(true).open(to_solution)?;
+    let input = std::fs::File::open(from_solution)?;
+    let case = std::io::read_to_string(std::io::stdin())?;
+    let judge = problems::{}::{}(&case).map_err(|error| error.to_string())?;
+    let (verdict, message) = judge_api::serve::judge_on_streams(judge, input, output);
+    let (share, word) = match verdict {{
+        judge_api::verdict::Verdict::Accepted => (1, "success"),
+        judge_api::verdict::Verdict::JudgeError => return Err(message.into()),
+        _ => (0, "wrong"),
+    }};
+    println!("{{share}}");
+    // Contestants see the first line, so the message, which may hold the secret, comes after it.
+    eprintln!("translate:{{word}}\nADMIN_MESSAGE: {{}}", message.replace('\n', " "));
+    Ok(())
+}}"#,
+        problem.id,
+        judge_path(adversary)
+    );
+    assemble(problem, "manager", &main, problem.judge_sources, JUDGE_API)
+}
+
+/// An input validator that accepts with the exit status 0. It allows any spacing, because Polygon
+/// changes that.
+pub fn testlib_validator(problem: &Builtin) -> String {
+    let main = format!(
+        r#"fn main() -> Result<(), Box<dyn std::error::Error>> {{
+    let text = std::io::read_to_string(std::io::stdin())?;
+    problems::{}::case::canonical(&text).map_err(|error| error.to_string())?;
+    Ok(())
+}}"#,
+        problem.id
+    );
+    assemble(problem, "input validator", &main, problem.judge_sources, JUDGE_API)
+}
+
 /// An ICPC input validator, which accepts a case only in the form that `gen` prints.
-pub fn input_validator(problem: &Builtin) -> String {
+pub fn icpc_validator(problem: &Builtin) -> String {
     let main = format!(
         r#"fn main() -> std::process::ExitCode {{
     let text = std::io::read_to_string(std::io::stdin()).unwrap_or_default();

@@ -267,6 +267,12 @@ impl Program {
         }
     }
 
+    /// The first word of the program's command. For a language that is compiled to machine code, that is
+    /// the path of the executable.
+    pub fn first_word(&self) -> PathBuf {
+        self.command.argv(MemoryBudget::of(0)).into_iter().next().unwrap_or_default().into()
+    }
+
     /// Whether the stderr of a failed run shows that its heap was full.
     pub fn is_out_of_heap(&self, stderr: &str) -> bool {
         self.diagnosis.out_of_heap.as_ref().is_some_and(|words| stderr.contains(words))

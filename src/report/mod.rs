@@ -14,6 +14,7 @@ mod json;
 mod junit;
 mod layout;
 pub mod merged;
+pub mod notes;
 mod out_of_step_words;
 pub mod overview;
 mod plot;

@@ -42,6 +42,7 @@ pub fn case_record(judged: &JudgedCase) -> CaseRecord {
             .need
             .filter(|need| need.verdict == Verdict::Accepted)
             .map(|need| need.spent),
+        subtask: outcome.subtask.map(|subtask| subtask.number),
     }
 }
 

@@ -7,6 +7,7 @@ mod case_points;
 pub mod grades;
 pub mod icpc_grader;
 pub mod labels;
+pub mod subtasks;
 pub mod subtotals;
 pub mod totals;
 

@@ -75,6 +75,7 @@ class StressFlags(_RunAndStressFlags, total=False):
     for_: Time | None
     shrink_for: Time | None
     min_size: int | None
+    subtask: int | None
     max_size: int | None
 
 

@@ -42,6 +42,7 @@ class Case:
     plays: int | None
     failed_plays: int | None
     needed: float | None
+    subtask: int | None
 
 
 @dataclass(frozen=True)

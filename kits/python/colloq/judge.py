@@ -90,6 +90,7 @@ __all__ = [
     "simple_graph",
     "size",
     "spend",
+    "subtask",
     "tests",
     "tree",
     "word",
@@ -116,6 +117,26 @@ def _guarded(call: Call) -> Call:
 
 
 # ---- Drawing the secret ----
+
+
+@_guarded
+def subtask(*subtasks: tuple[int, T]) -> T:
+    """Chooses the case's subtask from pairs of points and a value, and returns its value."""
+    _require(not _run.has_drawn, _LATE_SUBTASK)
+    _require(_run.score is None, "score() comes before subtask()")
+    are_pairs = all(isinstance(pair, tuple) and len(pair) == 2 for pair in subtasks)
+    _require(bool(subtasks) and are_pairs, "subtask() needs pairs (points, value)")
+    points = [pair[0] for pair in subtasks]
+    are_legal = all(type(part) is int and 1 <= part <= _MOST_POINTS for part in points)
+    _require(are_legal, f"points must be whole numbers from 1 to {_MOST_POINTS}")
+    (token,) = _draw_tokens("subtask", _to_text(points), 1)
+    number = _parse_int(token.encode())
+    if number is None or not 1 <= number <= len(points):
+        _reject_case_file(f"`{_shorten(token)}` is no subtask from 1 to {len(points)}")
+    if _run.wanted_subtask not in (0, number):
+        _reject_case_file(f"the subtask is {number}, and not {_run.wanted_subtask}")
+    _run.subtask = number, points[number - 1], len(points)
+    return subtasks[number - 1][1]
 
 
 @_guarded
@@ -502,8 +523,10 @@ def expect(condition: object, reason: object = "", *more: object) -> None:
 
 @_guarded
 def score(x: Price) -> None:
-    """Sets the score that the case gets if it is accepted."""
+    """Sets the score that the case gets if it is accepted. With subtasks, it is a share."""
     _require(abs(float(x)) < _INFINITY, f"score({x}) is no finite number")
+    is_legal = not _run.subtask or 0 <= x <= 1
+    _require(is_legal, f"with subtasks, a score is a share from 0 to 1, and not {x}")
     _require(_run.scoring != "none", "score() in a package without scores")
     _run.score = float(x)
 
@@ -631,6 +654,8 @@ _LONGEST_TOKEN = 1 << 20
 _PASS_MARK = "\n#pass "
 # In a case file, a line that starts with one of these ends the draws. See `_Picker`.
 _PICK_MARKS = ("#seed", "#picks")
+# In a case file, a last line that starts with this only tells copies of one case apart.
+_COPY_MARK = "#copy "
 # The report lists only this many picks.
 _MOST_REPORTED_PICKS = 100_000
 # colloq shows only the start of a value, so only this many characters of it are sent.
@@ -639,6 +664,8 @@ _LONGEST_SHOWN = 400
 _COUNTING_FACTOR = 100
 # These draws of integers have no rule but their bounds.
 _FREE_INTEGERS = ("size", "integer", "integers", "tests")
+_MOST_POINTS = 1_000_000
+_LATE_SUBTASK = "call subtask() once, before tests() and before any other draw"
 _READ_IN_DRAW_TESTS = "the function of draw_tests() may only draw; play in each_test()"
 _UNEVEN_ITEMS = "the items of answer_any_order() must have equally many values"
 _NESTED_SETS = "a set in answer_any_order() may hold only single values"
@@ -648,6 +675,12 @@ _MIN_INT64 = -(2**63)
 _MAX_INT64 = 2**63 - 1
 _INFINITY = float("inf")
 _REJECTIONS = ("WA", "PE", "QLE")
+# How many arguments an exported interactor needs in each dialect.
+_INTERACTOR_ARGUMENTS = {"plain": 1, "testlib": 2, "polygon": 2, "icpc": 3}
+_VALIDATORS = ("icpc-validator", "testlib-validator")
+# A validator gets the number of a subtask after one of these arguments. They are those of an
+# exported ICPC package, of Polygon and of task-maker.
+_SUBTASK_ARGUMENTS = ("--subtask", "--group", "tm_validation_file")
 # Windows translates line ends in a file that is opened without this flag.
 _O_BINARY = getattr(os, "O_BINARY", 0)
 
@@ -857,12 +890,13 @@ class _Run:
         self.set_mode("")
         self.recording: _RecordedDialogue | None = None
         # The dialect says how the judge is called and how it reports. It is "colloq", or in
-        # an exported judge "plain", "testlib", "icpc" or "validator".
+        # an exported judge one of `_INTERACTOR_ARGUMENTS` or `_VALIDATORS`, or "cms".
         self.dialect = ""
         # A judge that is exported in a package may do only what the package declares.
-        # There, scoring is "always" (every AC has a score, by default 0) or "none"
-        # (score() is JE). Elsewhere it is "optional".
+        # `_reported_score` lists the values.
         self.scoring = "optional"
+        # The subtask whose cases an exported validator checks, or 0 for any.
+        self.wanted_subtask = 0
         self.may_restart = True
         # An exported judge has this stand in for colloq's checks of each draw.
         self.find_flaw: Callable[[str, list[int], int, int, int | None], str] | None = (
@@ -872,8 +906,11 @@ class _Run:
         self.code: CodeType | None = None
         # The folder for the report, or the feedback folder of the "icpc" dialect.
         self.folder = ""
-        # The file in which the "testlib" dialect repeats its message.
+        # The file in which the dialects "testlib" and "polygon" repeat their message.
         self.tout_path = ""
+        # In the dialect "cms", where the score goes, and the pipes for each later pass.
+        self.score_fd = -1
+        self.later_pipes: list[tuple[int, int]] = []
         # These two lead to the solution, or to colloq in the modes that have none.
         self.input_fd = -1
         self.output_fd = -1
@@ -965,6 +1002,9 @@ class _Run:
         # The report's fields for the test that came closest to a limit, and its sort key.
         self.closest_spending: dict[str, object] = {}
         self.closeness: tuple[float, ...] = ()
+        self.has_drawn = False
+        # The number of the case's subtask, its points, and the number of subtasks.
+        self.subtask: tuple[int, int, int] | None = None
         self.size: int | None = None
         self.score: float | None = None
         self.refusal: str | None = None
@@ -1107,11 +1147,23 @@ class _Run:
         if self.recording:
             self.has_output_ended = self.is_input_closed = False
             return
+        if self.dialect == "cms":
+            # The process for the next pass is running already.
+            mistake = "restart() needs one more process than the task has"
+            _require(bool(self.later_pipes), mistake)
+            self.input_fd, self.output_fd = self.later_pipes.pop(0)
+            self.begin_pass()
+            return
         if not self.is_replaying:
+            path = os.path.join(self.folder, "nextpass.in")
+            if self.dialect == "polygon":
+                is_first = _PASS_MARK not in self.case_text
+                _require(is_first, "Polygon runs a solution at most twice")
+                path = self.tout_path
             lines = b"".join(self.chunks).split(b"\n")
             tokens = b"\f".join(b" ".join(line.split()) for line in lines)
             record = f"{_PASS_MARK}{self.said_checksum} ".encode() + tokens
-            with open(os.path.join(self.folder, "nextpass.in"), "wb") as file:
+            with open(path, "wb") as file:
                 file.write(self.case_text.encode("latin-1") + record)
             _finish("next", "")
         recorded_checksum = self.recorded_passes.pop(0).split()[0]
@@ -1546,6 +1598,7 @@ def _draw_tokens(kind: str, request: str, count: int) -> list[str]:
         _fail(
             f"{kind}() comes after the first read, a pick or the tests; use pick() during play"
         )
+    _run.has_drawn = True
     if _run.asks_for_draws:
         reply = _ask_colloq(f"{kind} {request}")
         if reply[:1] == ["impossible"]:
@@ -1714,6 +1767,7 @@ def _report_to_colloq(result: str, message: str, line: int) -> None:
         **run.closest_spending,
         "result": result,
         "line": line,
+        "subtask": run.subtask and _to_text(run.subtask),
         "size": run.size,
         "score": run.score,
         "test": run.test_number,
@@ -1754,16 +1808,32 @@ def _report_in_dialect(result: str, message: str, line: int) -> int:
     # The message may quote the solution, and may be shown on a terminal.
     message = "".join(c if c >= " " or c == "\n" else "?" for c in message)
     outcome = _OUTCOMES.get(result, _JUDGE_FAILED)
-    points = _run.score if result == "AC" else None
-    if result == "AC" and _run.scoring == "always":
-        points = points or 0.0
-    if _run.dialect == "validator":
+    points = _reported_score() if result == "AC" else None
+    if _run.dialect in _VALIDATORS:
         return _report_as_validator(outcome, message)
-    if _run.dialect == "testlib":
+    if _run.dialect == "polygon" and result == "next":
+        # The output file holds the case for the next pass, so no message may replace it.
+        return _PASSED
+    if _run.dialect in ("testlib", "polygon"):
         return _report_as_testlib(outcome, message, points)
     if _run.dialect == "icpc":
         return _report_as_icpc(outcome, message, points)
+    if _run.dialect == "cms":
+        return _report_as_cms(outcome, message, points)
     return _report_as_plain(outcome, message, points)
+
+
+def _reported_score() -> float | None:
+    """The score of an accepted case, in the unit that the export's platform wants."""
+    share = 1.0 if _run.score is None else _run.score
+    return {
+        "optional": _run.score,
+        "none": None,
+        "always": _run.score or 0.0,
+        "share": share,
+        "percent": 100 * share,
+        "points": _run.subtask[1] * share if _run.subtask else None,
+    }[_run.scoring]
 
 
 def _report_as_plain(outcome: int, message: str, points: float | None) -> int:
@@ -1779,22 +1849,45 @@ def _report_as_testlib(outcome: int, message: str, points: float | None) -> int:
     else:
         prefix = f"points {_to_text(points)}"
     _write_file(_run.tout_path, f"{prefix} {message}")
+    if _run.dialect == "polygon" and points is not None:
+        # Polygon takes points from the checker, which finds them in the output file.
+        _log(f"ok {message}")
+        return _PASSED
     _log(f"{prefix} {message}")
     return outcome if points is None else 7
 
 
 def _report_as_icpc(outcome: int, message: str, points: float | None) -> int:
-    score_path = os.path.join(_run.folder, "score.txt")
+    score_name = "score_multiplier.txt" if _run.scoring == "share" else "score.txt"
+    score_path = os.path.join(_run.folder, score_name)
     if points is not None and not _write_file(score_path, _to_text(points)):
         outcome = _JUDGE_FAILED
-        message = "cannot write score.txt"
+        message = f"cannot write {score_name}"
     if _run.folder:
         _write_file(os.path.join(_run.folder, "judgemessage.txt"), message)
     _log(message)
     return {_PASSED: 42, _JUDGE_FAILED: 2}.get(outcome, 43)
 
 
+def _report_as_cms(outcome: int, message: str, points: float | None) -> int:
+    if outcome == _JUDGE_FAILED:
+        _log(message)
+        return 1
+    share = float(outcome == _PASSED) if points is None else points
+    _write_all(_run.score_fd, f"{_to_text(share)}\n".encode())
+    # Contestants see the first line, so the message, which may hold the secret, comes after it.
+    is_partial = _run.scoring == "share" and share < 1
+    word = "wrong" if share == 0 else "partial" if is_partial else "success"
+    _log(f"translate:{word}\nADMIN_MESSAGE: {' '.join(message.splitlines())}")
+    return 0
+
+
 def _report_as_validator(outcome: int, message: str) -> int:
+    if _run.dialect == "testlib-validator":
+        # The spacing is not checked, because Polygon changes it.
+        if outcome != _PASSED:
+            _log(message)
+        return 0 if outcome == _PASSED else 3
     if outcome == _PASSED:
         lines = _run.canonical_lines + _run.pick_lines
         canonical_case = "".join(f"{line}\n" for line in lines)
@@ -1843,12 +1936,13 @@ def _load_case(descriptor: int) -> None:
     draws, *passes = _run.case_text.split(_PASS_MARK)
     text = draws.encode("latin-1").decode(errors="replace").removeprefix("\ufeff")
     for line in text.removesuffix("\n").split("\n"):
-        if _run.pick_lines or line.startswith(_PICK_MARKS):
+        if _run.pick_lines or line.startswith((*_PICK_MARKS, _COPY_MARK)):
             _run.pick_lines.append(" ".join(_split(line)))
         else:
             _run.case_lines.append(_split(line))
-    if _run.pick_lines:
-        _run.picker = _Picker(_split(" ".join(_run.pick_lines)))
+    picks = " ".join(_run.pick_lines).partition(_COPY_MARK)[0]
+    if picks:
+        _run.picker = _Picker(_split(picks))
     _run.recorded_passes = passes
     _run.begin_pass()
 
@@ -1865,7 +1959,7 @@ def _take_standard_streams() -> None:
     os.write(writer, b"\n")
     os.close(writer)
     os.dup2(_run.fake_stdin_fd, 0)
-    if _run.dialect == "testlib":
+    if _run.dialect in ("testlib", "polygon", "cms"):
         # Contest systems take the start of stderr for the verdict, so the judge's own log is
         # dropped.
         _run.log_fd = os.dup(2)
@@ -1888,15 +1982,41 @@ def _take_dialect_arguments() -> str:
     arguments = sys.argv[1:]
     # The judge saw no arguments before it was exported, so it must see none here.
     sys.argv = [_run.judge_path]
-    if len(arguments) < {"plain": 1, "testlib": 2, "icpc": 3}[_run.dialect]:
+    if len(arguments) < _INTERACTOR_ARGUMENTS[_run.dialect]:
         usage = f"expected the {_run.dialect} arguments, the first a case file"
         _finish("misfit", usage)
     _run.set_mode("play")
-    if _run.dialect == "testlib":
+    if _run.dialect in ("testlib", "polygon"):
         _run.tout_path = arguments[1]
     if _run.dialect == "icpc":
         _run.folder = arguments[2]
     return arguments[0]
+
+
+def _start_as_validator() -> None:
+    """Loads the case from stdin, and takes the subtask that it must have from the arguments."""
+    arguments, sys.argv = sys.argv[1:], [_run.judge_path]
+    for name, value in zip(arguments, arguments[1:]):
+        if name in _SUBTASK_ARGUMENTS:
+            _run.wanted_subtask = _parse_int(value.encode()) or 0
+    _run.set_mode("check")
+    _load_case(_run.input_fd)
+
+
+def _start_as_manager() -> None:
+    """Loads the case from stdin, and opens the pair of pipes `FROM TO` of each pass."""
+    paths, sys.argv = sys.argv[1:], [_run.judge_path]
+    if len(paths) < 2:
+        _finish("misfit", "expected the paths of two pipes, and a case on stdin")
+    case_fd, _run.score_fd = _run.input_fd, _run.output_fd
+    for from_solution, to_solution in zip(paths[::2], paths[1::2]):
+        # Opening waits for the other side, which opens its input first.
+        output_fd = os.open(to_solution, os.O_WRONLY | _O_BINARY)
+        input_fd = os.open(from_solution, os.O_RDONLY | _O_BINARY)
+        _run.later_pipes.append((input_fd, output_fd))
+    _run.input_fd, _run.output_fd = _run.later_pipes.pop(0)
+    _run.set_mode("play")
+    _load_case(case_fd)
 
 
 def _start() -> None:
@@ -1907,10 +2027,11 @@ def _start() -> None:
     except MemoryError:
         # PyPy reserves the stack at once, which a contest system may not allow.
         sys.setrecursionlimit(10**4)
-    if _run.dialect == "validator":
-        sys.argv = [_run.judge_path]
-        _run.set_mode("check")
-        _load_case(_run.input_fd)
+    if _run.dialect in _VALIDATORS:
+        _start_as_validator()
+        return
+    if _run.dialect == "cms":
+        _start_as_manager()
         return
     if _run.dialect == "colloq":
         case_path = _take_colloq_arguments()

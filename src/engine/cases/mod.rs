@@ -10,6 +10,7 @@ mod built_in;
 pub mod drawn;
 pub mod editor;
 mod generator;
+pub mod ladders;
 pub mod plans;
 pub mod recipe;
 pub mod seeds;
@@ -32,22 +33,23 @@ use crate::model::judging::Judging;
 use crate::model::problem_cases::CaseOrigin;
 use crate::model::recipe::Recipe;
 
-/// The user's generator, or else the problem's own way to make cases. Returns `None` for an
-/// interactor that makes its cases by itself.
-pub fn source_for(
+/// The user's generator, or else the problem's own way to make cases. A judge with subtasks has a
+/// source for each. An interactor that makes its cases by itself has none.
+pub fn sources_for(
     engine: &Engine<'_>,
     prepared: &PreparedProblem,
     generator: Option<&Path>,
     family: Option<&str>,
-) -> Result<Option<Box<dyn CaseSource>>> {
+) -> Result<Vec<Box<dyn CaseSource>>> {
     let limits = prepared.settings.judge_limits;
     if let Some(generator) = generator {
         let program = engine.build_judge_program(&Recipe::new(generator))?;
-        return Ok(Some(Box::new(GeneratorSource::new(program, limits))));
+        return Ok(vec![Box::new(GeneratorSource::new(program, limits))]);
     }
     if let Some(judge) = &prepared.one_file {
         let family = family.map(ValueStyle::named).transpose()?;
-        return Ok(Some(Box::new(DrawnSource::new(engine, judge, limits, family)?)));
+        let sources = DrawnSource::for_each_subtask(engine, judge, limits, family)?.into_iter();
+        return Ok(sources.map(|source| -> Box<dyn CaseSource> { Box::new(source) }).collect());
     }
     match prepared.problem.cases.origin {
         CaseOrigin::Families(problem) => {
@@ -57,12 +59,24 @@ pub fn source_for(
                 Judging::BuiltIn(make_judge) => make_judge,
                 _ => problem.judge,
             };
-            Ok(Some(Box::new(BuiltInSource { problem, make_judge, family })))
+            Ok(vec![Box::new(BuiltInSource { problem, make_judge, family })])
         }
         CaseOrigin::Package => Err(Error::input(format!(
             "a package's interactor needs real cases; name a {} for them",
             Flag::Generator
         ))),
-        CaseOrigin::Draws | CaseOrigin::Single => Ok(None),
+        CaseOrigin::Draws | CaseOrigin::Single => Ok(Vec::new()),
     }
+}
+
+/// Fails unless a judge that has `count` subtasks has one with this number.
+pub fn check_subtask(number: usize, count: usize) -> Result<()> {
+    if (1..=count).contains(&number) {
+        return Ok(());
+    }
+    let cause = match count {
+        0 => "only a one-file judge that calls subtask() draws cases by subtask".to_owned(),
+        _ => format!("the judge's subtasks are numbered from 1 to {count}"),
+    };
+    Err(Error::input(format!("{} is {number}, but {cause}", Flag::Subtask)))
 }

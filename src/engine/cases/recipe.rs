@@ -11,10 +11,16 @@ use crate::error::Result;
 use crate::model::cancel::Scheduler;
 use crate::model::case::Case;
 use crate::model::pick::PickLists;
+use crate::model::subtask::DeclaredSubtask;
 
 /// All that it takes to make one case, on any worker and any number of times.
 pub trait CaseRecipe: Send + Sync {
     fn name(&self) -> &str;
+
+    /// The subtask that the case will have, if that is known before it is made.
+    fn subtask(&self) -> Option<DeclaredSubtask> {
+        None
+    }
 
     /// Makes the case. Fails with the judge's fault if the program that makes it refuses.
     fn make(self: Arc<Self>, worker: &mut Worker, scheduler: &dyn Scheduler) -> Result<MadeCase>;

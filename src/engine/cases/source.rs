@@ -9,6 +9,7 @@ use crate::engine::context::Engine;
 use crate::engine::worker::Worker;
 use crate::error::{Error, Result};
 use crate::model::cancel::Scheduler;
+use crate::model::subtask::DeclaredSubtask;
 
 pub trait CaseSource: Sync {
     /// The case that follows a plan. It depends on nothing but the plan.
@@ -20,6 +21,11 @@ pub trait CaseSource: Sync {
     /// What is known of the values in a case. Plans use it to aim at the greatest sizes.
     fn survey(&self) -> JudgeSurvey {
         JudgeSurvey::default()
+    }
+
+    /// The subtask of all its cases, if it is one of the sources of a judge with subtasks.
+    fn subtask(&self) -> Option<DeclaredSubtask> {
+        None
     }
 
     /// How many cases [`Self::make_batch`] should be given at once.

@@ -5,179 +5,219 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
+use super::agreement::ExpressedResult;
 use super::original::OriginalJudge;
-use super::playing::{JudgeUnderTest, PlayedCase, PlayedSolution};
+use super::playing::{JudgeUnderTest, PlayedCase};
+use super::test_set::{SetSolution, SolutionRole};
 use crate::engine::context::Engine;
 use crate::engine::prepare::{ExtraPrograms, PreparedProblem};
 use crate::engine::request::{DEFAULT_SEED, JudgeRequest};
+use crate::engine::verify;
 use crate::engine::worker::Worker;
 use crate::error::{Error, ErrorContext, ErrorKind, Result};
 use crate::files;
-use crate::formats::export::one_file::extension;
-use crate::formats::export::{self, PackageFiles};
+use crate::formats::export::package_files::PackageFiles;
+use crate::formats::export::writing;
 use crate::formats::interactor::{self, StatedConvention};
-use crate::judge_api::serve;
 use crate::judge_api::verdict::Verdict;
 use crate::model::case::Case;
 use crate::model::dialect::Dialect;
 use crate::model::event::Event;
 use crate::model::judging::Judging;
-use crate::model::label;
-use crate::model::problem_cases::InputValidator;
-use crate::os::ExitStatus;
-use crate::process::program::MemoryBudget;
-use crate::text::{clip, count, last_line};
+use crate::scoring::Causes;
+use crate::scoring::totals::ScoredCases;
+use crate::text::{count, figure};
 
 /// The most times that a case is played on each judge. If they still differ, the export is at
 /// fault, and not a solution that uses randomness or is close to a limit.
 const MOST_PLAYS: usize = 6;
+/// How far the score of a whole package may be from the original's, since CMS rounds each subtask.
+const SCORE_TOLERANCE: f64 = 1e-4;
 
 pub struct ExportCheck<'a> {
     engine: &'a Engine<'a>,
     original: &'a OriginalJudge<'a>,
+    expressed: ExpressedResult,
     folder: TempDir,
 }
 
-/// The part of a result that must be the same for the original and the export.
+/// How the export has compared on one case.
 #[derive(Clone, Copy, PartialEq)]
-struct ComparedResult {
-    verdict: Verdict,
-    score: f64,
-}
-
-impl ComparedResult {
-    fn of(result: &PlayedCase) -> Self {
-        let verdict = result.cause.verdict();
-        Self {
-            // Not every dialect tells the kinds of rejection apart.
-            verdict: if label::WA.contains(&verdict) { Verdict::WrongAnswer } else { verdict },
-            score: result.score().unwrap_or(0.0),
-        }
-    }
+enum CaseAgreement {
+    AtOnce,
+    /// The two agreed only after the case had been played again.
+    Eventually,
+    /// They never agreed, but neither did the original with itself.
+    Unknown,
 }
 
 impl<'a> ExportCheck<'a> {
-    pub fn new(engine: &'a Engine<'a>, original: &'a OriginalJudge<'a>) -> Result<Self> {
+    pub fn new(
+        engine: &'a Engine<'a>,
+        original: &'a OriginalJudge<'a>,
+        expressed: ExpressedResult,
+    ) -> Result<Self> {
         let folder = tempfile::tempdir().cannot("make a temporary folder")?;
-        Ok(Self { engine, original, folder })
+        Ok(Self { engine, original, expressed, folder })
     }
 
-    pub fn check_interactor(&self, program: &str, dialect: serve::ServedDialect) -> Result<()> {
-        let name = format!("interactor.{}", extension(&self.original.judge.source));
+    /// Checks an export of one file, which gets these further arguments.
+    pub fn check_program(&self, program: &str, dialect: Dialect, arguments: &[&str]) -> Result<()> {
+        let name = format!("export.{}", self.original.code.extension());
         let path = self.folder.path().join(&name);
         files::write(&path, program)?;
-        let dialect = match dialect {
-            serve::ServedDialect::Plain => Dialect::Plain,
-            serve::ServedDialect::Testlib => Dialect::Testlib,
-            serve::ServedDialect::Icpc => Dialect::Icpc,
-        };
         let convention = StatedConvention { dialect: Some(dialect), ..StatedConvention::default() };
         let mut problem = interactor::read(&path, &convention, self.engine.builder)?;
         if let Judging::Icpc { most_passes, .. } = &mut problem.judging {
-            *most_passes = self.original.passes;
+            *most_passes = self.original.passes();
         }
-        let request = JudgeRequest { path, convention, ..JudgeRequest::default() };
+        let arguments = arguments.iter().map(Into::into).collect();
+        let request = JudgeRequest { path, convention, arguments, ..JudgeRequest::default() };
         let prepared = self.engine.prepare(name, problem, &request, ExtraPrograms::default());
-        self.check_judge(&prepared.map_err(|error| self.build_failure(error))?.0)
+        let (exported, _) = prepared.map_err(|error| self.build_failure(error))?;
+        let cases: Vec<_> =
+            self.original.set.cases.iter().map(|case| case.to_case()).enumerate().collect();
+        for solution in &self.original.set.solutions {
+            self.check_solution(&exported, solution, &cases)?;
+        }
+        Ok(())
     }
 
-    pub fn check_package(&self, contents: &PackageFiles) -> Result<()> {
+    /// Checks a package, in which each solution of the set must get its one of the `scores`. Returns for
+    /// each solution whether its results were the same in every play.
+    pub fn check_package(
+        &self,
+        contents: &PackageFiles,
+        scores: &[Option<f64>],
+    ) -> Result<Vec<bool>> {
         let path = self.folder.path().join("package");
-        export::write(contents, &path)?;
+        writing::write(contents, &path)?;
         let request = JudgeRequest { path, ..JudgeRequest::default() };
         let exported =
             self.engine.open(&request, DEFAULT_SEED).map_err(|error| self.build_failure(error))?;
-        for validator in &exported.problem.cases.validators {
-            self.check_validator(validator)?;
+        if let Some(finding) = verify::invalid_inputs(self.engine, &exported)?.first() {
+            return Err(self.refusal(finding));
         }
-        self.check_judge(&exported)
+        let cases = exported.problem.cases.list.iter().map(|case| self.with_index_in_set(case));
+        let cases = cases.collect::<Result<Vec<_>>>()?;
+        let check = |(solution, score): (&SetSolution, &Option<f64>)| {
+            let causes = self.check_solution(&exported, solution, &cases)?;
+            if let (Some(causes), Some(score)) = (&causes, *score) {
+                self.check_score(&exported, solution, causes, score)?;
+            }
+            Ok(causes.is_some())
+        };
+        self.original.set.solutions.iter().zip(scores).map(check).collect()
     }
 
-    fn check_validator(&self, validator: &InputValidator) -> Result<()> {
-        let (engine, limits) = (self.engine, self.original.prepared.settings.judge_limits);
-        let program = engine
-            .build_judge_program(&validator.recipe)
-            .map_err(|error| self.build_failure(error))?;
-        engine.pool.map(self.original.cases.iter(), |worker, case| {
-            let runner = &mut worker.runners.judge;
-            let scratch = runner.fresh_folder("scratch")?;
-            let launch = program.launch(&scratch, MemoryBudget::of(limits.memory_mib), &[])?;
-            let finished =
-                runner.run_to_completion(launch, &case.input.bytes()?, limits, engine.cancel)?;
-            if finished.status == Ok(ExitStatus::Code(validator.valid_status)) {
-                return Ok(());
+    fn with_index_in_set(&self, case: &Case) -> Result<(usize, Case)> {
+        let input = case.input.bytes()?;
+        match self.original.set.cases.iter().position(|known| known.input == input) {
+            Some(index) => Ok((index, case.clone())),
+            None => {
+                Err(self.refusal(&format!("its case {} is not read as it was written", case.name)))
             }
-            let words = clip(last_line(&finished.stderr).unwrap_or("no reason"), 300);
-            Err(self.refusal(&format!("its input validator rejects case {} ({words})", case.name)))
-        })?;
+        }
+    }
+
+    fn check_score(
+        &self,
+        exported: &PreparedProblem,
+        solution: &SetSolution,
+        causes: &Causes,
+        wanted: f64,
+    ) -> Result<()> {
+        let mut worker = Worker::default();
+        let mut grader = exported.custom_grader(&mut worker, self.engine.cancel);
+        let total = ScoredCases::WholePackage(&exported.problem).total(causes, &mut grader)?;
+        let found = total.score.unwrap_or(0.0);
+        if (found - wanted).abs() > SCORE_TOLERANCE * wanted.abs().max(1.0) {
+            let (name, wanted, found) = (&solution.name, figure(wanted), figure(found));
+            return Err(self.refusal(&format!(
+                "{name} scores {wanted} with the judge, but {found} in the package"
+            )));
+        }
         Ok(())
     }
 
-    fn check_judge(&self, exported: &PreparedProblem) -> Result<()> {
-        let OriginalJudge { cases, solutions, .. } = self.original;
-        for solution in solutions {
-            let agreements = self
-                .engine
-                .pool
-                .map(cases.iter().zip(&solution.results), |worker, (case, result)| {
-                    self.compare(worker, exported, solution, case, result)
-                })?;
-            let unsteady = agreements.iter().filter(|&&agrees| !agrees).count();
-            if unsteady > 0 {
-                let (name, cases) = (&solution.name, count(unsteady, "case"));
-                self.engine.send(&Event::Note(&format!(
-                    "the result of {name} varies from run to run on {cases}, so there the export could not be compared"
-                )))?;
-            }
+    /// Plays the export's cases, each of which comes after its index in the set. Returns the results,
+    /// unless they vary from run to run.
+    fn check_solution(
+        &self,
+        exported: &PreparedProblem,
+        solution: &SetSolution,
+        cases: &[(usize, Case)],
+    ) -> Result<Option<Causes>> {
+        let (engine, name) = (self.engine, &solution.name);
+        engine.send(&Event::Status(&format!("checking the export with {name}")))?;
+        let results = engine.pool.map(cases.iter(), |worker, (index, case)| {
+            self.compare(worker, exported, solution, *index, case)
+        })?;
+        let unknown =
+            results.iter().filter(|(agreement, _)| *agreement == CaseAgreement::Unknown).count();
+        if unknown > 0 {
+            let cases = count(unknown, "case");
+            engine.send(&Event::Note(&format!(
+                "the result of {name} varies from run to run on {cases}, so there the export could not be compared"
+            )))?;
         }
-        if solutions.iter().all(|solution| solution.path.is_none()) {
-            self.engine.send(&Event::Note(
+        if solution.role == SolutionRole::Silent {
+            engine.send(&Event::Note(
                 "the export was checked only with a silent solution; name solutions after the judge to check whole dialogues",
             ))?;
         }
-        Ok(())
+        let is_steady = results.iter().all(|(agreement, _)| *agreement == CaseAgreement::AtOnce);
+        Ok(is_steady.then(|| {
+            results.into_iter().map(|(_, result)| result.outcome.cause).enumerate().collect()
+        }))
     }
 
-    /// Plays a case on the export, and again on both judges while they differ. Returns true if they
-    /// agreed at some point, and false if the original's own results vary. Fails if only the export
-    /// differs.
+    /// Plays a case on the export, and again on both judges while they differ. Returns the export's last
+    /// result too. Fails if only the export differs.
     fn compare(
         &self,
         worker: &mut Worker,
         exported: &PreparedProblem,
-        solution: &PlayedSolution,
-        case: &Case,
-        first: &PlayedCase,
-    ) -> Result<bool> {
-        let PreparedProblem { protocol, settings, .. } = self.original.prepared;
-        let original = JudgeUnderTest { engine: self.engine, protocol: &**protocol, settings };
+        solution: &SetSolution,
+        index: usize,
+        exported_case: &Case,
+    ) -> Result<(CaseAgreement, PlayedCase)> {
+        let (original, first) = (self.original.set.judge, &solution.results[index]);
+        let original_case = self.original.set.cases[index].to_case();
         let exported = JudgeUnderTest { protocol: &*exported.protocol, ..original };
-        let (mut expected, mut found) = (vec![ComparedResult::of(first)], Vec::new());
+        let (mut expected, mut found) = (vec![self.expressed.expected(first)], Vec::new());
         loop {
-            let result = exported.play(worker, &solution.program, case)?;
-            let has_failed = result.cause.verdict() == Verdict::JudgeError;
-            found.push(ComparedResult::of(&result));
-            if found.iter().any(|result| expected.contains(result)) && !has_failed {
-                return Ok(true);
+            let result = exported.play(worker, &solution.program, exported_case)?;
+            found.push(self.expressed.found(&result));
+            if result.verdict() != Verdict::JudgeError {
+                if found.iter().any(|result| expected.contains(result)) {
+                    let agreement = if found.len() == 1 {
+                        CaseAgreement::AtOnce
+                    } else {
+                        CaseAgreement::Eventually
+                    };
+                    return Ok((agreement, result));
+                }
+                if found.len() < MOST_PLAYS {
+                    expected.push(self.expressed.expected(&original.play(
+                        worker,
+                        &solution.program,
+                        &original_case,
+                    )?));
+                    continue;
+                }
+                if expected.iter().any(|result| *result != expected[0]) {
+                    return Ok((CaseAgreement::Unknown, result));
+                }
             }
-            if found.len() < MOST_PLAYS && !has_failed {
-                expected.push(ComparedResult::of(&original.play(
-                    worker,
-                    &solution.program,
-                    case,
-                )?));
-            } else if expected.iter().any(|result| *result != expected[0]) && !has_failed {
-                return Ok(false);
-            } else {
-                return Err(self.refusal(&format!(
-                    "on case {}, {} gets {} from the judge, but {} from its export: {}",
-                    case.name,
-                    solution.name,
-                    describe(first),
-                    describe(&result),
-                    result.cause
-                )));
-            }
+            return Err(self.refusal(&format!(
+                "on case {}, {} gets {} from the judge, but {} from its export: {}",
+                original_case.name,
+                solution.name,
+                describe(first),
+                describe(&result),
+                result.outcome.cause
+            )));
         }
     }
 
@@ -196,8 +236,9 @@ impl<'a> ExportCheck<'a> {
 }
 
 fn describe(result: &PlayedCase) -> String {
-    let verdict = result.cause.verdict();
+    let verdict = result.verdict();
     result
+        .outcome
         .score()
         .map_or_else(|| verdict.to_string(), |score| format!("{verdict} with the score {score}"))
 }

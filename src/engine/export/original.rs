@@ -1,171 +1,243 @@
 //! Learning what an export must reproduce, by running the original judge.
 
-use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::playing::{self, PlayedSolution};
-use super::submissions;
+use super::own_cases;
+use super::playing::JudgeUnderTest;
+use super::request::ExportRequest;
+use super::test_set::{SetCase, SetSolution, SolutionRole, TestSet};
+use crate::engine::cases;
+use crate::engine::cases::ladders::CaseLadders;
+use crate::engine::cases::plans::DEFAULT_LADDER_LENGTH;
 use crate::engine::context::Engine;
-
-use crate::engine::cases::drawn::DrawnSource;
-use crate::engine::cases::plans::{self, DEFAULT_LADDER_LENGTH};
-use crate::engine::cases::source::CaseSource;
 use crate::engine::prepare::PreparedProblem;
-use crate::engine::request::{ExportProduct, ExportRequest};
+use crate::engine::request::SolutionRequest;
+use crate::engine::solutions::BuiltSolution;
 use crate::engine::worker::Worker;
 use crate::error::{Error, Result};
 use crate::files;
-use crate::formats::IcpcVersion;
-use crate::formats::export::one_file::PackageFacts;
-use crate::judge_api::serve::ServedDialect;
-use crate::model::case::Case;
-use crate::model::event::Event;
-use crate::model::flag::Flag;
-use crate::protocol::one_file::OneFileJudge;
+use crate::formats::export::finished::ProblemScoring;
+use crate::formats::export::programs::JudgeCode;
+use crate::model::recipe::Recipe;
+use crate::problems::Builtin;
+use crate::protocol::one_file::{Abilities, OneFileJudge};
 use crate::text::escape;
+
+/// The sample is the longest accepted dialogue of at most this many bytes.
+const LONGEST_SAMPLE: usize = 100;
 
 /// The judge that is exported, and what its compiled program and its runs have shown.
 pub struct OriginalJudge<'a> {
     pub path: &'a Path,
     pub prepared: &'a PreparedProblem,
-    pub judge: &'a OneFileJudge,
-    pub cases: Vec<Case>,
-    /// The solutions that the user named, or else one that prints nothing.
-    pub solutions: Vec<PlayedSolution>,
-    pub is_scored: bool,
-    pub passes: u32,
+    pub code: JudgeCode,
+    /// The sources of the drawn cases, in which a search can look for more.
+    pub ladders: CaseLadders,
+    pub set: TestSet<'a>,
+    /// The index of the sample, unless colloq is to choose it.
+    chosen_sample: Option<usize>,
+    abilities: Abilities,
 }
 
 impl<'a> OriginalJudge<'a> {
-    /// Draws the cases, and plays the solutions on them. Fails if the judge cannot be exported as
+    /// Makes the cases, and plays the solutions on them. Fails if the judge cannot be exported as
     /// one file.
     pub fn study(
-        engine: &Engine<'_>,
+        engine: &'a Engine<'a>,
         prepared: &'a PreparedProblem,
         request: &'a ExportRequest,
+        wrong_solutions: &[PathBuf],
     ) -> Result<Self> {
-        let path = &*request.judge;
-        let judge = prepared.one_file.as_ref().ok_or_else(|| {
-            Error::in_file(path, "only a built-in problem or a one-file judge can be exported")
-        })?;
-        let cases = draw_cases(engine, prepared, judge, request)?;
-        let runner = &mut Worker::default().runners.judge;
-        let limits = prepared.settings.judge_limits;
-        let abilities = judge.abilities(&cases[0], runner, limits, engine.cancel)?;
-        let headers =
-            judge.interactor.program.origin.built_from.iter().map(|file| files::name_of(file));
-        let is_other_file = |name: &String| *name != files::name_of(path) && name != "colloq.h";
-        if let Some(name) = headers.filter(is_other_file).chain(abilities.neighbours).next() {
-            let cause = format!(
-                "it uses your `{}`, and an export is one file; move that code into the judge",
-                escape(name)
-            );
-            return Err(Error::in_file(path, cause));
-        }
-        let solutions =
-            playing::play_solutions(engine, prepared, judge, &cases, &request.solutions)?;
-        let results = || solutions.iter().flat_map(|solution| &solution.results);
-        let least_passes = if abilities.can_restart { 2 } else { 1 };
-        Ok(Self {
-            is_scored: abilities.can_score || results().any(|result| result.score().is_some()),
-            passes: results().map(|result| result.passes).fold(least_passes, u32::max),
-            path,
-            prepared,
-            judge,
-            cases,
-            solutions,
-        })
-    }
-
-    /// Fails if the judge does something that the product's format has no place for.
-    pub fn check_expressible(&self, product: ExportProduct) -> Result<()> {
-        use ExportProduct::{Interactor, Package};
-        let refuse = |cause: &str| Err(Error::in_file(self.path, cause));
-        match product {
-            Interactor(ServedDialect::Plain | ServedDialect::Testlib) if self.passes > 1 => {
-                return refuse(&format!(
-                    "it calls restart(), and only {} icpc has a second pass",
-                    Flag::Dialect
+        let path = &*request.judge.path;
+        let code = match (&prepared.one_file, request.judge.built_in()) {
+            (Some(judge), _) => JudgeCode::OneFile(judge.source.clone()),
+            (None, Some(problem)) => {
+                JudgeCode::BuiltIn { problem, is_adaptive: request.judge.adversary }
+            }
+            (None, None) => {
+                return Err(Error::in_file(
+                    path,
+                    "only a built-in problem or a one-file judge can be exported",
                 ));
             }
-            Package(IcpcVersion::Legacy) if self.passes > 1 => {
-                return refuse("it calls restart(), and the legacy format has no second pass");
+        };
+        let sources = cases::sources_for(engine, prepared, None, None)?;
+        let ladders = CaseLadders::new(
+            sources,
+            request.seed,
+            request.cases.unwrap_or(DEFAULT_LADDER_LENGTH),
+            None,
+        );
+        let cases = match code {
+            JudgeCode::OneFile(_) => drawn_cases(engine, &ladders)?,
+            JudgeCode::BuiltIn { problem, .. } => built_in_cases(problem, request.seed),
+        };
+        let abilities = match &prepared.one_file {
+            Some(judge) => abilities_of(engine, prepared, judge, &cases[0], path)?,
+            None => Abilities::default(),
+        };
+        let named = request.solutions.iter().cloned().map(SolutionRole::Named);
+        let roles = named.chain(wrong_solutions.iter().cloned().map(SolutionRole::Wrong));
+        let solutions = build_solutions(engine, prepared, &code, roles.collect())?;
+        let mut set =
+            TestSet { judge: JudgeUnderTest::of(engine, prepared), cases: Vec::new(), solutions };
+        set.add(cases)?;
+        // The first case of a built-in problem is its sample.
+        let chosen_sample = request.judge.built_in().map(|_| 0);
+        let mut original = Self { path, prepared, code, ladders, set, chosen_sample, abilities };
+        if let Some(file) = &request.sample {
+            if file.is_dir() {
+                return Err(Error::in_file(
+                    file,
+                    "the sample must be one case file, and this is a folder",
+                ));
             }
-            Interactor(ServedDialect::Plain) | Package(IcpcVersion::Legacy) => return Ok(()),
-            _ => {}
+            original.chosen_sample = original.add_own_cases(std::slice::from_ref(file))?.pop();
         }
-        for solution in &self.solutions {
-            for (case, result) in self.cases.iter().zip(&solution.results) {
-                if let Some(score) = result.score().filter(|&score| score < 0.0) {
-                    return refuse(&format!(
+        Ok(original)
+    }
+
+    /// Adds the cases in the setter's files and folders, and returns their indices.
+    pub fn add_own_cases(&mut self, paths: &[PathBuf]) -> Result<Vec<usize>> {
+        let cases = own_cases::read(paths, &self.set, &self.code, &self.ladders)?;
+        self.set.add(cases)
+    }
+
+    /// How many times the solution may run on one case.
+    pub fn passes(&self) -> u32 {
+        let least = if self.abilities.can_restart { 2 } else { 1 };
+        self.set.all_results().map(|result| result.outcome.counts.passes).fold(least, u32::max)
+    }
+
+    pub fn scoring(&self) -> ProblemScoring {
+        let can_score = self.abilities.can_score
+            || self.set.all_results().any(|result| result.outcome.score().is_some());
+        let subtasks: Vec<_> = self.set.groups().into_iter().flatten().collect();
+        match (subtasks.is_empty(), can_score) {
+            (true, false) => ProblemScoring::PassFail,
+            (true, true) => ProblemScoring::SumOfCases,
+            (false, has_shares) => ProblemScoring::Subtasks { subtasks, has_shares },
+        }
+    }
+
+    /// The index of the sample's case, and its dialogue with the solution that has the index `right`.
+    pub fn sample(&self, right: Option<usize>) -> (usize, Option<Vec<u8>>) {
+        let results = right.map_or(&[][..], |right| &self.set.solutions[right].results);
+        let rank = |length: usize| LONGEST_SAMPLE.checked_sub(length).unwrap_or(length);
+        let lengths = results
+            .iter()
+            .enumerate()
+            .filter_map(|(index, result)| Some((index, result.dialogue.as_ref()?.len())));
+        let best = lengths.min_by_key(|&(_, length)| rank(length)).map(|(index, _)| index);
+        let index = self.chosen_sample.or(best).unwrap_or(0);
+        match self.code {
+            JudgeCode::BuiltIn { problem, .. } if index == 0 => {
+                (0, Some(problem.sample_dialogue.into()))
+            }
+            _ => (index, results.get(index).and_then(|result| result.dialogue.clone())),
+        }
+    }
+
+    /// Fails if the judge has given a negative score.
+    pub fn refuse_negative_scores(&self) -> Result<()> {
+        for solution in &self.set.solutions {
+            for (case, result) in self.set.cases.iter().zip(&solution.results) {
+                if let Some(score) = result.outcome.score().filter(|&score| score < 0.0) {
+                    let cause = format!(
                         "it gives {} the score {score} on case {}, and this format has no negative scores; add a constant in score()",
                         solution.name, case.name
-                    ));
+                    );
+                    return Err(Error::in_file(self.path, cause));
                 }
             }
         }
         Ok(())
     }
-
-    pub fn package(&self, engine: &Engine<'_>, version: IcpcVersion) -> Result<PackageFacts<'_>> {
-        let cases = self.cases.iter().map(|case| Ok((case.name.clone(), case.input.bytes()?)));
-        let (sample, dialogue) = submissions::sample(engine, &self.solutions)?;
-        Ok(PackageFacts {
-            source: &self.judge.source,
-            title: title(self.path),
-            version,
-            limits: self.prepared.settings.limits,
-            is_scored: self.is_scored,
-            passes: self.passes,
-            cases: cases.collect::<Result<_>>()?,
-            sample: (self.cases[sample].input.bytes()?, dialogue),
-            submissions: submissions::file(engine, &self.solutions, version)?,
-        })
-    }
 }
 
-/// Draws the cases of the export, and drops duplicates. For a package, it fails if the cases stay
-/// far below the sizes that the judge states.
-fn draw_cases(
+fn drawn_cases(engine: &Engine<'_>, ladders: &CaseLadders) -> Result<Vec<SetCase>> {
+    engine.pool.map(ladders.recipes().into_iter(), |worker, recipe| {
+        let made = recipe.make(worker, engine.cancel)?;
+        ladders.add_made(&made);
+        let name = &made.case.name;
+        if !made.case.is_drawn {
+            return Err(Error::judge(format!(
+                "the judge fails as it draws case {name}; `colloq run` tells why"
+            )));
+        }
+        Ok(SetCase::new(name, made.case.input.bytes()?, made.recipe.subtask()))
+    })
+}
+
+/// The default cases, and the case that an earlier search has found to be the dearest for the solver.
+fn built_in_cases(problem: &Builtin, seed: u64) -> Vec<SetCase> {
+    let numbered = problem.default_cases().enumerate();
+    let defaults = numbered.map(|(number, (name, family, size))| {
+        (format!("{number:02}-{name}"), family.case(size, seed))
+    });
+    let dearest = problem
+        .family("dearest")
+        .map(|family| (family.name.to_owned(), family.case(*problem.sizes.end(), seed)));
+    defaults.chain(dearest).map(|(name, text)| SetCase::new(&name, text.into(), None)).collect()
+}
+
+/// Fails if the judge uses another file of the user's.
+fn abilities_of(
     engine: &Engine<'_>,
     prepared: &PreparedProblem,
     judge: &OneFileJudge,
-    request: &ExportRequest,
-) -> Result<Vec<Case>> {
-    let source = DrawnSource::new(engine, judge, prepared.settings.judge_limits, None)?;
-    let survey = source.survey();
-    let length = request.cases.unwrap_or(DEFAULT_LADDER_LENGTH);
-    let mut cases =
-        engine.pool.map(plans::ladder(&survey, request.seed, length, None), |worker, plan| {
-            let made = source.recipe(plan).make(worker, engine.cancel)?;
-            source.coverage().iter().for_each(|coverage| coverage.add(&made));
-            let case = made.case;
-            if case.is_drawn {
-                return Ok(case);
-            }
-            let name = case.name;
-            Err(Error::judge(format!(
-                "the judge fails as it draws case {name}; `colloq run` tells why"
-            )))
-        })?;
-    if let (ExportProduct::Package(_), Some(coverage)) = (request.product, source.coverage()) {
-        if let Some(shortfall) = coverage.shortfall(engine, &[])? {
-            return Err(shortfall);
-        }
-        if let Some(warning) = coverage.warning() {
-            engine.send(&Event::Note(&warning))?;
-        }
+    case: &SetCase,
+    path: &Path,
+) -> Result<Abilities> {
+    let (runner, limits) = (&mut Worker::default().runners.judge, prepared.settings.judge_limits);
+    let abilities = judge.abilities(&case.to_case(), runner, limits, engine.cancel)?;
+    let headers =
+        judge.interactor.program.origin.built_from.iter().map(|file| files::name_of(file));
+    let is_other_file = |name: &String| *name != files::name_of(path) && name != "colloq.h";
+    if let Some(name) = headers.filter(is_other_file).chain(abilities.neighbours.clone()).next() {
+        let cause = format!(
+            "it uses your `{}`, and an export is one file; move that code into the judge",
+            escape(name)
+        );
+        return Err(Error::in_file(path, cause));
     }
-    let mut texts = BTreeSet::new();
-    cases.retain(|case| texts.insert(case.input.bytes().ok()));
-    Ok(cases)
+    Ok(abilities)
 }
 
-/// The title of the package. It is the name of the judge's file, or that of its folder if the file
-/// is just called `judge`.
-fn title(judge: &Path) -> String {
-    match (files::stem_of(judge), std::path::absolute(judge)) {
-        (stem, Ok(path)) if stem == "judge" => files::name_of(files::folder_of(&path)),
-        (stem, _) => stem,
+/// Builds the user's solutions. A built-in problem's solver comes before them, and a silent solution
+/// stands in if there is no other.
+fn build_solutions(
+    engine: &Engine<'_>,
+    prepared: &PreparedProblem,
+    code: &JudgeCode,
+    roles: Vec<SolutionRole>,
+) -> Result<Vec<SetSolution>> {
+    let mut requested = Vec::new();
+    if let JudgeCode::BuiltIn { problem, .. } = *code {
+        requested.push((SolutionRole::Reference, SolutionRequest::Reference(problem)));
     }
+    for role in roles {
+        if let SolutionRole::Named(path) | SolutionRole::Wrong(path) = role.clone() {
+            requested.push((role, SolutionRequest::Path(path)));
+        }
+    }
+    if requested.is_empty() {
+        // It is written in the judge's language, which is sure to be installed.
+        let text = if code.is_python() { "pass\n" } else { "int main() {}\n" };
+        let file = engine.builder.cache.file(&format!("silent.{}", code.extension()), text)?;
+        let program = engine.builder.build(&Recipe::new(file), None)?;
+        let name = "a silent solution".to_owned();
+        return Ok(vec![SetSolution {
+            name,
+            role: SolutionRole::Silent,
+            program,
+            results: Vec::new(),
+        }]);
+    }
+    let (roles, requests): (Vec<_>, Vec<_>) = requested.into_iter().unzip();
+    let built = engine.build_solutions(&requests, Some(&prepared.problem), true)?;
+    let with_role = |(role, built): (SolutionRole, BuiltSolution)| {
+        Ok(SetSolution { name: built.name, role, program: built.program?, results: Vec::new() })
+    };
+    roles.into_iter().zip(built).map(with_role).collect()
 }

@@ -3,19 +3,21 @@
 use std::sync::Arc;
 
 use crate::engine::cases;
-use crate::engine::cases::plans::{self, DEFAULT_LADDER_LENGTH};
+use crate::engine::cases::ladders::CaseLadders;
+use crate::engine::cases::plans::DEFAULT_LADDER_LENGTH;
 use crate::engine::cases::recipe::SharedRecipe;
-use crate::engine::cases::source::CaseSource;
 use crate::engine::context::Engine;
 use crate::engine::identity::CaseSet;
 use crate::engine::prepare::PreparedProblem;
 use crate::engine::request::{CaseChoice, RunRequest};
+use crate::engine::skipping::CaseGroups;
 use crate::error::{Error, Result};
 use crate::model::case::Case;
 use crate::model::event::JudgedCase;
 use crate::model::flag::Flag;
 use crate::model::problem::Problem;
 use crate::model::problem_cases::CaseOrigin;
+use crate::model::subtask::DeclaredSubtask;
 use crate::protocol::built_in::judge_of;
 use crate::scoring::totals::ScoredCases;
 use crate::text::suggestion;
@@ -24,8 +26,8 @@ pub struct CaseSelection {
     pub recipes: Vec<SharedRecipe>,
     /// The seed that the cases follow from, if they depend on one.
     pub seed: Option<u64>,
-    /// What makes the cases, if they are generated.
-    pub source: Option<Box<dyn CaseSource>>,
+    /// It is empty unless the cases are generated.
+    pub ladders: CaseLadders,
     /// The cases themselves, unless they are generated.
     listed: Vec<Case>,
     kind: SelectionKind,
@@ -66,24 +68,13 @@ impl CaseSelection {
         request: &RunRequest<'_>,
         prepared: &PreparedProblem,
     ) -> Result<Self> {
-        let source = cases::source_for(
-            engine,
-            prepared,
-            request.generator.as_deref(),
-            request.family.as_deref(),
-        )?;
-        let mut ladder = Vec::new();
-        if let Some(source) = &source {
-            let (survey, length) = (source.survey(), ladder_length(request));
-            ladder.extend(
-                plans::ladder(&survey, request.seed, length, request.family.as_deref())
-                    .map(|plan| source.recipe(plan)),
-            );
-        }
+        let family = request.family.as_deref();
+        let sources = cases::sources_for(engine, prepared, request.generator.as_deref(), family)?;
+        let ladders = CaseLadders::new(sources, request.seed, ladder_length(request), family);
         Ok(Self {
-            recipes: select(ladder, |recipe| recipe.name(), &request.names)?,
+            recipes: select(ladders.recipes(), |recipe| recipe.name(), &request.names)?,
             seed: Some(request.seed),
-            source,
+            ladders,
             listed: Vec::new(),
             kind: SelectionKind::Seeded,
             is_partial: !request.names.is_empty(),
@@ -93,7 +84,20 @@ impl CaseSelection {
     fn of_all(listed: Vec<Case>, kind: SelectionKind) -> Self {
         let recipes =
             listed.iter().map(|case| -> SharedRecipe { Arc::new(case.clone()) }).collect();
-        Self { recipes, seed: None, source: None, listed, kind, is_partial: false }
+        Self {
+            recipes,
+            seed: None,
+            ladders: CaseLadders::default(),
+            listed,
+            kind,
+            is_partial: false,
+        }
+    }
+
+    /// The subtask of each case, for skipping. The list is empty unless all those subtasks are known.
+    pub fn subtasks_for_skipping(&self) -> Vec<CaseGroups> {
+        let groups = |recipe: &SharedRecipe| Some(CaseGroups::of_subtask(recipe.subtask()?.number));
+        self.recipes.iter().map(groups).collect::<Option<_>>().unwrap_or_default()
     }
 
     /// How the results of these cases add up to a score.
@@ -120,19 +124,21 @@ impl CaseSelection {
         }
     }
 
-    /// The reason why passing all these cases does not show that a solution is right, if there is
-    /// one. `is_shared` tells that other shards have judged some of the cases.
+    /// The reason why passing these cases does not show that a solution is right, if there is one.
+    /// Only the subtasks that it `has_passed` count. `is_shared` tells that other shards have judged
+    /// some of the cases.
     pub fn insufficiency(
         &self,
         engine: &Engine<'_>,
         problem: &Problem,
+        has_passed: impl Fn(Option<DeclaredSubtask>) -> bool,
         is_shared: bool,
     ) -> Result<Option<Error>> {
         if self.is_partial {
             return Ok(None);
         }
-        if let Some(coverage) = self.source.as_ref().and_then(|source| source.coverage()) {
-            return coverage.shortfall(engine, if is_shared { &self.recipes } else { &[] });
+        if self.kind == SelectionKind::Seeded {
+            return self.ladders.shortfall(engine, has_passed, is_shared);
         }
         Ok(match (self.kind, &problem.cases.missing) {
             (SelectionKind::Package, Some(missing)) => Some(missing.clone().with_hint(&format!(

@@ -21,7 +21,10 @@ use crate::model::cause::Cause;
 use crate::model::event::{Event, ScoreGoal, Standing, Summary, WorkKind, WorkPlan};
 use crate::model::judging::Judging;
 use crate::model::limits::CaseSettings;
+use crate::model::subtask::DeclaredSubtask;
 use crate::scoring::Causes;
+use crate::scoring::subtasks::SubtaskTally;
+use crate::scoring::totals::TotalScore;
 
 pub struct CaseSeries<'a> {
     pub kind: WorkKind,
@@ -40,6 +43,23 @@ pub struct CaseSeries<'a> {
     pub repeat: RepeatLine<'a>,
 }
 
+/// What one solution's cases have given so far.
+#[derive(Default)]
+struct CaseResults {
+    causes: Causes,
+    subtasks: SubtaskTally,
+}
+
+impl CaseResults {
+    fn add(&mut self, step: &CaseStep) {
+        let outcome = &step.record.outcome;
+        self.causes.insert(step.case, outcome.cause.clone());
+        if let Some(subtask) = outcome.subtask {
+            self.subtasks.add(subtask, &outcome.cause);
+        }
+    }
+}
+
 impl CaseSeries<'_> {
     /// `built` has the programs of the solutions in `requested`, in the same order.
     pub fn judge(
@@ -50,25 +70,27 @@ impl CaseSeries<'_> {
     ) -> Result<Summary> {
         let settings = engine.settings_for(self.prepared);
         engine.send(&Event::Begin(&self.plan(built, &settings)))?;
-        let is_final = |_, _, _: &Cause| !self.keep_going;
+        let is_final = |_, _, _: &Cause| self.stops_at_failure();
+        let groups = if self.keep_going { Vec::new() } else { self.cases.subtasks_for_skipping() };
         let runner = CaseRunner {
             prepared: self.prepared,
             cases: self.cases.recipes.clone(),
-            source: self.cases.source.as_deref(),
+            ladders: Some(&self.cases.ladders),
             settings: &settings,
             file_suffix: &self.file_suffix,
-            skip_rules: &SkipRules::new(&is_final),
+            skip_rules: &SkipRules { groups, ..SkipRules::new(&is_final) },
             saves_all: self.comparison.is_some(),
             duplicates: &BTreeMap::new(),
             shard: self.shard,
             is_live: engine.options.is_live,
             plays: self.plays,
         };
-        let (mut standings, mut causes, mut explainer) = (Vec::new(), Causes::new(), None);
+        let (mut standings, mut results, mut explainer) =
+            (Vec::new(), CaseResults::default(), None);
         let mut worker = Worker::default();
         runner.judge(engine, built, |step| match step {
             RunnerStep::Case(step) => {
-                causes.insert(step.case, step.record.outcome.cause.clone());
+                results.add(&step);
                 let (solution, built) = (&requested[step.solution], &built[step.solution]);
                 let explainer =
                     explainer.get_or_insert_with(|| Explainer::new(engine, self.prepared, built));
@@ -79,18 +101,21 @@ impl CaseSeries<'_> {
                 standings.push(self.conclude(
                     engine,
                     *standing,
-                    &std::mem::take(&mut causes),
+                    &std::mem::take(&mut results),
                     &mut worker,
                 )?);
                 Ok(())
             }
         })?;
-        if let Some(coverage) = self.cases.source.as_ref().and_then(|source| source.coverage())
-            && standings.iter().any(|standing| standing.verdict == Some(Verdict::Accepted))
-        {
-            engine.warn(coverage.warning());
+        if standings.iter().any(|standing| standing.verdict == Some(Verdict::Accepted)) {
+            engine.warn(self.cases.ladders.warning());
         }
         Ok(self.summary(&standings))
+    }
+
+    /// Whether a solution's first failure ends its cases. With subtasks, a failure ends only its own.
+    fn stops_at_failure(&self) -> bool {
+        !self.keep_going && self.cases.recipes.iter().all(|recipe| recipe.subtask().is_none())
     }
 
     fn plan(&self, built: &[BuiltSolution], settings: &CaseSettings) -> WorkPlan {
@@ -124,7 +149,7 @@ impl CaseSeries<'_> {
                 plays: None,
             }));
         }
-        let is_last = !self.keep_going || index + 1 == self.cases.recipes.len();
+        let is_last = self.stops_at_failure() || index + 1 == self.cases.recipes.len();
         explainer.report(record, failed_case.as_ref(), is_last)
     }
 
@@ -133,7 +158,7 @@ impl CaseSeries<'_> {
         &self,
         engine: &Engine<'_>,
         mut standing: Standing,
-        causes: &Causes,
+        results: &CaseResults,
         worker: &mut Worker,
     ) -> Result<Standing> {
         if self.kind == WorkKind::Run
@@ -141,19 +166,12 @@ impl CaseSeries<'_> {
         {
             return Err(error.clone());
         }
-        self.score(engine, &mut standing, causes, worker)?;
-        if standing.verdict == Some(Verdict::Accepted) {
-            // A shard that ran none of a solution's cases has nothing to say of it.
-            if standing.cases == 0 {
-                return Ok(standing);
-            }
-            let is_shared = self.shard.count > 1;
-            if let Some(reason) =
-                self.cases.insufficiency(engine, &self.prepared.problem, is_shared)?
-            {
-                standing.withhold_verdict(reason);
-            }
+        self.score(engine, &mut standing, results, worker)?;
+        // A shard that ran none of a solution's cases has nothing to say of it.
+        if standing.verdict == Some(Verdict::Accepted) && standing.cases == 0 {
+            return Ok(standing);
         }
+        self.withhold_unproven(engine, &mut standing, &results.subtasks)?;
         engine.send(&Event::Solution(&standing))?;
         if self.kind != WorkKind::Run {
             // The reason has been reported, and those of thousands of solutions would fill the memory.
@@ -162,14 +180,50 @@ impl CaseSeries<'_> {
         Ok(standing)
     }
 
-    /// A solution gets a score only if it was judged on every case. A shard gives subtotals instead.
+    /// Takes back an acceptance, or the score of a subtask, that rests on too few or too small cases.
+    fn withhold_unproven(
+        &self,
+        engine: &Engine<'_>,
+        standing: &mut Standing,
+        subtasks: &SubtaskTally,
+    ) -> Result<()> {
+        let is_accepted = standing.verdict == Some(Verdict::Accepted);
+        if !is_accepted && subtasks.is_empty() {
+            return Ok(());
+        }
+        let has_passed = |subtask: Option<DeclaredSubtask>| {
+            subtask.map_or(is_accepted, |subtask| subtasks.is_passed(subtask))
+        };
+        let (problem, is_shared) = (&self.prepared.problem, self.shard.count > 1);
+        match self.cases.insufficiency(engine, problem, has_passed, is_shared)? {
+            Some(reason) if is_accepted => standing.withhold_verdict(reason),
+            Some(reason) => {
+                standing.withhold_score();
+                engine.warn([format!("{} gets no score, because {reason}", standing.solution)]);
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// A solution gets a score only if no case that could change it was left out. A shard gives subtotals instead.
     fn score(
         &self,
         engine: &Engine<'_>,
         standing: &mut Standing,
-        causes: &Causes,
+        results: &CaseResults,
         worker: &mut Worker,
     ) -> Result<()> {
+        let CaseResults { causes, subtasks } = results;
+        if !subtasks.is_empty() {
+            let has_stopped = self.stops_at_failure() && causes.len() < self.cases.recipes.len();
+            if self.shard.count > 1 {
+                standing.subtotals = Some(subtasks.subtotals());
+            } else if !has_stopped && standing.error().is_none() {
+                TotalScore { score: standing.score, groups: standing.groups } = subtasks.total();
+            }
+            return Ok(());
+        }
         let cases = self.cases.scored(&self.prepared.problem);
         let mut grader = self.prepared.custom_grader(worker, engine.cancel);
         if causes.len() < self.cases.recipes.len() {
@@ -193,6 +247,6 @@ impl CaseSeries<'_> {
             return summary::of_several(standings);
         }
         let is_replay = matches!(self.prepared.problem.judging, Judging::Replay { .. });
-        summary::of_single(standings, self.cases.recipes.len(), self.keep_going, is_replay)
+        summary::of_single(standings, self.cases.recipes.len(), self.stops_at_failure(), is_replay)
     }
 }

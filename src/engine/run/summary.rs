@@ -15,7 +15,7 @@ pub fn of_several(standings: &[Standing]) -> Summary {
 pub fn of_single(
     standings: &[Standing],
     planned: usize,
-    keep_going: bool,
+    stops_at_failure: bool,
     is_replay: bool,
 ) -> Summary {
     let mut summary =
@@ -26,7 +26,7 @@ pub fn of_single(
         Some(error) if only.passed == only.cases => {
             summary.conclusion = Conclusion::Error(error.clone())
         }
-        _ if only.cases < planned as u64 && !keep_going => {
+        _ if only.cases < planned as u64 && stops_at_failure => {
             summary.conclusion = Conclusion::StoppedEarly { of: planned };
         }
         _ => {}

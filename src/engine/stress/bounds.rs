@@ -8,9 +8,10 @@ use crate::error::{Error, Result};
 use crate::model::event::ScoreGoal;
 use crate::model::flag::Flag;
 
-const DEFAULT_CASES: u64 = 2000;
-const DEFAULT_TIME: Duration = Duration::from_secs(20);
+pub const DEFAULT_CASES: u64 = 2000;
+pub const DEFAULT_TIME: Duration = Duration::from_secs(20);
 
+#[derive(Clone, Copy)]
 pub struct SearchBounds {
     pub seed: u64,
     /// The most cases of all shards together.
@@ -67,6 +68,11 @@ impl SearchBounds {
             has_adversary: request.judge.adversary,
             goal,
         })
+    }
+
+    /// The bounds of one of several searches that share the time.
+    pub fn for_one_of(self, searches: usize) -> Self {
+        Self { time: self.time.map(|time| time / searches as u32), ..self }
     }
 
     /// The most cases of this shard.

@@ -1,9 +1,11 @@
-//! The course of one `stress` command: the earlier failures, the search, and what is said of them.
+//! The course of `stress` on one source of cases: the earlier failures, the search, and what is said
+//! of them.
 
 use super::attempt::{Attempt, Tester};
 use super::bounds::SearchBounds;
 use super::earlier::play_saved_failures;
 use super::failure::confirm_and_shrink;
+use super::results::SearchResult;
 use super::search::{Search, SearchProgress};
 use super::tally::PassedCases;
 use crate::engine::cases::recipe::SharedRecipe;
@@ -18,16 +20,17 @@ use crate::model::group::overall;
 use crate::model::judging::Judging;
 use crate::model::problem_cases::CaseOrigin;
 use crate::protocol::built_in::judge_of;
+use crate::scoring::subtasks::SubtaskTally;
 
 /// The first samples of a search, up to this many, include those that try to make each size as large
 /// as the judge allows.
 const OPENING_CASES: u64 = 16;
 
-pub struct StressCommand<'a> {
+pub struct StressCommand<'a, 'e> {
     pub tester: &'a Tester<'a>,
     pub source: &'a dyn CaseSource,
     pub bounds: &'a SearchBounds,
-    pub explainer: Explainer<'a>,
+    pub explainer: &'a mut Explainer<'e>,
     /// The failures that were saved for this judge are played first.
     pub begins_with_earlier: bool,
     /// The user has named a generator. A built-in problem's reference solver is then not run on the
@@ -35,16 +38,19 @@ pub struct StressCommand<'a> {
     pub has_generator: bool,
 }
 
-impl StressCommand<'_> {
-    pub fn run(mut self) -> Result<Summary> {
+impl StressCommand<'_, '_> {
+    pub fn run(mut self) -> Result<SearchResult> {
         let mut summary = Summary::new(Some(Verdict::Accepted), Conclusion::NoFailure);
         let mut details = StressSummary::default();
-        let mut earlier_failures = 0;
+        let (mut earlier_failures, mut subtasks) = (0, SubtaskTally::default());
         if self.begins_with_earlier {
             let earlier = play_saved_failures(self.tester, self.source, self.bounds.sizes)?;
             (details.earlier_passed, details.earlier_unfit) = (earlier.passed, earlier.unfit);
             if let Some(failure) = earlier.failure {
                 earlier_failures = 1;
+                if let Some(subtask) = failure.outcome.subtask {
+                    subtasks.add(subtask, &failure.outcome.cause);
+                }
                 self.report(failure, None, &PassedCases::new(), &mut summary, &mut details)?;
             }
         }
@@ -74,7 +80,11 @@ impl StressCommand<'_> {
             details.worst_scored =
                 tally.worst_scored.clone().map(|worst| self.save_accepted(worst));
         }
-        Ok(Summary { stress: Some(details), ..summary })
+        // An earlier failure has settled the subtask, whatever the search went on to find.
+        if subtasks.is_empty() {
+            subtasks.clone_from(&tally.subtasks);
+        }
+        Ok(SearchResult { summary, details, subtasks })
     }
 
     /// Shrinks and reports a failure, and adds it to the summary. `number` is that of its case in the
@@ -107,7 +117,8 @@ impl StressCommand<'_> {
     }
 
     fn save_accepted(&self, attempt: Attempt) -> JudgedCase {
-        let stem = self.tester.folder.join("closest").join(&attempt.made.case.name);
+        let subtask = attempt.outcome.subtask.map(|subtask| subtask.name()).unwrap_or_default();
+        let stem = self.tester.folder.join("closest").join(subtask).join(&attempt.made.case.name);
         self.tester.save(&stem, attempt).record
     }
 

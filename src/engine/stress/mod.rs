@@ -11,8 +11,10 @@ mod command;
 mod earlier;
 mod failure;
 mod forking;
+pub(super) mod hunt;
 mod ledger;
 mod repeatability;
+mod results;
 mod rounds;
 mod search;
 mod shrinking;
@@ -33,7 +35,7 @@ use super::identity::{CaseSet, HashedCommand};
 use super::prepare::{ExtraPrograms, PreparedProblem};
 use super::request::{CaseChoice, DEFAULT_SEED, RerunCommand, SolutionRequest, StressRequest};
 use super::{cases, store, verify};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::model::cancel::CancelToken;
 use crate::model::event::{Event, Sink, Summary, WorkKind, WorkPlan};
 use crate::process::program::Program;
@@ -71,18 +73,25 @@ fn search(
     let subject = HashedCommand {
         judge: &request.judge,
         prepared: &prepared,
-        cases: CaseSet::Search { generator, seed, count: most_cases, sizes, family },
+        cases: CaseSet::Search {
+            generator,
+            seed,
+            count: most_cases,
+            sizes,
+            family,
+            subtask: request.subtask,
+        },
         shared: if request.options.shard.is_some() { &built } else { &[] },
     };
     subject.announce(engine)?;
     let built = &built[0];
     let solution = built.program.as_ref().map_err(Error::clone)?;
     verify::settle_time_limit(engine, &mut prepared)?;
-    let source = case_source(engine, request, &prepared, solution)?;
+    let sources = case_sources(engine, request, &prepared, solution)?;
 
     let settings = engine.settings_for(&prepared);
     engine.send(&Event::Begin(&WorkPlan {
-        cases: bounds.own_cases(),
+        cases: bounds.own_cases().map(|cases| cases.saturating_mul(sources.len() as u64)),
         limits: Some(settings.limits),
         seed: Some(seed),
         ..WorkPlan::new(WorkKind::Stress, &prepared.name, vec![built.name.clone()])
@@ -94,7 +103,7 @@ fn search(
         solution,
         forked: ForkedSolution::of(engine, solution)?,
         solution_name: &built.name,
-        case_maker: source
+        case_maker: sources[0]
             .editor()
             .is_none()
             .then(|| earlier::case_maker(engine.builder, generator))
@@ -110,34 +119,55 @@ fn search(
             })
         },
     };
-    StressCommand {
-        tester: &tester,
-        source: &*source,
-        bounds: &bounds,
-        explainer: Explainer::new(engine, &prepared, built).for_stress(),
-        // A saved case need not be of the family.
-        begins_with_earlier: request.seed.is_none() && family.is_none(),
-        has_generator: generator.is_some(),
+    let explainer = &mut Explainer::new(engine, &prepared, built).for_stress();
+    let mut search_in = |source: &dyn CaseSource| {
+        StressCommand {
+            tester: &tester,
+            source,
+            bounds: &bounds.for_one_of(sources.len()),
+            explainer,
+            // A saved case need not be of the family.
+            begins_with_earlier: request.seed.is_none() && family.is_none(),
+            has_generator: generator.is_some(),
+        }
+        .run()
+    };
+    let mut result = search_in(&*sources[0])?;
+    for source in &sources[1..] {
+        result = result.join(search_in(&**source)?, bounds.goal);
     }
-    .run()
+    Ok(result.into_summary(bounds.shard))
 }
 
-fn case_source(
+/// The source of each subtask that is to be searched, or else the only source. There is at least one.
+fn case_sources(
     engine: &Engine<'_>,
     request: &StressRequest<'_>,
     prepared: &PreparedProblem,
     solution: &Program,
-) -> Result<Box<dyn CaseSource>> {
-    let has_arguments = !request.judge.arguments.is_empty();
-    let mut source = cases::source_for(
-        engine,
-        prepared,
-        request.generator.as_deref(),
-        request.family.as_deref(),
-    )?
-    .unwrap_or_else(|| Box::new(SeedSource::find(engine, prepared, solution, has_arguments)));
-    if let Some(least) = request.sizes.least {
-        source.require_size(engine, least, request.sizes)?;
+) -> Result<Vec<Box<dyn CaseSource>>> {
+    let (generator, family) = (request.generator.as_deref(), request.family.as_deref());
+    let mut sources = cases::sources_for(engine, prepared, generator, family)?;
+    if sources.is_empty() {
+        let has_arguments = !request.judge.arguments.is_empty();
+        sources.push(Box::new(SeedSource::find(engine, prepared, solution, has_arguments)));
     }
-    Ok(source)
+    if let Some(number) = request.subtask {
+        cases::check_subtask(number, sources[0].subtask().map_or(0, |subtask| subtask.count))?;
+        sources = vec![sources.swap_remove(number - 1)];
+    }
+    let Some(least) = request.sizes.least else { return Ok(sources) };
+    // A subtask that has no case so large is left out, unless none has one.
+    let (mut large_enough, mut last_refusal) = (Vec::new(), None);
+    for mut source in sources {
+        match source.require_size(engine, least, request.sizes) {
+            Ok(()) => large_enough.push(source),
+            Err(refusal) if refusal.kind == ErrorKind::Input => last_refusal = Some(refusal),
+            Err(error) => return Err(error),
+        }
+    }
+    match last_refusal {
+        Some(refusal) if large_enough.is_empty() => Err(refusal),
+        _ => Ok(large_enough),
+    }
 }

@@ -6,6 +6,7 @@ use super::attempt::Attempt;
 use super::candidates::height_of;
 use crate::error::Result;
 use crate::model::event::ScoreGoal;
+use crate::scoring::subtasks::SubtaskTally;
 
 /// The keys of cases that the solution has passed.
 pub type PassedCases = HashSet<u64>;
@@ -20,6 +21,7 @@ pub struct SearchTally {
     pub closest: Option<Attempt>,
     /// The accepted case with the worst score.
     pub worst_scored: Option<Attempt>,
+    pub subtasks: SubtaskTally,
     goal: ScoreGoal,
 }
 
@@ -32,12 +34,16 @@ impl SearchTally {
             sizes: None,
             closest: None,
             worst_scored: None,
+            subtasks: SubtaskTally::default(),
             goal,
         }
     }
 
     pub fn add(&mut self, attempt: &Attempt) -> Result<()> {
         self.cases += 1;
+        if let Some(subtask) = attempt.outcome.subtask {
+            self.subtasks.add(subtask, &attempt.outcome.cause);
+        }
         if let Some(size) = attempt.outcome.size {
             let (least, most) = self.sizes.unwrap_or((size, size));
             self.sizes = Some((least.min(size), most.max(size)));

@@ -1,5 +1,5 @@
-//! Running a package's input validators. An invalid case is reported as a warning, and changes no
-//! verdict.
+//! Running a package's input validators. `verify` reports an invalid case as a warning, which changes
+//! no verdict.
 
 use std::ffi::OsString;
 
@@ -15,7 +15,9 @@ use crate::os::ExitStatus;
 use crate::process::program::{MemoryBudget, Program};
 use crate::text::{clip, count, last_line, some_of};
 
-pub fn validate(engine: &Engine<'_>, prepared: &PreparedProblem) -> Result<()> {
+/// Returns a sentence for each validator that rejects a case, or cannot be run.
+pub fn invalid_inputs(engine: &Engine<'_>, prepared: &PreparedProblem) -> Result<Vec<String>> {
+    let mut sentences = Vec::new();
     for validator in &prepared.problem.cases.validators {
         engine.send(&Event::Status("validating the cases"))?;
         let finding = match findings(engine, prepared, validator) {
@@ -25,10 +27,10 @@ pub fn validate(engine: &Engine<'_>, prepared: &PreparedProblem) -> Result<()> {
         };
         let name = files::name_of(&validator.recipe.path);
         if !finding.is_empty() {
-            engine.warn([format!("the input validator {name} {finding}")]);
+            sentences.push(format!("the input validator {name} {finding}"));
         }
     }
-    Ok(())
+    Ok(sentences)
 }
 
 /// Runs a validator on its cases, unless the cache has the result. Returns the rest of a sentence

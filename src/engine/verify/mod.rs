@@ -10,6 +10,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use counts::LabelCounts;
+pub use inputs::invalid_inputs;
 use label_check::SubmissionLog;
 use timing::{SubmissionTimes, is_timeout};
 
@@ -154,7 +155,7 @@ impl Verifier<'_> {
         self.announce_plan(&submissions)?;
         engine.warn([&problem.cases.warnings[..], &problem.warnings].concat());
         if shard.index == 0 {
-            inputs::validate(engine, prepared)?;
+            engine.warn(invalid_inputs(engine, prepared)?);
         }
 
         // A submission that must be in time on every case is judged in the same run that times it.

@@ -1,14 +1,30 @@
-//! Writes a problem's statement in LaTeX, which is what an ICPC package needs.
+//! Writes a problem's statement in LaTeX, which every package format wants.
 
-/// A statement whose text has no markup.
-pub fn from_plain_text(title: &str, text: &str) -> String {
-    format!("\\problemname{{{}}}\n\n{}", escape(title), escape(text))
+use super::finished::FinishedProblem;
+use super::programs::JudgeCode;
+use crate::formats::one_file;
+
+/// The statement without its title and its sample.
+pub fn statement(problem: &FinishedProblem) -> String {
+    let mut text = match &problem.judge {
+        JudgeCode::OneFile(source) => escape(&one_file::statement(source)),
+        JudgeCode::BuiltIn { problem, .. } => from_markdown(problem.statement),
+    };
+    if let subtasks @ [_, ..] = problem.scoring.subtasks() {
+        text += "\n\\begin{itemize}\n";
+        for subtask in subtasks {
+            text +=
+                &format!("\\item Subtask {} is worth {} points.\n", subtask.number, subtask.points);
+        }
+        text += "\\end{itemize}\n";
+    }
+    text
 }
 
 /// A statement in the little Markdown that the built-in problems use: `##` headings, `-` lists and
 /// code between backticks.
-pub fn from_markdown(title: &str, markdown: &str) -> String {
-    let mut document = format!("\\problemname{{{}}}\n\n", escape(title));
+fn from_markdown(markdown: &str) -> String {
+    let mut document = String::new();
     for block in markdown.split("\n\n").map(str::trim) {
         if let Some(heading) = block.strip_prefix("## ") {
             document += &format!("\\section*{{{}}}", with_code_spans(heading));
@@ -41,13 +57,14 @@ fn with_code_spans(text: &str) -> String {
 }
 
 /// Escapes the characters that are special in LaTeX.
-fn escape(text: &str) -> String {
+pub fn escape(text: &str) -> String {
     let escaped = |c: char| match c {
         '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{c}"),
         '<' => "\\textless{}".into(),
         '>' => "\\textgreater{}".into(),
         '^' => "\\textasciicircum{}".into(),
         '~' => "\\textasciitilde{}".into(),
+        '|' => "\\textbar{}".into(),
         '\\' => "\\textbackslash{}".into(),
         _ => c.into(),
     };

@@ -1,10 +1,18 @@
-//! Exports a built-in problem or a one-file judge as a complete ICPC package.
+//! Writes problems for other contest systems.
+//!
+//! The engine makes a [`FinishedProblem`](finished::FinishedProblem), which knows no format. `icpc`,
+//! `polygon` and `cms` each turn it into [`PackageFiles`](package_files::PackageFiles). `writing` puts
+//! those on the disk, and `updating` puts them over an earlier export.
 
-pub mod built_in;
+pub mod cms;
+pub mod finished;
+mod icpc;
 mod latex;
-pub mod one_file;
-mod outline;
-mod writing;
-
-pub use outline::domjudge_advice;
-pub use writing::{PackageFiles, check_replaceable, check_unoccupied, write};
+pub mod package_files;
+mod polygon;
+pub mod programs;
+mod sample;
+pub mod target;
+pub mod testing_tool;
+pub mod updating;
+pub mod writing;

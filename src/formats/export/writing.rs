@@ -6,12 +6,10 @@ use std::path::Path;
 
 use zip::write::SimpleFileOptions;
 
+use super::package_files::{PackageFile, PackageFiles};
 use crate::error::{Error, ErrorContext, Result};
 use crate::files;
 use crate::model::flag::Flag;
-
-/// Each file's path within the package, and its contents.
-pub type PackageFiles = Vec<(String, Vec<u8>)>;
 
 /// Every program that colloq exports has these words in a comment in its first two lines.
 pub const EXPORT_MARK: &str = "Exported by colloq";
@@ -35,7 +33,7 @@ pub fn check_replaceable(path: &Path) -> Result<()> {
 }
 
 /// Fails if the path is a file, or a folder that is not empty.
-pub fn check_unoccupied(path: &Path) -> Result<()> {
+pub(super) fn check_unoccupied(path: &Path) -> Result<()> {
     if path.is_file() || std::fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_some()) {
         return Err(Error::in_file(
             path,
@@ -51,34 +49,24 @@ pub fn write(contents: &PackageFiles, path: &Path) -> Result<()> {
     if files::has_extension(path, "zip") {
         files::write_atomically(path, |file| write_zip(contents, file))
     } else {
-        write_folder(contents, path)
+        contents.files.iter().try_for_each(|file| write_file(file, &file.bytes, path))
     }
 }
 
 fn write_zip(contents: &PackageFiles, file: &mut File) -> io::Result<()> {
     let mut zip = zip::ZipWriter::new(file);
-    for (name, text) in contents {
-        let mode = if is_script(name) { 0o755 } else { 0o644 };
-        zip.start_file(name, SimpleFileOptions::default().unix_permissions(mode))?;
-        zip.write_all(text)?;
+    for PackageFile { path, bytes, is_executable, .. } in &contents.files {
+        let mode = if *is_executable { 0o755 } else { 0o644 };
+        zip.start_file(path, SimpleFileOptions::default().unix_permissions(mode))?;
+        zip.write_all(bytes)?;
     }
     zip.finish()?;
     Ok(())
 }
 
-fn write_folder(contents: &PackageFiles, folder: &Path) -> Result<()> {
-    std::fs::create_dir_all(folder).writing(folder)?;
-    // `problem.yaml` is the last of the files, so a folder that was left unfinished is no package.
-    for (name, text) in contents {
-        let path = folder.join(name);
-        files::write(&path, text)?;
-        if is_script(name) {
-            files::make_executable(&path)?;
-        }
-    }
-    Ok(())
-}
-
-fn is_script(name: &str) -> bool {
-    name.ends_with("/build")
+/// Writes one file of a package into the package's folder, with these bytes.
+pub(super) fn write_file(file: &PackageFile, bytes: &[u8], folder: &Path) -> Result<()> {
+    let path = folder.join(&file.path);
+    files::write(&path, bytes)?;
+    if file.is_executable { files::make_executable(&path) } else { Ok(()) }
 }

@@ -129,20 +129,28 @@ fn split_solution_folder(root: &Path) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
     let mut attachments = Vec::new();
     let mut solutions = Vec::new();
     for path in list_if_any(&root.join("sol"))?.into_iter().filter(|path| path.is_file()) {
-        let stem = files::stem_of(&path);
-        if olympiad::is_solution_header(&path)
-            || ["stub", "grader"].contains(&stem.as_str())
-            || stem.ends_with("lib")
-        {
+        if is_attachment_name(&path) {
             attachments.push(path);
-        } else if !stem.starts_with("template")
-            && path.extension().is_some()
-            && !files::has_extension(&path, "md")
-        {
+        } else if is_solution_name(&path) {
             solutions.push(path);
         }
     }
     Ok((attachments, solutions))
+}
+
+fn is_attachment_name(path: &Path) -> bool {
+    let stem = files::stem_of(path);
+    olympiad::is_solution_header(path)
+        || ["stub", "grader"].contains(&stem.as_str())
+        || stem.ends_with("lib")
+}
+
+/// Whether a file of this name in `sol` is taken for a solution.
+pub fn is_solution_name(path: &Path) -> bool {
+    !is_attachment_name(path)
+        && !files::stem_of(path).starts_with("template")
+        && path.extension().is_some()
+        && !files::has_extension(path, "md")
 }
 
 impl ItalyTask<'_> {

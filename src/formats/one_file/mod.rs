@@ -1,6 +1,7 @@
 //! Reads a one-file judge. Such a judge is recognised by its import of one of colloq's kits.
 
 mod limits;
+pub mod secret_part;
 mod syntax;
 
 use std::path::{Path, PathBuf};

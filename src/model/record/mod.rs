@@ -78,6 +78,8 @@ pub struct CaseRecord {
     pub failed_plays: Option<u64>,
     /// After a QLE, the queries or the cost with which the solution would have been accepted.
     pub needed: Option<f64>,
+    /// The number of the case's subtask, if a one-file judge has subtasks.
+    pub subtask: Option<usize>,
 }
 
 impl CaseRecord {

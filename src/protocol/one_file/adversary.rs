@@ -37,9 +37,13 @@ impl Protocol for RivalAdversary {
             )));
         }
         self.0.judge(trial)?;
+        // A rival has the subtask of the case.
+        let in_subtask =
+            trial.outcome.subtask.map(|subtask| Self(self.0.in_subtask(subtask.number)));
+        let adversary = in_subtask.as_ref().unwrap_or(self);
         if trial.outcome.cause.is_accepted()
-            && let Some(rival) = self.find_rival(trial)?
-            && !self.rule_on_rival(trial, rival)?
+            && let Some(rival) = adversary.find_rival(trial)?
+            && !adversary.rule_on_rival(trial, rival)?
         {
             give_up(trial, "the judge rejected a secret only when it had seen others before");
         }

@@ -25,6 +25,13 @@ pub enum DrawResult {
     Broken(ValueDrawer, Ruling),
 }
 
+impl DrawResult {
+    pub fn drawer(&self) -> &ValueDrawer {
+        let (Self::Whole(drawer) | Self::Broken(drawer, _) | Self::RuledOut { drawer, .. }) = self;
+        drawer
+    }
+}
+
 /// Takes a case that has ended, and gives the origin of the next one, if there is any.
 pub type NextCase<'a> = &'a mut dyn FnMut(ValueDrawer, Option<KitEnding>) -> Option<ValueOrigin>;
 
@@ -37,7 +44,8 @@ pub fn serve_draws(
     first: ValueOrigin,
     next_case: NextCase<'_>,
 ) -> Result<ValueDrawer> {
-    let mut drawer = ValueDrawer::new(first);
+    let subtask = kit.subtask;
+    let mut drawer = ValueDrawer::new(first).in_subtask(subtask);
     // The request `end RESULT` ends a case, and its reply says whether to draw another.
     serve_requests(kit, mode, &mut |request| {
         let Some(result) = request.strip_prefix("end ") else { return drawer.serve(request) };
@@ -46,7 +54,7 @@ pub fn serve_draws(
         let Some(origin) = next_case(ended, KitEnding::parse(result)) else {
             return Ok(Some("stop".to_owned()));
         };
-        drawer = ValueDrawer::new(origin);
+        drawer = ValueDrawer::new(origin).in_subtask(subtask);
         Ok(Some("again".to_owned()))
     })?;
     Ok(drawer)

@@ -62,6 +62,8 @@ pub struct OneFileJudge {
     pub source: JudgeSource,
     /// The mode in which it talks to a solution.
     playing: KitMode,
+    /// The number of the subtask whose cases it draws, if it has subtasks.
+    pub subtask: usize,
 }
 
 impl Protocol for OneFileJudge {
@@ -95,10 +97,13 @@ impl Protocol for OneFileJudge {
         files.write_input(&input)?;
         let checked = self.runner_in(trial, &files).run_alone(KitMode::Check)?;
         trial.outcome.secret = secret::of_test(&self.source, &checked.listing, report.test);
-        // A judge that was killed has left no report of its play. It reveals at least what comes before
-        // its first read when it runs alone.
+        // A judge that was killed has left no report of its play. When it runs alone, it tells its
+        // subtask, and reveals at least what comes before its first read.
         let revealed = match checked.report {
-            Ok(alone) if report.ending.is_none() => alone.revealed,
+            Ok(alone) if report.ending.is_none() => {
+                trial.outcome.subtask = alone.subtask();
+                alone.revealed
+            }
             _ => report.revealed,
         };
         let picks = &trial.artifacts.picks;
@@ -111,12 +116,22 @@ impl Protocol for OneFileJudge {
 impl OneFileJudge {
     pub fn new(recipe: &Recipe, program: &Program, arguments: &[OsString]) -> Result<Self> {
         let interactor = Interactor { program: program.clone(), arguments: arguments.to_vec() };
-        Ok(Self { interactor, source: JudgeSource::read(recipe)?, playing: KitMode::Play })
+        Ok(Self {
+            interactor,
+            source: JudgeSource::read(recipe)?,
+            playing: KitMode::Play,
+            subtask: 1,
+        })
     }
 
     /// The same judge, which lets a solution go on far past its budget.
     pub fn counting(&self) -> Self {
         Self { playing: KitMode::Count, ..self.clone() }
+    }
+
+    /// The same judge, which draws the cases of the subtask with this number.
+    pub fn in_subtask(&self, number: usize) -> Self {
+        Self { subtask: number, ..self.clone() }
     }
 
     /// Runs the judge up to its first read, with values from `origin`. Fails if it asks for values that
@@ -171,7 +186,8 @@ impl OneFileJudge {
         scheduler.check().map(|()| results)
     }
 
-    /// The values that the judge draws from a case file. Returns `None` if the file does not fit.
+    /// The values that the judge draws from a case file. Returns `None` if the file does not fit, or
+    /// is of another subtask.
     pub fn record_of(
         &self,
         case: &Case,
@@ -184,7 +200,9 @@ impl OneFileJudge {
         files.write_input(&Input::text(&*case_file))?;
         let traced = drawing::serve_trace(&mut self.runner(runner, &files, limits, scheduler));
         scheduler.check()?;
-        let fits = KitReport::read(&files.report()).ending == Some(KitEnding::Accepted);
+        let report = KitReport::read(&files.report());
+        let fits = report.ending == Some(KitEnding::Accepted)
+            && report.subtask().is_none_or(|subtask| subtask.number == self.subtask);
         let record = if fits { traced.ok() } else { None };
         Ok(record.map(|record| DrawRecord { picks: Picks::of_case_file(&case_file).1, ..record }))
     }
@@ -252,6 +270,7 @@ impl OneFileJudge {
         KitRunner {
             judge: &self.interactor,
             source: &self.source,
+            subtask: self.subtask,
             runner,
             files,
             limits,

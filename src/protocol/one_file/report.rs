@@ -11,6 +11,7 @@ use crate::judge_api::verdict::Verdict;
 use crate::model::cause::{JudgeFault, JudgeProgram, Ruling, Score};
 use crate::model::outcome::{Outcome, SecretValue};
 use crate::model::pick::{Pick, PickLists};
+use crate::model::subtask::DeclaredSubtask;
 use crate::model::transcript::ReadTail;
 use crate::protocol::rulings::message::{one_line, ruling_with_message};
 use crate::text::escape_lines;
@@ -120,6 +121,12 @@ impl KitReport {
         self.fields.get(name)?.parse().ok()
     }
 
+    pub fn subtask(&self) -> Option<DeclaredSubtask> {
+        let mut numbers = self.fields.get("subtask")?.split(' ').map(str::parse::<usize>);
+        let mut next = || numbers.next()?.ok();
+        Some(DeclaredSubtask { number: next()?, points: next()? as u64, count: next()? })
+    }
+
     /// The picks that the judge has made. The report has four numbers for each: the index of its test,
     /// its bounds and its value.
     pub fn picks(&self) -> PickLists {
@@ -149,9 +156,10 @@ impl KitReport {
     pub fn ruling(&self) -> Option<Ruling> {
         let with_message =
             |verdict| ruling_with_message(verdict, JudgeProgram::Interactor, Some(&self.message));
+        let as_score = if self.subtask().is_some() { Score::share } else { Score::points };
         Some(match self.ending? {
             KitEnding::Accepted => Ruling {
-                score: self.number("score").map(Score::points),
+                score: self.number("score").map(as_score),
                 ..with_message(Verdict::Accepted)
             },
             KitEnding::NextPass => with_message(Verdict::Accepted),
@@ -160,7 +168,7 @@ impl KitReport {
         })
     }
 
-    /// Sets the outcome's queries, cost, budget and size. If the case has several tests, the kit
+    /// Sets the outcome's queries, cost, budget, size and subtask. If the case has several tests, the kit
     /// reports those of the test that came closest to its budget.
     pub fn add_counts_to(&self, outcome: &mut Outcome) {
         let limit = self.number::<f64>("limit").map(|limit| Budget::Queries(limit as u64));
@@ -168,5 +176,6 @@ impl KitReport {
         outcome.counts.cost = self.number("cost");
         outcome.counts.budget = self.number("budget").map(Budget::Cost).or(limit);
         outcome.size = self.number("size");
+        outcome.subtask = self.subtask();
     }
 }

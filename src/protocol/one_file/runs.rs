@@ -63,6 +63,8 @@ pub struct SoloRun {
 pub struct KitRunner<'a> {
     pub judge: &'a Interactor,
     pub source: &'a JudgeSource,
+    /// The subtask of the cases that the judge draws, if it has subtasks.
+    pub subtask: usize,
     pub runner: &'a mut Runner,
     pub files: &'a JudgeFiles,
     pub limits: JudgeLimits,

@@ -89,7 +89,9 @@ pub fn of_test(source: &JudgeSource, listing: &str, test: u64) -> Vec<SecretValu
             variables = variables_assigned_a_draw(code, source.is_python).join(", ");
             first_of_line = secret.len();
         }
-        let name = if variables.is_empty() {
+        let name = if draw.call == "subtask" {
+            draw.call.to_owned()
+        } else if variables.is_empty() {
             format!("{}() in line {}", draw.call, draw.source_line)
         } else {
             variables.clone()

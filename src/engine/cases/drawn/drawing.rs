@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::model::cancel::Scheduler;
 use crate::model::flag::Flag;
 use crate::model::limits::JudgeLimits;
+use crate::model::subtask::DeclaredSubtask;
 use crate::protocol::one_file::{DrawResult, OneFileJudge};
 
 /// How often `assume` may rule a case out before the judge is at fault.
@@ -27,6 +28,8 @@ const TRIES_FOR_LINE: u64 = 9;
 pub struct CaseDrawer {
     pub judge: OneFileJudge,
     pub survey: JudgeSurvey,
+    /// The subtask of all its cases, if the judge has subtasks.
+    pub subtask: Option<DeclaredSubtask>,
     pub limits: JudgeLimits,
     /// The only family to draw from, if the user has named one.
     family: Option<ValueStyle>,
@@ -72,6 +75,7 @@ impl CaseDrawer {
         let mut cases = Self {
             judge: judge.clone(),
             survey: JudgeSurvey::default(),
+            subtask: None,
             limits,
             family: None,
             large_enough: None,
@@ -81,6 +85,8 @@ impl CaseDrawer {
             .pool
             .map([plan].into_iter(), |worker, plan| cases.fresh(plan, worker, engine.cancel))?;
         cases.survey = JudgeSurvey::of(&least[0].drawer.record);
+        let subtasks = DeclaredSubtask::all_with_points(&least[0].drawer.subtask_points);
+        cases.subtask = subtasks.into_iter().find(|subtask| subtask.number == judge.subtask);
         Ok(Self { family, ..cases })
     }
 
@@ -254,9 +260,7 @@ pub fn draw_fresh(
     let mut discards = 0;
     loop {
         let mut drawn = draw(ValueOrigin::Fresh(plan.after_discards(discards)))?;
-        let (DrawResult::Whole(drawer)
-        | DrawResult::Broken(drawer, _)
-        | DrawResult::RuledOut { drawer, .. }) = &drawn;
+        let drawer = drawn.drawer();
         let sizes = drawer.sizes().to_vec();
         let again = match &drawn {
             DrawResult::RuledOut { .. } => drawer.tests_within_total(),

@@ -24,6 +24,7 @@ use crate::engine::worker::Worker;
 use crate::error::Result;
 use crate::model::cancel::Scheduler;
 use crate::model::limits::JudgeLimits;
+use crate::model::subtask::DeclaredSubtask;
 use crate::protocol::one_file::OneFileJudge;
 
 /// How many cases one process of a judge may draw.
@@ -35,13 +36,19 @@ pub struct DrawnSource {
 }
 
 impl DrawnSource {
-    pub fn new(
+    /// A source for each of the judge's subtasks, or a single one if it has none.
+    pub fn for_each_subtask(
         engine: &Engine<'_>,
         judge: &OneFileJudge,
         limits: JudgeLimits,
         family: Option<ValueStyle>,
-    ) -> Result<Self> {
-        Ok(Self::of(CaseDrawer::new(engine, judge, limits, family)?))
+    ) -> Result<Vec<Self>> {
+        let of_subtask = |number| {
+            CaseDrawer::new(engine, &judge.in_subtask(number), limits, family).map(Self::of)
+        };
+        let first = of_subtask(1)?;
+        let count = first.subtask().map_or(1, |subtask| subtask.count);
+        [Ok(first)].into_iter().chain((2..=count).map(of_subtask)).collect()
     }
 
     fn of(drawer: CaseDrawer) -> Self {
@@ -62,6 +69,10 @@ impl CaseSource for DrawnSource {
 
     fn survey(&self) -> JudgeSurvey {
         self.drawer.survey.clone()
+    }
+
+    fn subtask(&self) -> Option<DeclaredSubtask> {
+        self.drawer.subtask
     }
 
     fn largest_batch(&self) -> usize {

@@ -15,6 +15,7 @@ use crate::engine::worker::Worker;
 use crate::error::Result;
 use crate::model::cancel::Scheduler;
 use crate::model::case::{Case, Input};
+use crate::model::subtask::DeclaredSubtask;
 
 #[derive(Clone)]
 pub struct DrawnRecipe {
@@ -70,6 +71,10 @@ impl DrawnRecipe {
 impl CaseRecipe for DrawnRecipe {
     fn name(&self) -> &str {
         &self.name
+    }
+
+    fn subtask(&self) -> Option<DeclaredSubtask> {
+        self.drawer.subtask
     }
 
     fn make(self: Arc<Self>, worker: &mut Worker, scheduler: &dyn Scheduler) -> Result<MadeCase> {

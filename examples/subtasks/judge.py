@@ -1,0 +1,10 @@
+# Find x from 1 to n. The reply to `? y` is 1 if x <= y, and 0 otherwise.
+# n is at most 20 for 30 points, and at most 1,000,000,000 for the other 70.
+from colloq.judge import *
+
+n = size(1, subtask((30, 20), (70, 10**9)))
+x = integer(1, n)
+say(n)
+while query("?", limit=30):
+    say(x <= read_int(1, n))
+answer(x)

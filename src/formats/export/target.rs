@@ -1,0 +1,40 @@
+//! The formats that a package can be exported in.
+
+use super::finished::{FinishedProblem, ProblemScoring};
+use super::package_files::PackageFiles;
+use super::programs::ScoreUnit;
+use super::{cms, icpc, polygon};
+use crate::error::Result;
+use crate::formats::IcpcVersion;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TargetFormat {
+    Icpc(IcpcVersion),
+    Polygon,
+    /// The format italy_yaml.
+    Cms,
+}
+
+impl TargetFormat {
+    /// `built_manager` is the executable of [`cms::manager_source`], which only CMS needs.
+    pub fn files(self, problem: &FinishedProblem, built_manager: &[u8]) -> Result<PackageFiles> {
+        let unit = self.score_unit(&problem.scoring);
+        match self {
+            Self::Icpc(version) => icpc::files(problem, version, unit),
+            Self::Polygon => polygon::files(problem, unit),
+            Self::Cms => cms::files(problem, unit, built_manager),
+        }
+    }
+
+    /// The unit in which the format wants a case's score.
+    pub fn score_unit(self, scoring: &ProblemScoring) -> ScoreUnit {
+        match (scoring, self) {
+            (ProblemScoring::PassFail, _) => ScoreUnit::Unscored,
+            (ProblemScoring::SumOfCases, _) => ScoreUnit::CasePoints,
+            (ProblemScoring::Subtasks { has_shares: false, .. }, _) => ScoreUnit::Unscored,
+            (_, Self::Icpc(version)) if icpc::grades_subtasks(version) => ScoreUnit::SubtaskPoints,
+            (_, Self::Icpc(_) | Self::Cms) => ScoreUnit::Share,
+            (_, Self::Polygon) => ScoreUnit::Percent,
+        }
+    }
+}

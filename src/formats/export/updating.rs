@@ -1,0 +1,238 @@
+//! Exports a package over an earlier export, without losing what the setter has edited there.
+//!
+//! A package's folder has a manifest, which says what colloq wrote last time. So each file has three
+//! versions: that one, the one on the disk, and the new one.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::package_files::{EditRule, PackageFile, PackageFiles};
+use super::writing;
+use crate::error::{Error, ErrorContext, Result};
+use crate::files::{self, Fingerprint};
+use crate::model::case::LARGEST_MIB;
+use crate::model::flag::Flag;
+use crate::text::{count, some_of};
+
+const MANIFEST: &str = ".colloq-export.json";
+
+#[derive(Default, Serialize, Deserialize)]
+struct ExportManifest {
+    /// The name of the built-in problem, or of the judge's file without its extension.
+    judge: String,
+    uuid: String,
+    /// The keys are paths within the package.
+    files: BTreeMap<String, ManifestEntry>,
+}
+
+/// A file as colloq made it, before any edit was merged into it.
+#[derive(Serialize, Deserialize)]
+struct ManifestEntry {
+    hash: String,
+    /// It is kept for the files that can be merged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
+}
+
+/// Where a package is to be written: a new zip, a new folder, or the folder of an earlier export.
+pub struct PackagePlace {
+    path: PathBuf,
+    judge: String,
+    earlier: Option<ExportManifest>,
+}
+
+/// What is to be done with one file.
+enum FileUpdate {
+    Write,
+    /// The setter's edits and colloq's changes together give this text.
+    WriteMerged(String),
+    /// The setter has edited or deleted it, and that stands.
+    KeepEdited,
+    Conflict,
+}
+
+impl PackagePlace {
+    /// Fails if the path holds anything but an earlier export of the same judge.
+    pub fn claim(path: &Path, judge: &Path) -> Result<Self> {
+        let (manifest_path, judge) = (path.join(MANIFEST), files::stem_of(judge));
+        if !manifest_path.is_file() {
+            writing::check_unoccupied(path)?;
+            return Ok(Self { path: path.to_owned(), judge, earlier: None });
+        }
+        let earlier: ExportManifest =
+            serde_json::from_str(&files::read_text(&manifest_path, LARGEST_MIB)?)
+                .map_err(|cause| Error::in_file(&manifest_path, cause))?;
+        let is_inside = |name: &str| {
+            Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
+        };
+        if let Some(name) = earlier.files.keys().find(|name| !is_inside(name)) {
+            return Err(Error::in_file(
+                &manifest_path,
+                format!("`{name}` leads outside the package"),
+            ));
+        }
+        if earlier.judge != judge {
+            let cause = format!(
+                "this is an export of `{}`; remove it, or name another place with {}",
+                earlier.judge,
+                Flag::Output
+            );
+            return Err(Error::in_file(path, cause));
+        }
+        Ok(Self { path: path.to_owned(), judge, earlier: Some(earlier) })
+    }
+
+    /// The UUID of the earlier export. Contest systems know a problem by it, so it must not change.
+    pub fn uuid(&self) -> Option<String> {
+        self.earlier.as_ref().map(|earlier| earlier.uuid.clone())
+    }
+
+    /// Writes the package, and returns notes for the user. If an edit would be lost, it fails before it
+    /// has changed anything.
+    pub fn write(&self, package: &PackageFiles, uuid: &str) -> Result<Vec<String>> {
+        let notes = match &self.earlier {
+            Some(earlier) => self.update(earlier, package)?,
+            None => writing::write(package, &self.path).map(|()| Vec::new())?,
+        };
+        if self.path.is_dir() {
+            let entries =
+                package.files.iter().map(|file| (file.path.clone(), ManifestEntry::of(file)));
+            let manifest = ExportManifest {
+                judge: self.judge.clone(),
+                uuid: uuid.to_owned(),
+                files: entries.collect(),
+            };
+            let text = serde_json::to_string_pretty(&manifest).cannot("write JSON")? + "\n";
+            files::write_atomically(&self.path.join(MANIFEST), |file| {
+                file.write_all(text.as_bytes())
+            })?;
+        }
+        Ok(notes)
+    }
+
+    fn update(&self, earlier: &ExportManifest, package: &PackageFiles) -> Result<Vec<String>> {
+        let (mut writes, mut kept, mut conflicts) = (Vec::new(), Vec::new(), Vec::new());
+        for file in &package.files {
+            match update_of(file, earlier.files.get(&file.path), self.read(&file.path)?) {
+                FileUpdate::Write => writes.push((file, None)),
+                FileUpdate::WriteMerged(text) => {
+                    writes.push((file, Some(text)));
+                    kept.push(&*file.path);
+                }
+                FileUpdate::KeepEdited => kept.push(&*file.path),
+                FileUpdate::Conflict => conflicts.push(&*file.path),
+            }
+        }
+        let mut removals = Vec::new();
+        for (name, entry) in &earlier.files {
+            if package.files.iter().all(|file| file.path != *name) {
+                match self.read(name)? {
+                    Some(bytes) if entry.describes(&bytes) => removals.push(name),
+                    Some(_) => conflicts.push(name),
+                    None => {}
+                }
+            }
+        }
+        if !conflicts.is_empty() {
+            return Err(self.refusal(&conflicts));
+        }
+
+        removals.iter().try_for_each(|name| self.remove(name))?;
+        for (file, merged) in writes {
+            writing::write_file(
+                file,
+                merged.as_ref().map_or(&file.bytes, String::as_bytes),
+                &self.path,
+            )?;
+        }
+        let mut notes =
+            Vec::from_iter(kept.iter().map(|name| format!("your edit of {name} is kept")));
+        if !removals.is_empty() {
+            notes.push(format!(
+                "this export no longer has {} of the last",
+                count(removals.len(), "file")
+            ));
+        }
+        Ok(notes)
+    }
+
+    fn refusal(&self, conflicts: &[&str]) -> Error {
+        let cause = format!(
+            "nothing was written, because the export would replace your version of {}",
+            some_of(conflicts)
+        );
+        Error::in_file(&self.path, cause).with_hint(&format!(
+            "move your version out of the package, and export again; to keep a case, name it with {}",
+            Flag::Input
+        ))
+    }
+
+    fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        let path = self.path.join(name);
+        path.exists().then(|| files::read(&path, LARGEST_MIB)).transpose()
+    }
+
+    /// Removes a file, and the folders that are empty without it.
+    fn remove(&self, name: &str) -> Result<()> {
+        let path = self.path.join(name);
+        std::fs::remove_file(&path).writing(&path)?;
+        for folder in path.ancestors().skip(1).take_while(|folder| *folder != self.path) {
+            // This fails for a folder that is not empty, which is meant to stay.
+            let _ = std::fs::remove_dir(folder);
+        }
+        Ok(())
+    }
+}
+
+impl ManifestEntry {
+    fn of(file: &PackageFile) -> Self {
+        let text = match file.edit_rule {
+            EditRule::Refuse => None,
+            EditRule::Merge | EditRule::MergeOrKeep => String::from_utf8(file.bytes.clone()).ok(),
+        };
+        Self { hash: hash_of(&file.bytes), text }
+    }
+
+    /// Whether the file is unedited. Git on Windows changes line ends, and that is no edit.
+    fn describes(&self, bytes: &[u8]) -> bool {
+        self.hash == hash_of(bytes) || self.hash == hash_of(&files::as_unix_text(bytes.to_vec()))
+    }
+}
+
+fn hash_of(bytes: &[u8]) -> String {
+    Fingerprint::default().add(bytes).hex()
+}
+
+fn update_of(
+    new: &PackageFile,
+    earlier: Option<&ManifestEntry>,
+    on_disk: Option<Vec<u8>>,
+) -> FileUpdate {
+    let Some(on_disk) = on_disk else {
+        // A deleted file comes back unless the package can do without it.
+        let is_optional = new.edit_rule == EditRule::MergeOrKeep;
+        return if earlier.is_some() && is_optional {
+            FileUpdate::KeepEdited
+        } else {
+            FileUpdate::Write
+        };
+    };
+    if on_disk == new.bytes || earlier.is_some_and(|earlier| earlier.describes(&on_disk)) {
+        return FileUpdate::Write;
+    }
+    if earlier.is_some_and(|earlier| earlier.describes(&new.bytes)) {
+        return FileUpdate::KeepEdited;
+    }
+    let merged = || {
+        let edited = String::from_utf8(files::as_unix_text(on_disk)).ok()?;
+        diffy::merge(earlier?.text.as_ref()?, &edited, str::from_utf8(&new.bytes).ok()?).ok()
+    };
+    match (merged(), new.edit_rule) {
+        (Some(text), _) => FileUpdate::WriteMerged(text),
+        (None, EditRule::MergeOrKeep) => FileUpdate::KeepEdited,
+        (None, _) => FileUpdate::Conflict,
+    }
+}
