@@ -1583,9 +1583,9 @@ inline const char *take_dialect_arguments(int count, char **arguments) {
 inline void start_as_validator(int count, char **arguments) {
     Run &run = this_run();
     for (int index = 1; index + 1 < count; index++) {
-        // These are the arguments of an exported ICPC package, of Polygon and of task-maker.
+        // The first name is that of Polygon and of an exported ICPC package. The second is task-maker's.
         string name = arguments[index];
-        bool is_before_subtask = name == "--subtask" || name == "--group" || name == "tm_validation_file";
+        bool is_before_subtask = name == "--group" || name == "tm_validation_file";
         if (is_before_subtask) run.wanted_subtask = std::atoll(arguments[index + 1]);
     }
     run.mode = "check";

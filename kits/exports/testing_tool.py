@@ -147,13 +147,14 @@ def _parse_options(time_limit: float) -> argparse.Namespace:
 
 
 def _read_case(path: str) -> bytes:
-    """The case file as UTF-8, also if Windows has saved it as UTF-16."""
+    """The case file as UTF-8 with LF, however an editor has saved it."""
     try:
         data = Path(path).read_bytes()
     except OSError as error:
         _end_tool(2, f"Error: cannot read {path}: {error.strerror}")
     is_utf16 = data[:2] in (b"\xff\xfe", b"\xfe\xff")
-    return data.decode("utf-16", "replace").encode() if is_utf16 else data
+    text = data.decode("utf-16" if is_utf16 else "utf-8", "replace")
+    return "".join(line + "\n" for line in text.splitlines()).encode()
 
 
 def _main_of_tool(be_judge: Callable[[], None], sample: str, time_limit: float) -> None:

@@ -193,7 +193,7 @@ fn the_last_failure_is_taken_from_run_or_stress_for_each_kind_of_judge() {
     scripted(&place, "primes a.py", &["break 3", "c", "p n * 1000"]).exits(2).says("5000");
 
     place.write("right.py", PYTHON);
-    place.run("export judge.py right.py --as icpc --cases 5 -o package").exits(0);
+    place.run("export judge.py right.py --as icpc --cases 5 --for 0.01 -o package").exits(0);
     let failed = place.run("run package a.py --json").exits(1).last("case");
     scripted(&place, "package a.py", &["c"]).exits(1).says(failed["case"].as_str().unwrap());
     scripted(&place, "package right.py --case sample/1", &["c"]).exits(0);

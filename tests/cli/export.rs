@@ -1,6 +1,10 @@
 //! What `export` writes builds, passes, and is accepted by other tools.
 
+mod formats;
+mod killing;
 mod one_file;
+mod testing_tool;
+mod updating;
 
 use crate::support::{Place, Ran, has, needs};
 
@@ -82,7 +86,7 @@ fn colloq_verifies_its_own_packages() {
                 "{labels:?}"
             );
         }
-        place.run(&format!("export {problem} --as icpc -o new")).refuses("exists already");
+        place.run(&format!("export {problem} --as icpc -o old.zip")).refuses("exists already");
     }
 }
 

@@ -24,7 +24,10 @@ fn check(name: &str, verdict: &str, smallest: &str) {
             .records("case");
         let has_sizes = name != "liar";
         let do_sizes_rise = cases[0]["size"].as_u64() < cases[3]["size"].as_u64();
-        assert!(cases.len() == 4 && do_sizes_rise == has_sizes, "{cases:#?}");
+        assert!(
+            cases.len() == if name == "subtasks" { 8 } else { 4 } && do_sizes_rise == has_sizes,
+            "{cases:#?}"
+        );
         let found = place.run(&format!(
             "stress {judge} wrong.py --seed 1 -t 30 --cases 99 --shrink-for 1h --json"
         ));
@@ -59,6 +62,7 @@ gallery! {
     decimals: "WA" "1\n0.000001001\n",
     strings: "WA" "2\nba\n",
     score: "WA" "2\n1 2\n",
+    subtasks: "QLE" "2\n31\n31\n",
     twice: "WA" "0\n1\n",
     liar: "WA" "0 0 0\n#seed 0 100 0\n#picks 0 0 1 1\n",
     colouring: "PE" "1\n2\n1\n1 2\n#seed 0 100 0\n",
@@ -113,8 +117,9 @@ fn exported_interactors_judge_alike_in_every_dialect() {
 
 fn package(name: &str, judge: &str, version: &str) -> Place {
     let place = start(name);
-    let export =
-        format!("export {judge} right.py wrong.py --as icpc --cases 4 --format-version {version}");
+    let export = format!(
+        "export {judge} right.py wrong.py --as icpc --cases 4 --for 0.3 --format-version {version}"
+    );
     place.run(&export).exits(0).says("submissions/wrong_answer/wrong.py");
     let labels = place.run("verify package --json -t 20").exits(0).labels();
     assert!(labels.len() == 2 && labels.iter().all(|label| label.contains(" true ")), "{labels:?}");

@@ -4,6 +4,7 @@ mod draws;
 mod failures;
 mod kits;
 mod picks;
+mod subtasks;
 
 use crate::support::{Place, Ran, as_saved, has, needs};
 

@@ -137,7 +137,7 @@ def test_stress_and_verify():
     Path("judge.py").write_text(JUDGE.replace("score(n)", ""))
     Path("a.py").write_text(RIGHT.text)
     Path("b.py").write_text(WRONG.text)
-    export = "export judge.py a.py b.py --as icpc --cases 3"
+    export = "export judge.py a.py b.py --as icpc --cases 3 --for 0.3"
     subprocess.run([sys.executable, "-m", "colloq", *export.split()], check=True)
     result = colloq.verify("package", quick=True, time_limit=9)
     rows = [(own.expected, own.verdict, own.matches) for own in result.solutions]

@@ -59,7 +59,7 @@ fn a_one_file_judge_finds_and_shrinks_a_failure_and_an_exception_has_its_line() 
     place.run(&format!("run judge.py b.py --cases 3 {PATIENT}")).exits(0);
     let transcript = record["transcript"].as_str().unwrap();
     Ran::of(place.colloq("replay --json -t 30").args([transcript, "a.py"])).rules("RE", "");
-    place.run("export judge.py b.py --as icpc --cases 2 -o p.zip").exits(0);
+    place.run("export judge.py b.py --as icpc --cases 2 --for 0.3 -o p.zip").exits(0);
 }
 
 #[test]

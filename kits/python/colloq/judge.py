@@ -678,9 +678,9 @@ _REJECTIONS = ("WA", "PE", "QLE")
 # How many arguments an exported interactor needs in each dialect.
 _INTERACTOR_ARGUMENTS = {"plain": 1, "testlib": 2, "polygon": 2, "icpc": 3}
 _VALIDATORS = ("icpc-validator", "testlib-validator")
-# A validator gets the number of a subtask after one of these arguments. They are those of an
-# exported ICPC package, of Polygon and of task-maker.
-_SUBTASK_ARGUMENTS = ("--subtask", "--group", "tm_validation_file")
+# A validator gets the number of a subtask after one of these arguments. The first is that of
+# Polygon and of an exported ICPC package, and the second is task-maker's.
+_SUBTASK_ARGUMENTS = ("--group", "tm_validation_file")
 # Windows translates line ends in a file that is opened without this flag.
 _O_BINARY = getattr(os, "O_BINARY", 0)
 

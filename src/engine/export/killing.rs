@@ -32,7 +32,7 @@ const EFFORT_FOR_WRONG: HuntEffort =
 const CONVINCING_FAILURES: usize = 12;
 /// A failure is played again this often, but no longer than [`TIME_FOR_REPLAYS`] after the first few.
 const REPLAYS: u64 = 100;
-const LEAST_REPLAYS: u64 = 3;
+const LEAST_REPLAYS: u64 = 5;
 const TIME_FOR_REPLAYS: Duration = Duration::from_secs(3);
 /// The search for a better case goes on while a kill takes more cases than this.
 const FEW_CASES: usize = 16;

@@ -17,7 +17,7 @@ use crate::model::case::LARGEST_MIB;
 use crate::model::flag::Flag;
 use crate::text::{count, some_of};
 
-const MANIFEST: &str = ".colloq-export.json";
+const MANIFEST: &str = "colloq-export.json";
 
 #[derive(Default, Serialize, Deserialize)]
 struct ExportManifest {

@@ -113,7 +113,7 @@ fn an_export_that_would_judge_otherwise_is_refused() {
     place.run("export j.cpp --as interactor --cases 2").refuses("your `rules.h`");
     let place = python(&format!("{beside}assume(os.path.exists(path))\nread()"));
     place.write("rules.py", "");
-    place.run("export j.py --as icpc --cases 2").refuses("its input validator rejects case");
+    place.run("export j.py --as icpc --cases 2").refuses("the input validator draws.py finds");
 }
 
 #[test]

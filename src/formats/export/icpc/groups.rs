@@ -46,7 +46,7 @@ fn add_subtasks(files: &mut PackageFiles, scoring: &ProblemScoring, has_shares: 
             format!("data/secret/{}/test_group.yaml", subtask.name()),
             format!(
                 "max_score: {points}\nscore_aggregation: {aggregation}\n\
-                 input_validator_args: [\"--subtask\", \"{number}\"]\n"
+                 input_validator_args: [\"--group\", \"{number}\"]\n"
             ),
         );
     }
@@ -70,7 +70,7 @@ fn add_graded_subtasks(files: &mut PackageFiles, scoring: &ProblemScoring) {
             format!("data/secret/{}/testdata.yaml", subtask.name()),
             format!(
                 "on_reject: break\naccept_score: {points}\nrange: 0 {points}\ngrader_flags: min\n\
-                 input_validator_flags: --subtask {number}\n"
+                 input_validator_flags: --group {number}\n"
             ),
         );
     }
