@@ -8,11 +8,13 @@ use std::time::{Duration, Instant};
 
 use super::certainty::killing_choice;
 use super::playing::{JudgeUnderTest, PlayedCase, require_ruling};
-use super::test_set::{SetCase, SolutionRole, TestSet};
+use super::test_set::{SetCase, SetSolution, SolutionRole, TestSet};
 use crate::draws::picks::COPY_MARK;
 use crate::engine::cases::ladders::CaseLadders;
 use crate::engine::cases::source::CaseSource;
+use crate::engine::context::Engine;
 use crate::engine::prepare::PreparedProblem;
+use crate::engine::request::SolutionRequest;
 use crate::engine::stress::hunt::{Attempt, CaseHunt, HardestCases, HuntEffort};
 use crate::error::Result;
 use crate::files;
@@ -152,7 +154,7 @@ impl CaseSearcher<'_> {
         engine.send(&Event::Status(&format!("looking for a case that {name} fails{place}")))?;
         let mut measured = MeasuredFailures {
             judge: set.judge,
-            program: program.clone(),
+            program,
             may_repeat: self.prepared.one_file.is_some(),
             failures: Vec::new(),
             shares: Vec::new(),
@@ -166,11 +168,12 @@ impl CaseSearcher<'_> {
         if measured.wants_more() {
             let Self { prepared, seed, has_adversary, .. } = *self;
             let effort = self.effort(set, solution);
+            let searched = &quickest_program(engine, &set.solutions[solution])?;
             let hunt = CaseHunt {
                 engine,
                 prepared,
                 source,
-                solution: &program,
+                solution: searched,
                 seed,
                 effort,
                 has_adversary,
@@ -203,6 +206,20 @@ impl CaseSearcher<'_> {
         };
         HuntEffort { time: whole.time / self.ladders.sources().count() as u32, ..whole }
     }
+}
+
+/// The build of a solution for the search. An ICPC package runs Python on PyPy, but only CPython can be
+/// forked for each case. What the search finds is played again on the package's build.
+fn quickest_program(engine: &Engine<'_>, solution: &SetSolution) -> Result<Program> {
+    let on_cpython = match &solution.role {
+        SolutionRole::Named(path) | SolutionRole::Wrong(path)
+            if files::has_extension(path, "py") =>
+        {
+            engine.build_solution(&SolutionRequest::Path(path.clone()), None, true)?.program.ok()
+        }
+        _ => None,
+    };
+    Ok(on_cpython.unwrap_or_else(|| solution.program.clone()))
 }
 
 /// Adds the chosen failures to the set, and has the solution's results show them.

@@ -29,7 +29,9 @@ pub fn export(
 ) -> Result<ExportedPackage> {
     let format = package.format;
     require_source_files(request, package)?;
-    let prepared = &engine.open(&request.judge, request.seed)?;
+    let mut prepared = engine.open(&request.judge, request.seed)?;
+    prepared.problem.solution_rules = format.solution_rules();
+    let prepared = &prepared;
     let mut original = OriginalJudge::study(engine, prepared, request, &package.wrong_solutions)?;
     if let Some(shortfall) = original.ladders.shortfall(engine, |_| true, false)? {
         return Err(shortfall);

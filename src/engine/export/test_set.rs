@@ -9,6 +9,7 @@ use crate::model::case::{Case, Input};
 use crate::model::event::Event;
 use crate::model::subtask::DeclaredSubtask;
 use crate::process::program::Program;
+use crate::protocol::case_completer::GENEROUS_TIME;
 use crate::text::count;
 
 /// A case's name is cut to this many characters, since it becomes that of a file.
@@ -71,7 +72,13 @@ impl TestSet<'_> {
         let first_new = self.cases.len();
         let indices = cases.into_iter().map(|case| self.insert(case)).collect();
         let (judge, new_cases) = (self.judge, &self.cases[first_new..]);
-        for SetSolution { name, program, results, .. } in &mut self.solutions {
+        for SetSolution { name, role, program, results } in &mut self.solutions {
+            let mut settings = *judge.settings;
+            if *role == SolutionRole::Reference {
+                // It is known to be right, and a slow machine must not change its label.
+                settings.limits.time = GENEROUS_TIME;
+            }
+            let judge = JudgeUnderTest { settings: &settings, ..judge };
             judge.engine.send(&Event::Status(&format!(
                 "playing {name} on {}",
                 count(new_cases.len(), "case")

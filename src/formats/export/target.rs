@@ -6,6 +6,8 @@ use super::programs::ScoreUnit;
 use super::{cms, icpc, polygon};
 use crate::error::Result;
 use crate::formats::IcpcVersion;
+use crate::formats::metadata::ICPC_VARIANTS;
+use crate::model::solution_rules::SolutionRules;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TargetFormat {
@@ -23,6 +25,18 @@ impl TargetFormat {
             Self::Icpc(version) => icpc::files(problem, version, unit),
             Self::Polygon => polygon::files(problem, unit),
             Self::Cms => cms::files(problem, unit, built_manager),
+        }
+    }
+
+    /// How the format's systems build a solution. Its label must hold for that build.
+    pub fn solution_rules(self) -> SolutionRules {
+        match self {
+            Self::Icpc(_) => SolutionRules { variants: ICPC_VARIANTS, ..SolutionRules::default() },
+            Self::Polygon => SolutionRules::default(),
+            // The task's name matters only to a stub, which an export does not have.
+            Self::Cms => {
+                SolutionRules { task: Some("task".to_owned()), ..SolutionRules::default() }
+            }
         }
     }
 
