@@ -169,7 +169,8 @@ fn export_package(
 ) -> Result<u8> {
     let default_name = request.judge.built_in().map_or("package", |problem| problem.id);
     let path = args.output.clone().unwrap_or_else(|| Path::new(".").join(default_name));
-    let place = PackagePlace::claim(&path, &args.judge)?;
+    let sources = args.solutions.iter().chain(&args.wrong).chain(&args.input).chain(&args.sample);
+    let place = PackagePlace::claim(&path, &args.judge, sources)?;
     let package = PackageRequest {
         format,
         wrong_solutions: args.wrong.clone(),

@@ -1,6 +1,6 @@
 //! The generated cases of `run` and `export`: a ladder of rising sizes from each source.
 
-use super::plans::{self, CasePlan};
+use super::plans;
 use super::recipe::{MadeCase, SharedRecipe};
 use super::source::CaseSource;
 use crate::engine::context::Engine;
@@ -18,7 +18,7 @@ struct CaseLadder {
 }
 
 impl CaseLadders {
-    /// Each ladder has `length` cases. Those of a subtask have names such as `subtask2/07-low`.
+    /// Each ladder has `length` cases.
     pub fn new(
         sources: Vec<Box<dyn CaseSource>>,
         seed: u64,
@@ -26,16 +26,11 @@ impl CaseLadders {
         family: Option<&str>,
     ) -> Self {
         let ladder_of = |source: Box<dyn CaseSource>| {
-            let (seed, folder) = match source.subtask() {
-                Some(subtask) => {
-                    (Rng::stream(!seed, subtask.number as u64).bits(), subtask.name() + "/")
-                }
-                None => (seed, String::new()),
-            };
-            let in_folder =
-                |plan: CasePlan| CasePlan { name: format!("{folder}{}", plan.name), ..plan };
+            let seed = source
+                .subtask()
+                .map_or(seed, |subtask| Rng::stream(!seed, subtask.number as u64).bits());
             let recipes = plans::ladder(&source.survey(), seed, length, family)
-                .map(|plan| source.recipe(in_folder(plan)))
+                .map(|plan| source.recipe(plan))
                 .collect();
             CaseLadder { source, recipes }
         };

@@ -28,9 +28,9 @@ use crate::scoring::Causes;
 use crate::scoring::totals::ScoredCases;
 use crate::text::{count, figure};
 
-/// The most times that a case is played on each judge. If they still differ, the export is at
+/// The most times that a case is played again on each judge. If they still differ, the export is at
 /// fault, and not a solution that uses randomness or is close to a limit.
-const MOST_PLAYS: usize = 6;
+const MOST_PLAYS: usize = 16;
 /// How far the score of a whole package may be from the original's, since CMS rounds each subtask.
 const SCORE_TOLERANCE: f64 = 1e-4;
 
@@ -185,40 +185,44 @@ impl<'a> ExportCheck<'a> {
         let (original, first) = (self.original.set.judge, &solution.results[index]);
         let original_case = self.original.set.cases[index].to_case();
         let exported = JudgeUnderTest { protocol: &*exported.protocol, ..original };
-        let (mut expected, mut found) = (vec![self.expressed.expected(first)], Vec::new());
-        loop {
-            let result = exported.play(worker, &solution.program, exported_case)?;
-            found.push(self.expressed.found(&result));
-            if result.verdict() != Verdict::JudgeError {
-                if found.iter().any(|result| expected.contains(result)) {
-                    let agreement = if found.len() == 1 {
-                        CaseAgreement::AtOnce
-                    } else {
-                        CaseAgreement::Eventually
-                    };
-                    return Ok((agreement, result));
-                }
-                if found.len() < MOST_PLAYS {
-                    expected.push(self.expressed.expected(&original.play(
-                        worker,
-                        &solution.program,
-                        &original_case,
-                    )?));
-                    continue;
-                }
-                if expected.iter().any(|result| *result != expected[0]) {
-                    return Ok((CaseAgreement::Unknown, result));
-                }
-            }
-            return Err(self.refusal(&format!(
-                "on case {}, {} gets {} from the judge, but {} from its export: {}",
-                original_case.name,
-                solution.name,
-                describe(first),
-                describe(&result),
-                result.outcome.cause
-            )));
+        let play_export =
+            |worker: &mut Worker| exported.play(worker, &solution.program, exported_case);
+        let (expected, mut result) = (self.expressed.expected(first), play_export(worker)?);
+        let has_ruled = |result: &PlayedCase| result.verdict() != Verdict::JudgeError;
+        let found = self.expressed.found(&result);
+        if has_ruled(&result) && found == expected {
+            return Ok((CaseAgreement::AtOnce, result));
         }
+        // Either play may have had a rare result, so each side is played many times before the export is blamed.
+        for _ in (0..MOST_PLAYS).take_while(|_| has_ruled(&result)) {
+            let again = self.expressed.expected(&original.play(
+                worker,
+                &solution.program,
+                &original_case,
+            )?);
+            if again != expected {
+                return Ok((
+                    if again == found { CaseAgreement::Eventually } else { CaseAgreement::Unknown },
+                    result,
+                ));
+            }
+        }
+        for _ in 0..MOST_PLAYS {
+            if has_ruled(&result) {
+                result = play_export(worker)?;
+            }
+            if has_ruled(&result) && self.expressed.found(&result) == expected {
+                return Ok((CaseAgreement::Eventually, result));
+            }
+        }
+        Err(self.refusal(&format!(
+            "on case {}, {} gets {} from the judge, but {} from its export: {}",
+            original_case.name,
+            solution.name,
+            describe(first),
+            describe(&result),
+            result.outcome.cause
+        )))
     }
 
     fn build_failure(&self, error: Error) -> Error {

@@ -1,14 +1,16 @@
 //! `export` of whatever takes runs of the judge to make.
 //!
 //! `original` makes a `test_set` of cases, and plays the solutions on it. For a `package`, `killing` then
-//! searches for further cases, and `finishing` decides what each solution has earned. Last, `check` plays
-//! the result against the original.
+//! searches for further cases, `filing` decides what each solution has earned, and `finishing` puts the
+//! problem together. Last, `check` plays the result against the original.
 
 mod agreement;
 mod certainty;
 mod check;
+mod filing;
 mod finishing;
 mod killing;
+mod losses;
 mod manager;
 mod original;
 mod own_cases;

@@ -36,6 +36,8 @@ pub struct OriginalJudge<'a> {
     pub set: TestSet<'a>,
     /// The index of the sample, unless colloq is to choose it.
     chosen_sample: Option<usize>,
+    /// How many cases the set had before any of the setter's or of the search were added.
+    drawn_cases: usize,
     abilities: Abilities,
 }
 
@@ -69,7 +71,7 @@ impl<'a> OriginalJudge<'a> {
             None,
         );
         let cases = match code {
-            JudgeCode::OneFile(_) => drawn_cases(engine, &ladders)?,
+            JudgeCode::OneFile(_) => draw_cases(engine, &ladders)?,
             JudgeCode::BuiltIn { problem, .. } => built_in_cases(problem, request.seed),
         };
         let abilities = match &prepared.one_file {
@@ -84,7 +86,9 @@ impl<'a> OriginalJudge<'a> {
         set.add(cases)?;
         // The first case of a built-in problem is its sample.
         let chosen_sample = request.judge.built_in().map(|_| 0);
-        let mut original = Self { path, prepared, code, ladders, set, chosen_sample, abilities };
+        let drawn_cases = set.cases.len();
+        let mut original =
+            Self { path, prepared, code, ladders, set, chosen_sample, drawn_cases, abilities };
         if let Some(file) = &request.sample {
             if file.is_dir() {
                 return Err(Error::in_file(
@@ -122,19 +126,21 @@ impl<'a> OriginalJudge<'a> {
 
     /// The index of the sample's case, and its dialogue with the solution that has the index `right`.
     pub fn sample(&self, right: Option<usize>) -> (usize, Option<Vec<u8>>) {
-        let results = right.map_or(&[][..], |right| &self.set.solutions[right].results);
-        let rank = |length: usize| LONGEST_SAMPLE.checked_sub(length).unwrap_or(length);
-        let lengths = results
-            .iter()
-            .enumerate()
-            .filter_map(|(index, result)| Some((index, result.dialogue.as_ref()?.len())));
-        let best = lengths.min_by_key(|&(_, length)| rank(length)).map(|(index, _)| index);
-        let index = self.chosen_sample.or(best).unwrap_or(0);
+        let dialogue = |index: usize| self.set.solutions[right?].results[index].dialogue.as_ref();
+        let distance = |length: usize| LONGEST_SAMPLE.checked_sub(length).unwrap_or(length);
+        let rank = |&index: &usize| {
+            (
+                self.set.is_rare_killer(index),
+                dialogue(index).map_or(usize::MAX, |text| distance(text.len())),
+            )
+        };
+        // The setter's own cases and those of the search stay secret.
+        let index = self.chosen_sample.or((0..self.drawn_cases).min_by_key(rank)).unwrap_or(0);
         match self.code {
             JudgeCode::BuiltIn { problem, .. } if index == 0 => {
                 (0, Some(problem.sample_dialogue.into()))
             }
-            _ => (index, results.get(index).and_then(|result| result.dialogue.clone())),
+            _ => (index, dialogue(index).cloned()),
         }
     }
 
@@ -155,7 +161,7 @@ impl<'a> OriginalJudge<'a> {
     }
 }
 
-fn drawn_cases(engine: &Engine<'_>, ladders: &CaseLadders) -> Result<Vec<SetCase>> {
+fn draw_cases(engine: &Engine<'_>, ladders: &CaseLadders) -> Result<Vec<SetCase>> {
     engine.pool.map(ladders.recipes().into_iter(), |worker, recipe| {
         let made = recipe.make(worker, engine.cancel)?;
         ladders.add_made(&made);

@@ -60,8 +60,10 @@ pub fn export(
     };
     // The export of a built-in problem is made of the very code that has just judged.
     if prepared.one_file.is_some() {
-        let scores: Vec<_> =
-            places.iter().map(|place| problem.solutions[(*place)?].score).collect();
+        let filed = places.iter().map(|place| place.map(|place| &problem.solutions[place]));
+        let scores = Vec::from_iter(
+            filed.map(|filed| filed.filter(|solution| !solution.is_unsteady)?.score),
+        );
         let check = ExportCheck::new(engine, &original, expressed)?;
         let are_steady = check.check_package(&format.files(&problem, &built_manager)?, &scores)?;
         for (place, is_steady) in places.into_iter().zip(are_steady) {
@@ -95,6 +97,22 @@ fn check_expressible(original: &OriginalJudge<'_>, format: TargetFormat) -> Resu
         }
         (TargetFormat::Polygon, 3..) => {
             refuse("it calls restart() more than once, and Polygon runs a solution at most twice")
+        }
+        (TargetFormat::Polygon | TargetFormat::Cms, passes @ 2..) => {
+            // Both start the solution a fixed number of times, so a judge must restart it on every case.
+            let accepted =
+                Vec::from_iter(original.set.all_results().filter(|result| result.is_accepted()));
+            if accepted.is_empty() {
+                refuse(
+                    "it calls restart(), and this format must know how often; name a right solution after the judge",
+                )
+            } else if accepted.iter().any(|result| result.outcome.counts.passes != passes) {
+                refuse(
+                    "it calls restart() more often on some cases than on others, which this format cannot express",
+                )
+            } else {
+                original.refuse_negative_scores()
+            }
         }
         _ => original.refuse_negative_scores(),
     }

@@ -14,6 +14,7 @@ use crate::text::count;
 
 /// A case's name is cut to this many characters, since it becomes that of a file.
 const LONGEST_NAME: usize = 80;
+const FEW_FAILURES: usize = 3;
 
 pub struct TestSet<'a> {
     pub judge: JudgeUnderTest<'a>,
@@ -123,6 +124,14 @@ impl TestSet<'_> {
     ) -> impl Iterator<Item = (&SetCase, &PlayedCase)> {
         let pairs = self.cases.iter().zip(&self.solutions[solution].results);
         pairs.filter(move |(case, _)| case.subtask == group)
+    }
+
+    /// Whether some solution fails the case with this index, and hardly any other.
+    pub fn is_rare_killer(&self, index: usize) -> bool {
+        self.solutions.iter().any(|solution| {
+            let failures = solution.results.iter().filter(|result| !result.is_accepted());
+            !solution.results[index].is_accepted() && failures.count() <= FEW_FAILURES
+        })
     }
 
     pub fn all_results(&self) -> impl Iterator<Item = &PlayedCase> {

@@ -28,7 +28,7 @@ pub fn export(engine: &Engine<'_>, request: &ExportRequest) -> Result<String> {
         }
     };
     let public = without_secret_parts(&source.text).map_err(|cause| Error::in_file(path, cause))?;
-    if public.secret_lines == 0 {
+    if public.secret_parts.is_empty() {
         engine.send(&Event::Note(
             "the tool holds the whole judge; to leave a part out, put it between `# begin secret` and `# end secret`",
         ))?;
@@ -54,10 +54,10 @@ pub fn export(engine: &Engine<'_>, request: &ExportRequest) -> Result<String> {
             )
         }
     })?;
-    engine.send(&Event::Note(&format!(
-        "the tool leaves out {}",
-        count(public.secret_lines, "secret line")
-    )))?;
+    for part in public.secret_parts {
+        let (first, last) = part.into_inner();
+        engine.send(&Event::Note(&format!("the tool leaves out lines {first} to {last}")))?;
+    }
     Ok(tool)
 }
 

@@ -117,8 +117,7 @@ impl StressCommand<'_, '_> {
     }
 
     fn save_accepted(&self, attempt: Attempt) -> JudgedCase {
-        let subtask = attempt.outcome.subtask.map(|subtask| subtask.name()).unwrap_or_default();
-        let stem = self.tester.folder.join("closest").join(subtask).join(&attempt.made.case.name);
+        let stem = self.tester.folder.join("closest").join(&attempt.made.case.name);
         self.tester.save(&stem, attempt).record
     }
 

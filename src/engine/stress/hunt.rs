@@ -43,6 +43,7 @@ pub struct CaseHunt<'a> {
 }
 
 /// The accepted cases on which the solution did worst.
+#[derive(Default)]
 pub struct HardestCases {
     pub dearest: Option<Attempt>,
     pub worst_scored: Option<Attempt>,

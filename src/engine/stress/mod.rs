@@ -136,6 +136,10 @@ fn search(
     for source in &sources[1..] {
         result = result.join(search_in(&**source)?, bounds.goal);
     }
+    if request.subtask.is_some() {
+        // The saved failures of the other subtasks were not asked for.
+        result.details.earlier_unfit = 0;
+    }
     Ok(result.into_summary(bounds.shard))
 }
 

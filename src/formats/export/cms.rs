@@ -10,6 +10,7 @@ use super::sample::SampleBlocks;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::formats::italy;
+use crate::text::{Pattern, pattern};
 
 /// The points of a task without subtasks. CMS reads `gen/GEN` only if its points add up to this.
 const USUAL_TOTAL: u64 = 100;
@@ -61,7 +62,7 @@ pub(super) fn files(
             )));
         }
         let comments = check_comments(problem, solution, &subtasks);
-        files.add_solution(&path, [&solution.text, comments.as_bytes()].concat())?;
+        files.add_solution(&path, [without_checks(&solution.text), comments.into()].concat())?;
         files.notes.push(problem.filing_note(solution, &path));
     }
     files.add_settings("task.yaml", task_yaml(problem, &subtasks));
@@ -90,11 +91,11 @@ fn gen_file(problem: &FinishedProblem, subtasks: &[CmsSubtask]) -> String {
 }
 
 fn task_yaml(problem: &FinishedProblem, subtasks: &[CmsSubtask]) -> String {
-    let FinishedProblem { title, limits, passes, sample, .. } = problem;
+    let FinishedProblem { title, limits, passes, .. } = problem;
     let is_sum = problem.scoring == ProblemScoring::SumOfCases;
     let mut text = format!(
         "name: {}\ntitle: {}\nprimary_language: en\ntime_limit: {:?}\nmemory_limit: {}\n\
-         num_processes: {passes}\nuser_io: std_io\ntoken_mode: disabled\npublic_testcases: \"{sample}\"\n\
+         num_processes: {passes}\nuser_io: std_io\ntoken_mode: disabled\npublic_testcases: all\n\
          score_mode: {}\nscore_precision: 6\n",
         quoted(&problem.short_name()),
         quoted(title),
@@ -116,6 +117,17 @@ fn task_yaml(problem: &FinishedProblem, subtasks: &[CmsSubtask]) -> String {
         state_scoring("GroupMin", &format!("[{}]", pairs.collect::<Vec<_>>().join(", ")));
     }
     text
+}
+
+/// A solution without the `@check` comments that it came with, which may no longer hold.
+fn without_checks(source: &[u8]) -> Vec<u8> {
+    static CHECK: Pattern = pattern!(r"^\s*(#|//)\s*@check-");
+    let lines = source.split_inclusive(|&byte| byte == b'\n');
+    lines
+        .filter(|line| !CHECK.is_match(&String::from_utf8_lossy(line)))
+        .flatten()
+        .copied()
+        .collect()
 }
 
 /// The comments with which task-maker and `verify` check a solution's result in each subtask.

@@ -21,7 +21,8 @@ const MANIFEST: &str = "colloq-export.json";
 
 #[derive(Default, Serialize, Deserialize)]
 struct ExportManifest {
-    /// The name of the built-in problem, or of the judge's file without its extension.
+    /// The name of the built-in problem, or else the judge's path from the package's folder, without its
+    /// extension.
     judge: String,
     uuid: String,
     /// The keys are paths within the package.
@@ -51,13 +52,32 @@ enum FileUpdate {
     WriteMerged(String),
     /// The setter has edited or deleted it, and that stands.
     KeepEdited,
+    /// The setter's edits overlap colloq's changes. The setter's version stays, and colloq's goes beside it.
+    WriteBeside,
     Conflict,
 }
 
 impl PackagePlace {
-    /// Fails if the path holds anything but an earlier export of the same judge.
-    pub fn claim(path: &Path, judge: &Path) -> Result<Self> {
-        let (manifest_path, judge) = (path.join(MANIFEST), files::stem_of(judge));
+    /// Fails if the path holds anything but an earlier export of the same judge, or if it holds one of
+    /// the `sources` from which the export is made.
+    pub fn claim<'s>(
+        path: &Path,
+        judge: &Path,
+        mut sources: impl Iterator<Item = &'s PathBuf>,
+    ) -> Result<Self> {
+        let folder = resolved(path);
+        if let Some(source) = sources.find(|source| resolved(source).starts_with(&folder)) {
+            return Err(Error::in_file(
+                source,
+                "this is inside the package, which the export replaces; move it out first",
+            ));
+        }
+        let manifest_path = path.join(MANIFEST);
+        let judge = if judge.is_file() {
+            way_from(&folder, &resolved(judge).with_extension(""))
+        } else {
+            files::name_of(judge)
+        };
         if !manifest_path.is_file() {
             writing::check_unoccupied(path)?;
             return Ok(Self { path: path.to_owned(), judge, earlier: None });
@@ -76,7 +96,8 @@ impl PackagePlace {
         }
         if earlier.judge != judge {
             let cause = format!(
-                "this is an export of `{}`; remove it, or name another place with {}",
+                "this is an export of `{}`; name another place with {}, or if the judge has only moved, \
+                 put `{judge}` for that in {MANIFEST}",
                 earlier.judge,
                 Flag::Output
             );
@@ -115,6 +136,7 @@ impl PackagePlace {
 
     fn update(&self, earlier: &ExportManifest, package: &PackageFiles) -> Result<Vec<String>> {
         let (mut writes, mut kept, mut conflicts) = (Vec::new(), Vec::new(), Vec::new());
+        let mut outdated = Vec::new();
         for file in &package.files {
             match update_of(file, earlier.files.get(&file.path), self.read(&file.path)?) {
                 FileUpdate::Write => writes.push((file, None)),
@@ -123,6 +145,7 @@ impl PackagePlace {
                     kept.push(&*file.path);
                 }
                 FileUpdate::KeepEdited => kept.push(&*file.path),
+                FileUpdate::WriteBeside => outdated.push(file),
                 FileUpdate::Conflict => conflicts.push(&*file.path),
             }
         }
@@ -150,6 +173,10 @@ impl PackagePlace {
         }
         let mut notes =
             Vec::from_iter(kept.iter().map(|name| format!("your edit of {name} is kept")));
+        for PackageFile { path, bytes, .. } in outdated {
+            files::write(&self.path.join(format!("{path}.new")), bytes)?;
+            notes.push(format!("your {path} is kept, but it may be out of date; compare it with {path}.new, and then remove that"));
+        }
         if !removals.is_empty() {
             notes.push(format!(
                 "this export no longer has {} of the last",
@@ -202,6 +229,22 @@ impl ManifestEntry {
     }
 }
 
+/// The absolute path, with the links resolved in the part of it that exists.
+fn resolved(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let through = |existing: &Path| {
+        Some(existing.canonicalize().ok()?.join(path.strip_prefix(existing).ok()?))
+    };
+    path.ancestors().find_map(through).unwrap_or_else(|| path.clone())
+}
+
+/// The relative path from a folder to a file, as in `../judge`. Both paths are absolute.
+fn way_from(folder: &Path, file: &Path) -> String {
+    let shared = folder.iter().zip(file).take_while(|(first, second)| first == second).count();
+    let up = folder.iter().skip(shared).map(|_| "..".to_owned());
+    Vec::from_iter(up.chain(file.iter().skip(shared).map(crate::text::name))).join("/")
+}
+
 fn hash_of(bytes: &[u8]) -> String {
     Fingerprint::default().add(bytes).hex()
 }
@@ -232,7 +275,7 @@ fn update_of(
     };
     match (merged(), new.edit_rule) {
         (Some(text), _) => FileUpdate::WriteMerged(text),
-        (None, EditRule::MergeOrKeep) => FileUpdate::KeepEdited,
+        (None, EditRule::MergeOrKeep) => FileUpdate::WriteBeside,
         (None, _) => FileUpdate::Conflict,
     }
 }

@@ -6,7 +6,8 @@ mod syntax;
 
 use std::path::{Path, PathBuf};
 
-use syntax::{KitLanguage, ScannedSource};
+use secret_part::SecretMark;
+use syntax::{CommentLine, KitLanguage, ScannedSource};
 
 use crate::build::Builder;
 use crate::error::{Error, Result};
@@ -122,7 +123,7 @@ fn install_kits(builder: &Builder) -> Result<PathBuf> {
 }
 
 /// The problem's statement, which is the comments and the docstring at the top of the judge,
-/// without the lines that state limits.
+/// without its secret parts and the lines that state limits.
 pub fn statement(source: &JudgeSource) -> String {
     let language = if source.is_python { KitLanguage::Python } else { KitLanguage::Cpp };
     let comments = language.scan(&source.text).comments;
@@ -131,7 +132,23 @@ pub fn statement(source: &JudgeSource) -> String {
     let lines = comments.iter().filter(|comment| {
         comment.is_opening && comment.line >= first_line && !limit_lines.contains(&comment.line)
     });
-    lines.flat_map(|comment| [comment.text, "\n"]).collect()
+    let mark_of =
+        |comment: &CommentLine<'_>| Some((comment.line, SecretMark::of_comment(comment.text)?));
+    let marks = Vec::from_iter(comments.iter().filter_map(mark_of));
+    let (mut text, mut secret_until) = (String::new(), 0);
+    for comment in lines {
+        // A beginning counts only if the next mark is an end. Otherwise it is prose.
+        let next_marks = &marks[marks.partition_point(|&(line, _)| line < comment.line)..];
+        if let [(first, SecretMark::Beginning), (last, SecretMark::End), ..] = *next_marks
+            && first == comment.line
+        {
+            secret_until = last;
+        }
+        if comment.line > secret_until {
+            text.extend([comment.text, "\n"]);
+        }
+    }
+    text
 }
 
 /// A judge's source without the lines that state its limits, so that other limits can be added.

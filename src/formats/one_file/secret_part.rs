@@ -1,49 +1,76 @@
-//! The parts of a Python judge that its setter has marked as secret, between the comments
-//! `# begin secret` and `# end secret`. A testing tool leaves them out.
+//! The parts of a judge that its setter has marked as secret, between the comments `begin secret` and
+//! `end secret`. A testing tool and a statement leave them out.
+
+use std::ops::RangeInclusive;
 
 use super::syntax::KitLanguage;
 use crate::text::{Pattern, pattern};
 
+/// A comment of at most this many words is not taken for prose.
+const LONGEST_MARK: usize = 6;
+
 /// A judge's source without its secret parts.
 pub struct PublicSource {
     pub text: String,
-    /// How many lines are left out, with the marks.
-    pub secret_lines: usize,
+    /// The numbers of the lines that are left out, with the marks.
+    pub secret_parts: Vec<RangeInclusive<usize>>,
 }
 
-/// A comment that is nearly a mark counts as one. To pass over it would give the secret away.
-static BEGINNING: Pattern = pattern!(
-    r"(?i)^\W*(?:(?:begin|start)[\W_]*(?:of )?(?:the )?secret|secret[\W_]*(?:part )?(?:begin|start)s?\s*(?:[^\w\s]|$))"
-);
-static END: Pattern = pattern!(
-    r"(?i)^\W*(?:(?:end|stop)[\W_]*(?:of )?(?:the )?secret|secret[\W_]*(?:part )?(?:end|stop)s?\s*(?:[^\w\s]|$))"
-);
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum SecretMark {
+    Beginning,
+    End,
+}
 
-/// Fails, with the cause, if the marks do not come in pairs.
+impl SecretMark {
+    /// Any short comment with the word `secret` and a word such as `begin` or `end` counts, and so does a
+    /// long one that starts like a mark. To pass over a mark would give the secret away, while prose that
+    /// is taken for one only leads to an error, since it has no partner.
+    pub(super) fn of_comment(text: &str) -> Option<Self> {
+        static WORD: Pattern = pattern!(r"[a-z]+");
+        let text = text.to_lowercase();
+        let words = Vec::from_iter(WORD.find_iter(&text).map(|word| word.as_str()));
+        let words = if words.len() > LONGEST_MARK { &words[..2] } else { &words };
+        let mark_of = |word: &&str| match *word {
+            "begin" | "begins" | "beginning" | "start" | "starts" => Some(Self::Beginning),
+            "end" | "ends" | "stop" | "stops" => Some(Self::End),
+            _ => None,
+        };
+        if words.contains(&"secret") { words.iter().find_map(mark_of) } else { None }
+    }
+}
+
+/// Takes the source of a Python judge. Fails, with the cause, if the marks do not come in pairs.
 pub fn without_secret_parts(source: &str) -> Result<PublicSource, String> {
-    let (mut parts, mut open_since) = (Vec::new(), None);
+    let (mut secret_parts, mut open_since) = (Vec::new(), None);
+    let unpaired = |line: usize, flaw: &str| {
+        format!("line {line} {flaw}; if that comment is no mark, reword it")
+    };
     for comment in KitLanguage::Python.scan(source).comments {
-        let line = comment.line;
-        if BEGINNING.is_match(comment.text) {
-            if let Some(first) = open_since.replace(line) {
-                return Err(format!(
-                    "line {line} begins a secret part inside that of line {first}"
+        match (SecretMark::of_comment(comment.text), open_since) {
+            (None, _) => {}
+            (Some(SecretMark::Beginning), None) => open_since = Some(comment.line),
+            (Some(SecretMark::End), Some(first)) => {
+                secret_parts.push(first..=comment.line);
+                open_since = None;
+            }
+            (Some(SecretMark::Beginning), Some(_)) => {
+                return Err(unpaired(comment.line, "begins a secret part inside another"));
+            }
+            (Some(SecretMark::End), None) => {
+                return Err(unpaired(
+                    comment.line,
+                    "ends a secret part that has no `# begin secret`",
                 ));
             }
-        } else if END.is_match(comment.text) {
-            let first = open_since.take();
-            parts.push(
-                first.ok_or(format!(
-                    "line {line} ends a secret part, but no `# begin secret` comes before it"
-                ))?..=line,
-            );
         }
     }
     if let Some(line) = open_since {
-        return Err(format!("the secret part that begins in line {line} has no `# end secret`"));
+        return Err(unpaired(line, "begins a secret part that has no `# end secret`"));
     }
-    let is_public = |(number, _): &(usize, &str)| !parts.iter().any(|part| part.contains(number));
+    let is_public =
+        |(number, _): &(usize, &str)| !secret_parts.iter().any(|part| part.contains(number));
     let text =
         (1..).zip(source.lines()).filter(is_public).flat_map(|(_, line)| [line, "\n"]).collect();
-    Ok(PublicSource { text, secret_lines: parts.into_iter().map(Iterator::count).sum() })
+    Ok(PublicSource { text, secret_parts })
 }

@@ -87,6 +87,8 @@ fn a_sum_of_scores_survives_in_every_format_and_only_the_best_is_accepted() {
         assert_eq!(scores(&place, folder), [120.0, 1.5], "{folder}");
     }
     assert!(place.path("legacy/submissions/partially_accepted/half.py").exists());
+    let ran = place.run(&format!("export j.py half.py --wrong best.py --as icpc {QUICK}"));
+    ran.exits(1).says("no solution has a higher score").says("accepted/half.py");
     assert!(
         place.read("polygon/problem.xml").contains("\"main\"><source path=\"solutions/best.py\"")
     );
@@ -135,6 +137,12 @@ fn a_python_judge_with_two_runs_becomes_a_polygon_and_a_cms_package() {
     );
     place.write("one.py", "print(1)");
     place.run("export thrice.py one.py --as polygon --cases 1").refuses("at most twice");
+    place.write(
+        "maybe.py",
+        "from colloq.judge import *\nn = size(1, 2)\nread()\nif n == 2:\n    restart()\n    read()",
+    );
+    place.run("export maybe.py one.py --as cms --cases 2").refuses("more often on some cases");
+    place.run("export maybe.py --as polygon --cases 2").refuses("name a right solution");
 }
 
 #[test]

@@ -97,7 +97,8 @@ fn the_dearest_case_is_added_and_its_margin_is_printed() {
     place.run("export j.py asks.py --as icpc --cases 2 --for 1h").exits(0).says(
         "the dearest case for asks.py is dearest-asks: it takes 17 of 20 queries, a margin of 3",
     );
-    place.shell("cat package/data/*/*.in").says("3\n3 1 2\n");
+    // Its dialogue is the longest, but a case of the search is never the sample.
+    assert_eq!(place.read("package/data/secret/dearest-asks.in"), "3\n3 1 2\n");
 }
 
 #[test]
@@ -136,4 +137,29 @@ fn own_cases_are_kept_exactly_however_they_were_saved() {
         .refuses("bad.in, line 2: `10` is no integer from 0 to 9");
     place.run(&format!("{export} --sample mine")).refuses("one case file");
     place.run("export j.py --as interactor --wrong s.py").refuses("--wrong applies only to");
+}
+
+#[test]
+fn a_loss_that_does_not_come_back_is_in_no_label() {
+    needs!("python3");
+    let judge = "from colloq.judge import *\nsay(subtask((20, 1), (30, 2), (50, 3)))\nanswer(1)\nscore(read_real())";
+    let place = Place::with(&[("j.py", judge)]);
+    // Each solution does something else the first time that it gets the first subtask.
+    let once = |name: &str, first: &str, others: &str| {
+        let flag = place.path(&format!("{name}.flag"));
+        let text = format!(
+            "import os\nn = int(input())\nis_first = n == 1 and not os.path.exists({flag:?})\n\
+             if is_first: open({flag:?}, 'w')\nprint({first} if is_first else {others})"
+        );
+        place.write(&format!("{name}.py"), text);
+    };
+    once("lucky", "'1 0.5'", "'1 1'");
+    once("partial", "0", "'1 1' if n < 3 else 0");
+    once("unknown", "0", "'1 1' if n < 2 else 0");
+    place
+        .run("export j.py partial.py --wrong unknown.py --wrong lucky.py --as cms --for 0.01")
+        .exits(1)
+        .says("error: lucky.py is left out")
+        .says("note: unknown.py is left out");
+    assert_eq!(place.run("verify package --json").exits(0).labels(), ["partial.py WA true 50.0"]);
 }

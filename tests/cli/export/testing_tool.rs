@@ -60,16 +60,18 @@ fn a_secret_part_is_left_out_or_the_export_is_refused() {
     };
     let place = Place::with(&[("echo.py", "print(input(), '#')")]);
     let export = || place.run("export j.py echo.py --as testing-tool --cases 1");
-    for (begin, end) in
-        [("# begin secret", "# end secret"), ("#--- SECRET BEGIN ---", "  # End of secret part")]
-    {
+    for (begin, end) in [
+        ("# begin secret", "# end secret"),
+        ("# the secret begins here", "# secret ends here"),
+        ("#--- SECRET BEGIN ---", "  # End of secret part"),
+    ] {
         place.write("j.py", judge(begin, end));
         let ran =
-            export().exits(0).says("leaves out 3 secret lines").says("accepts echo.py on 1 of 1");
+            export().exits(0).says("leaves out lines 4 to 6").says("accepts echo.py on 1 of 1");
         assert!(!ran.stdout.contains("4242"));
     }
     let table = [
-        ("# begin secret", "", "begins in line 4 has no `# end secret`"),
+        ("# begin secret", "", "line 4 begins a secret part that has no"),
         ("# secret", "# end secret", "line 6 ends a secret part"),
         ("# begin secret", "y = 1\n# end secret\nx = y", "without its secret parts"),
     ];
@@ -78,4 +80,19 @@ fn a_secret_part_is_left_out_or_the_export_is_refused() {
         let ran = export().says(words);
         assert!(ran.status > Some(1) && ran.stdout.is_empty());
     }
+}
+
+#[test]
+fn a_statement_lacks_the_secret_parts_too() {
+    needs!("python3");
+    let comments =
+        "# Say a word.\n# begin secret\n# Any will do.\n# end secret\n# The secret starts at 1.";
+    let place =
+        Place::with(&[("j.py", &format!("{comments}\nfrom colloq.judge import *\nread()"))]);
+    place.run("export j.py --as icpc --cases 1").exits(0);
+    assert!(
+        place
+            .read("package/statement/problem.en.tex")
+            .ends_with("\nSay a word.\nThe secret starts at 1.\n")
+    );
 }

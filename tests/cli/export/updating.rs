@@ -45,6 +45,7 @@ fn edits_are_kept_or_merged_and_the_rest_is_replaced() {
             "{metadata}"
         );
         assert_eq!(place.read("package/statement/problem.en.tex"), "My own words.\n");
+        assert!(place.read("package/statement/problem.en.tex.new").contains("Say n."));
         assert!(place.read("package/input_validators/draws.py").contains("size(1, 60)"));
         assert_eq!(place.shell("ls package/data/*/*.in | wc -l").stdout, "4\n");
     }
@@ -75,7 +76,14 @@ fn only_an_export_of_the_same_judge_is_replaced() {
     needs!("python3");
     let place = exported("--as cms --cases 1");
     place.write("other.py", JUDGE);
-    place.run("export other.py --as cms").refuses("this is an export of `j`");
+    place.run("export other.py --as cms").refuses("this is an export of `../j`");
+    place.write("elsewhere/j.py", JUDGE);
+    place.run("export elsewhere/j.py --as cms").refuses("put `../elsewhere/j` for that");
+    export(&place, "--as cms --wrong package/sol/echo.py").refuses("inside the package");
+    // A solution that is copied from the package loses its old comments.
+    place.write("echo.py", place.read("package/sol/echo.py").replace("input()", "0"));
+    export(&place, "--as cms --cases 1").exits(0);
+    place.run("verify package").exits(0);
     edit(&place, "package/colloq-export.json", "task.yaml", "../echo.py");
     export(&place, "--as cms").refuses("leads outside the package");
     std::fs::remove_file(place.path("package/colloq-export.json")).unwrap();

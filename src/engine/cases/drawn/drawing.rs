@@ -90,6 +90,11 @@ impl CaseDrawer {
         Ok(Self { family, ..cases })
     }
 
+    /// The name of one of its cases, such as `subtask2/07-low` for `07-low`.
+    pub fn name_in_subtask(&self, name: &str) -> String {
+        self.subtask.map_or_else(|| name.to_owned(), |subtask| format!("{}/{name}", subtask.name()))
+    }
+
     /// The same drawer, with a plan that reaches the least size in `limits`. Fails if none does.
     pub fn reaching(&self, engine: &Engine<'_>, limits: SizeLimits) -> Result<Self> {
         let plan =

@@ -41,12 +41,13 @@ enum DrawnFrom {
 
 impl DrawnRecipe {
     pub fn fresh(drawer: &Arc<CaseDrawer>, plan: &CasePlan) -> Self {
-        let (name, origin) = (plan.name.clone(), DrawnFrom::Plan(plan.draws));
+        let (name, origin) = (drawer.name_in_subtask(&plan.name), DrawnFrom::Plan(plan.draws));
         Self { drawer: Arc::clone(drawer), name, origin, drawn: None }
     }
 
     pub fn offered(drawer: &Arc<CaseDrawer>, offer: &CaseOffer) -> Self {
-        let (name, origin) = (offer.name.clone(), DrawnFrom::Offer(Arc::clone(&offer.record)));
+        let (name, origin) =
+            (drawer.name_in_subtask(&offer.name), DrawnFrom::Offer(Arc::clone(&offer.record)));
         Self { drawer: Arc::clone(drawer), name, origin, drawn: None }
     }
 
