@@ -1,6 +1,6 @@
 //! `run` and `replay`: judging solutions on a list of cases.
 
-mod selection;
+pub(super) mod selection;
 mod series;
 mod summary;
 
