@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
+use super::audit::AuditArgs;
 use super::export::ExportArgs;
 use super::gallery::{self, StarterLanguage};
 use super::options::{
@@ -32,6 +33,7 @@ Examples:
   colloq replay sample.interaction a.py  Test it on a statement's sample
   colloq debug judge.py my.cpp           Step through its last failure in a debugger
   colloq verify package.zip              Check a contest package's submissions
+  colloq audit package.zip               Look for faults in its interactor
 
 Exit status: 0 accepted, 1 rejected, 2 a wrong call or unreadable input, 3 the judge's fault."
 )]
@@ -89,6 +91,16 @@ Examples:
   colloq verify guess/
   colloq verify package.zip --time-limit 2 --shard 1/4 --json")]
     Verify(VerifyArgs),
+    /// Play edited dialogues to a judge, and report what it does wrong
+    #[command(after_help = "\
+Examples:
+  colloq audit package.zip
+  colloq audit judge.py right.cpp
+  colloq audit interactor.cpp right.py --input tests/ --checker check.cpp
+  colloq audit manager.cpp right.cpp --dialect cms --with stub.cpp -i tests/ --json
+
+Exit status: 0 no sure fault, 2 a wrong call or unreadable input, 3 a sure fault.")]
+    Audit(AuditArgs),
     /// Merge the JSON records of shards or problems into one table, page or CSV file
     #[command(after_help = "\
 Examples:

@@ -19,9 +19,9 @@ pub fn completions(shell: Shell) -> Result<()> {
             r#"{script}
 _colloq_with_paths() {{
     _colloq "$@"
-    if [[ $COMP_CWORD -ge 2 && $2 != -* && $3 != --* && ${{COMP_WORDS[1]}} =~ ^(run|stress|play|gen|export|replay|verify|new)$ ]]; then
+    if [[ $COMP_CWORD -ge 2 && $2 != -* && $3 != --* && ${{COMP_WORDS[1]}} =~ ^(run|stress|audit|play|gen|export|replay|verify|new)$ ]]; then
         local ids=""
-        [[ $COMP_CWORD -eq 2 && ${{COMP_WORDS[1]}} =~ ^(run|stress|play|gen|export)$ ]] && ids="{ids}"
+        [[ $COMP_CWORD -eq 2 && ${{COMP_WORDS[1]}} =~ ^(run|stress|audit|play|gen|export)$ ]] && ids="{ids}"
         local IFS=$'\n'
         COMPREPLY=($(IFS=' '; compgen -W "$ids" -- "$2"; compgen -f -- "$2"))
         compopt -o filenames 2>/dev/null
@@ -45,7 +45,7 @@ complete -F _colloq_with_paths -o bashdefault -o default colloq
             script.lines().map(with_ids).collect()
         }
         Shell::Fish => format!(
-            "{script}complete -c colloq -n '__fish_seen_subcommand_from run stress play solve interact gen export show' -a '{ids}'\n"
+            "{script}complete -c colloq -n '__fish_seen_subcommand_from run stress audit play solve interact gen export show' -a '{ids}'\n"
         ),
         _ => script.into_owned(),
     })

@@ -84,6 +84,7 @@ const TABLE: &[FlagRow] = {
         row(Flag::ShrinkFor, "--shrink-for", Never, Everything),
         row(Flag::MinSize, "--min-size", Never, Everything),
         row(Flag::MaxSize, "--max-size", Never, Everything),
+        row(Flag::Finding, "--finding", Never, Everything),
         row(Flag::Quick, "--quick", Never, Everything),
         row(Flag::Jobs, "--jobs", Never, Everything),
         row(Flag::Shard, "--shard", Never, Everything),

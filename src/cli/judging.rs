@@ -1,13 +1,12 @@
 //! Carries out the commands that judge or report. Each turns its flags into a request, hands that
 //! to the engine, and returns the exit status.
 
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::args::{PlayArgs, PlayedRole, ReplayArgs, ReportArgs, RunArgs, StressArgs, VerifyArgs};
 use super::flags::TypedFlags;
 use super::options::{
-    BuildFlags, ExplainFlags, JudgeOptions, ProcessFlags, SharedFlags, WorkOptions,
+    BuildFlags, ExplainFlags, JudgeOptions, ProcessFlags, SharedFlags, WorkOptions, solutions,
 };
 use super::rounds::JudgingCommand;
 use super::watch::Watch;
@@ -28,15 +27,6 @@ use crate::report::console::{self, RemarkLevel};
 use crate::report::overview::{self, CsvRows};
 use crate::report::prompt::{self, PlaySink, Prompt};
 use crate::text;
-
-/// The solutions that are named by their paths, and then the command after `--`, if there is one.
-fn solutions(paths: &[PathBuf], command: &[OsString]) -> Vec<SolutionRequest> {
-    let mut solutions: Vec<_> = paths.iter().cloned().map(SolutionRequest::Path).collect();
-    if !command.is_empty() {
-        solutions.push(SolutionRequest::Command(command.to_vec()));
-    }
-    solutions
-}
 
 pub fn run(args: &RunArgs, typed: &TypedFlags, cancel: &CancelToken) -> Result<u8> {
     let RunArgs { judging, limits, work, output, build, explain, .. } = args;

@@ -1,6 +1,7 @@
 //! The `colloq` command. It reads flags, and leaves the work to `engine` and `report`.
 
 mod args;
+mod audit;
 mod completions;
 mod debug;
 mod export;
@@ -30,8 +31,8 @@ use crate::error::Result;
 use crate::judge_api::dialogue::solve_on_stdio;
 use crate::model::cancel::CancelToken;
 use crate::os;
-use crate::protocol::script;
 use crate::protocol::tool::STAND_IN;
+use crate::protocol::{live_script, script};
 
 /// Runs the `colloq` command with this process's arguments.
 pub fn main() -> ExitCode {
@@ -45,6 +46,9 @@ pub fn main() -> ExitCode {
         }
         [_, verb, folder, ..] if verb == script::COMMAND => {
             script::play(folder.as_ref()).map(|()| status::ACCEPTED)
+        }
+        [_, verb, folder, arguments @ ..] if verb == live_script::COMMAND => {
+            live_script::play(folder.as_ref(), arguments).map(|()| status::ACCEPTED)
         }
         [_, verb, folder, argv @ ..] if verb == HOLD_COMMAND => hold(folder.as_ref(), argv),
         _ => dispatch(words, &cancel),
@@ -62,6 +66,7 @@ fn dispatch(words: Vec<OsString>, cancel: &CancelToken) -> Result<u8> {
         Command::Run(args) => return judging::run(&args, typed, cancel),
         Command::Stress(args) => return judging::stress(&args, typed, cancel),
         Command::Verify(args) => return judging::verify(&args, typed, cancel),
+        Command::Audit(args) => return audit::audit(&args, typed, cancel),
         Command::Replay(args) => return judging::replay(&args, typed, cancel),
         Command::Debug(args) => return debug::debug(&args, typed, cancel),
         Command::Play(args) => return judging::play(&args, typed, cancel),

@@ -191,7 +191,16 @@ pub struct ExplainFlags {
     pub no_explain: bool,
 }
 
-fn jobs(typed: &str) -> Result<NonZero<usize>, &'static str> {
+/// The solutions that are named by their paths, and then the command after `--`, if there is one.
+pub fn solutions(paths: &[PathBuf], command: &[OsString]) -> Vec<SolutionRequest> {
+    let mut solutions: Vec<_> = paths.iter().cloned().map(SolutionRequest::Path).collect();
+    if !command.is_empty() {
+        solutions.push(SolutionRequest::Command(command.to_vec()));
+    }
+    solutions
+}
+
+pub fn jobs(typed: &str) -> Result<NonZero<usize>, &'static str> {
     typed
         .parse()
         .ok()
@@ -199,7 +208,7 @@ fn jobs(typed: &str) -> Result<NonZero<usize>, &'static str> {
         .ok_or("expected a number from 1 to 1024")
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Output")]
 pub struct OutputOptions {
     /// Write JSON Lines to stdout instead of a table

@@ -3,6 +3,7 @@
 
 mod advice;
 mod excerpt;
+mod judge_report;
 mod locator;
 mod source_code;
 mod trace;
@@ -10,6 +11,7 @@ mod wording;
 
 pub use advice::prints_beside_stub;
 pub use excerpt::{split_at_report, stderr_excerpt};
+pub use judge_report::report_of_judge;
 use locator::{Explanation, Locator};
 use trace::{Trace, TraceKind};
 

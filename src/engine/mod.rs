@@ -1,6 +1,7 @@
 //! The commands that run programs. Each takes a request, a sink for its events and a cancel
 //! token, and knows nothing of the command line or the terminal.
 
+pub mod audit;
 mod case_runner;
 mod cases;
 mod context;

@@ -43,7 +43,8 @@ impl Engine<'_> {
         self.prepare(text::name(&judge.path), problem, judge, extras)
     }
 
-    fn read_problem(&self, judge: &JudgeRequest, seed: u64) -> Result<Problem> {
+    /// Reads a problem, and builds none of the programs that judge.
+    pub fn read_problem(&self, judge: &JudgeRequest, seed: u64) -> Result<Problem> {
         if let Some(problem) = judge.built_in() {
             self.options.check_flags(JudgeKind::BuiltIn)?;
             return Ok(formats::built_in::read(problem, judge.adversary, seed));

@@ -3,6 +3,8 @@
 use std::ops::AddAssign;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::dialect::Dialect;
 use super::finding::{Advice, FlushAdvice};
 use crate::judge_api::verdict::Verdict;
@@ -214,7 +216,7 @@ impl Ruling {
 }
 
 /// What a judge awards for one case.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Score {
     pub value: f64,
     /// The value is a share of the case's full score, and not a number of points.

@@ -27,6 +27,7 @@ pub enum Flag {
     Explain,
     Family,
     Fifo,
+    Finding,
     For,
     FormatVersion,
     Generator,

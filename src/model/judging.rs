@@ -98,6 +98,30 @@ impl Judging {
     pub fn recipes(&self) -> Vec<&Recipe> {
         self.interactor().into_iter().chain(self.checker()).collect()
     }
+
+    /// The same programs as [`Self::recipes`], so that they can be built in another way.
+    pub fn recipes_mut(&mut self) -> Vec<&mut Recipe> {
+        match self {
+            Self::BuiltIn(_) | Self::Replay { .. } => Vec::new(),
+            Self::Grader { checker, .. } => checker.as_deref_mut().into_iter().collect(),
+            Self::Plain(interactor)
+            | Self::Assert(interactor)
+            | Self::Tool(interactor)
+            | Self::OneFile(interactor)
+            | Self::Icpc { validator: interactor, .. }
+            | Self::Cms { manager: interactor, checker: ManagerChecker::None, .. } => {
+                vec![interactor]
+            }
+            Self::Testlib { interactor, checker, .. } | Self::Compare { interactor, checker } => {
+                [interactor].into_iter().chain(checker.as_deref_mut()).collect()
+            }
+            Self::Cms {
+                manager,
+                checker: ManagerChecker::Always(checker) | ManagerChecker::UnlessScore(checker),
+                ..
+            } => vec![manager, checker],
+        }
+    }
 }
 
 /// The checker that reads a manager's stdout.

@@ -1,6 +1,7 @@
 //! The data that all other parts share. Nothing here starts a process or words a verdict.
 
 pub mod admission;
+pub mod audit;
 pub mod cancel;
 pub mod case;
 pub mod cause;

@@ -20,6 +20,9 @@ use crate::session::{LinkAccess, NamedPipes};
 const MESSAGE_FILE: &str = "message";
 /// The name of a program's working folder, within the folder of its runner.
 pub const SCRATCH_FOLDER: &str = "scratch";
+/// The paths of a solution's two FIFOs end in these names.
+pub const FIFO_FROM_JUDGE: &str = "from-judge";
+pub const FIFO_TO_JUDGE: &str = "to-judge";
 
 /// What all processes of a trial share.
 #[derive(Clone, Copy)]
@@ -119,8 +122,8 @@ impl ProcessPlan {
         let mut access = LinkAccess::Stdio;
         if self.processes.has_fifos {
             let pipes = NamedPipes {
-                input: os::pipe_name(&scratch.join("from-judge")),
-                output: os::pipe_name(&scratch.join("to-judge")),
+                input: os::pipe_name(&scratch.join(FIFO_FROM_JUDGE)),
+                output: os::pipe_name(&scratch.join(FIFO_TO_JUDGE)),
             };
             launch.argv.extend(pipes.arguments(self.processes.is_reversed));
             let stdin = tempfile::tempfile_in(&scratch).writing(&scratch)?.into();

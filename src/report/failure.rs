@@ -87,7 +87,7 @@ pub fn findings_plainly(outcome: &Outcome) -> String {
 }
 
 /// A finding, with the lines of source around its line at fault.
-fn finding_with_source(finding: &Finding) -> String {
+pub fn finding_with_source(finding: &Finding) -> String {
     let sentence = escape(finding.to_string());
     let Some(location) = finding.place() else { return sentence };
     // The source is shown up to two lines past the one at fault.

@@ -1,6 +1,7 @@
 //! The terminal, JSON, JUnit, CSV and HTML reports, which are all fed by one stream of events.
 
 mod approach;
+pub mod audit;
 mod chart;
 mod comparison;
 pub mod console;

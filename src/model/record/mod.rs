@@ -3,6 +3,7 @@
 //! Scripts depend on the name and the order of every field, so a new field goes at the end of its
 //! struct. A field that an earlier release did not write is read as empty.
 
+pub mod audit;
 mod verdict_code;
 
 use serde::{Deserialize, Serialize};

@@ -19,6 +19,7 @@ use assessment::{Control, Trust};
 use memory::{Topic, TrustMemory};
 pub use observed_judge::ObservedJudge;
 use response::JudgeResponse;
+pub use spoiling::other_word;
 
 use super::trial::{Assignment, Protocol, Trial};
 use crate::build::Cache;

@@ -203,7 +203,12 @@ fn other_values(token: &str, greatest: i128, is_zero_legal: bool) -> Vec<String>
     if let Some(value) = finite_number(token) {
         return vec![format!("{:.9}", if value == 0.0 { 0.5 } else { value / 2.0 })];
     }
-    vec![opposite(token).unwrap_or_else(|| with_another_letter(token))]
+    vec![other_word(token)]
+}
+
+/// Makes another word that a wrong solution could have sent in place of this one.
+pub fn other_word(word: &str) -> String {
+    opposite(word).unwrap_or_else(|| with_another_letter(word))
 }
 
 /// The opposite of a word such as `YES`, in the same letter case.

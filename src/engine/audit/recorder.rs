@@ -1,0 +1,156 @@
+//! Recording the right solution's dialogues on a few small cases.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::dialogue::{Dialogue, Exchange};
+use super::judge::JudgeBuild;
+use super::play::{Play, PlayEnding};
+use super::recording::Recording;
+use crate::engine::cases::recipe::SharedRecipe;
+use crate::engine::context::Engine;
+use crate::engine::worker::Worker;
+use crate::error::{Error, Result};
+use crate::model::case::{Case, Input};
+use crate::model::cause::{Cause, ExceptionKind, JudgeFault, RulingReason};
+use crate::model::event::Event;
+use crate::model::transcript::{LinePrefix, Speaker, TranscriptLine};
+use crate::process::program::Program;
+use crate::protocol::trial::Assignment;
+
+/// The audit edits the dialogues of at most this many cases.
+const MOST_RECORDINGS: usize = 4;
+/// The right solution is run on at most this many cases to get them.
+const MOST_TRIED_CASES: usize = 12;
+/// No further case is tried after this long, if there is a dialogue to edit.
+const ENOUGH_TIME: Duration = Duration::from_secs(8);
+/// A dialogue in which the solution speaks fewer times than this shows little of the protocol.
+const LEAST_TURNS: usize = 3;
+/// A dialogue with more lines than this is edited only if there is no shorter one.
+const SHORT_LINES: usize = 2000;
+/// A dialogue with more lines than this is never edited.
+const MOST_LINES: u64 = 200_000;
+/// The right solution gets at least this much time, unless the user sets a limit.
+const SOLUTION_TIME: Duration = Duration::from_secs(10);
+
+/// What came of running a solution on the cases.
+#[derive(Default)]
+pub struct RecordedCases {
+    /// The accepted dialogues, with the shortest first.
+    pub accepted: Vec<Recording>,
+    /// The dialogues in which the judge failed.
+    pub faulty: Vec<Recording>,
+    /// Why a case has given no dialogue to edit.
+    pub setbacks: Vec<Error>,
+}
+
+/// Runs the solution on the cases in their order, until it has enough dialogues.
+pub fn record(
+    engine: &Engine<'_>,
+    build: &JudgeBuild,
+    solution: &Program,
+    cases: &[SharedRecipe],
+) -> Result<RecordedCases> {
+    let (began, mut worker, mut recorded) =
+        (Instant::now(), Worker::default(), RecordedCases::default());
+    let mut settings = engine.settings_for(&build.prepared);
+    if engine.options.limits.time.is_none() {
+        settings.limits.time = settings.limits.time.max(SOLUTION_TIME);
+    }
+    for recipe in cases.iter().take(MOST_TRIED_CASES) {
+        let has_any = !recorded.accepted.is_empty() || !recorded.faulty.is_empty();
+        let telling = recorded.accepted.iter().filter(|recording| is_telling(recording)).count();
+        if telling >= MOST_RECORDINGS || (has_any && began.elapsed() > ENOUGH_TIME) {
+            break;
+        }
+        engine.send(&Event::Status(&format!("recording a dialogue on {}", recipe.name())))?;
+        let case = Arc::clone(recipe).make(&mut worker, engine.cancel)?.case;
+        let assignment = Assignment::new(solution, &case, &settings, engine.cancel);
+        let (outcome, artifacts) = worker.judge(&*build.prepared.protocol, assignment)?;
+        let has_picks = !artifacts.picks.is_empty();
+        recorded.add(case, &Play::of(build, outcome, artifacts), has_picks)?;
+    }
+    // The sort is stable, so the smaller case wins a tie.
+    recorded.accepted.sort_by_key(|recording| !is_telling(recording));
+    let has_short = recorded.accepted.iter().any(|recording| length_of(recording) <= SHORT_LINES);
+    recorded.accepted.retain(|recording| !has_short || length_of(recording) <= SHORT_LINES);
+    recorded.accepted.truncate(MOST_RECORDINGS);
+    recorded.accepted.sort_by_key(length_of);
+    Ok(recorded)
+}
+
+/// Orders the cases of a package or a folder by the sizes of their files.
+pub fn smallest_first(mut cases: Vec<Case>) -> Vec<Case> {
+    let bytes_of = |case: &Case| match &case.input {
+        Input::Made(make) => make().len() as u64,
+        input => input.path().and_then(|path| path.metadata().ok()).map_or(0, |file| file.len()),
+    };
+    cases.sort_by_cached_key(bytes_of);
+    cases
+}
+
+fn length_of(recording: &Recording) -> usize {
+    recording.dialogue.0.iter().map(|exchange| exchange.said.len() + exchange.replies.len()).sum()
+}
+
+fn is_telling(recording: &Recording) -> bool {
+    recording.dialogue.spoken().count() >= LEAST_TURNS
+        && length_of(recording) <= SHORT_LINES
+        && recording.score.is_none_or(|score| score.value != 0.0)
+}
+
+impl RecordedCases {
+    fn add(&mut self, case: Case, play: &Play, has_picks: bool) -> Result<()> {
+        let cause = &play.outcome.cause;
+        let on_case = format!("on case {}", case.name);
+        if play.transcript.lines > MOST_LINES || play.transcript.damage.is_some() {
+            let reason = format!("{on_case}, the dialogue has more than {MOST_LINES} lines");
+            self.setbacks.push(Error::input(reason));
+            return Ok(());
+        }
+        let mut recording = Recording::new(case, Dialogue::of(&play.transcript)?);
+        let has_begun = recording.dialogue.spoken().next().is_some();
+        match play.ending {
+            PlayEnding::Accepted => {
+                if self.accepted.iter().all(|known| known.dialogue != recording.dialogue) {
+                    self.accepted.push(Recording { score: cause.score(), has_picks, ..recording });
+                }
+            }
+            PlayEnding::Unflushed => {
+                await_one_more_reply(&mut recording.dialogue);
+                self.faulty.push(recording);
+            }
+            PlayEnding::Fault | PlayEnding::Overtime if has_begun && !may_be_miscalled(cause) => {
+                self.faulty.push(recording);
+            }
+            PlayEnding::Fault => self.setbacks.push(Error::judge(format!("{on_case}, {cause}"))),
+            _ => self.setbacks.push(Error::input(format!(
+                "{on_case}, the solution gets {}: {cause}",
+                cause.verdict()
+            ))),
+        }
+        Ok(())
+    }
+}
+
+/// Whether the judge may have failed only because it was called in the wrong dialect.
+fn may_be_miscalled(cause: &Cause) -> bool {
+    let Some(RulingReason::Fault { fault, .. }) = cause.ruling().map(|ruling| &ruling.reason)
+    else {
+        return false;
+    };
+    matches!(
+        fault,
+        JudgeFault::UnknownStatus { .. }
+            | JudgeFault::NoScore(_)
+            | JudgeFault::Exception { kind: ExceptionKind::Arguments(_), .. }
+    )
+}
+
+/// Makes the script wait at its end, as the solution did for the line that was not flushed.
+fn await_one_more_reply(dialogue: &mut Dialogue) {
+    let start = dialogue.0.last().map(|last| last.start).unwrap_or_default();
+    let mark = LinePrefix { process: start.process, ..Speaker::Judge.into() };
+    let reply = TranscriptLine { number: 0, mark, text: Vec::new() };
+    dialogue.0.push(Arc::new(Exchange { replies: vec![reply], ..Exchange::empty(start) }));
+}

@@ -1,0 +1,119 @@
+//! The steps of a whole audit, from recording the right dialogues to saving the findings.
+
+use std::time::Duration;
+
+use super::campaign::{AuditDeadline, Campaign};
+use super::examiner::Examiner;
+use super::grammar::Grammar;
+use super::recording::Recording;
+use super::request::AuditRequest;
+use super::saving::FindingSaver;
+use super::shrinking::DialogueShrinker;
+use super::suspect::Suspect;
+use super::{baseline, checks, right_solution};
+use crate::engine::solutions::BuiltSolution;
+use crate::error::Result;
+use crate::model::audit::{AuditFinding, AuditResult};
+use crate::model::event::Event;
+use crate::text::count;
+
+/// No further attempt to shrink a finding is made after this long.
+const SHRINKING_TIME: Duration = Duration::from_secs(10);
+
+/// `solution` is the one that the user has named, if any.
+pub fn audit(
+    request: &AuditRequest<'_>,
+    examiner: &Examiner<'_>,
+    solution: Option<BuiltSolution>,
+    saver: &FindingSaver<'_>,
+) -> Result<AuditResult> {
+    let engine = saver.engine;
+    let (solution, mut recorded) =
+        right_solution::record(engine, &examiner.judge.usual, solution, &saver.cases.recipes)?;
+    let grammar = Grammar::of(&Vec::from_iter(recorded.accepted.iter().map(|one| &one.dialogue)));
+    for recording in &mut recorded.accepted {
+        recording.dialogue = grammar.split(&recording.dialogue);
+    }
+
+    engine.send(&Event::Status("playing the right dialogues again"))?;
+    let deadline = AuditDeadline::after(request.time);
+    let all_recorded = recorded.accepted.iter().chain(recorded.faulty.first());
+    let baselines = engine
+        .pool
+        .map(all_recorded.clone(), |worker, one| baseline::establish(examiner, worker, one))?;
+    let (recordings, examinations): (Vec<Recording>, Vec<_>) = baselines.into_iter().unzip();
+    let mut campaign = Campaign::new(engine, examiner, &deadline);
+    for (recording, examination) in all_recorded.zip(&examinations) {
+        campaign.note_faults(&baseline::unchanged(recording), examination);
+    }
+    let right = &recordings[..recorded.accepted.len()];
+    let limits = checks::run_all(&mut campaign, &grammar, right)?;
+
+    let mut warnings: Vec<String> = recorded
+        .setbacks
+        .first()
+        .map(|first| format!("a case was left out: {first}"))
+        .into_iter()
+        .collect();
+    warnings.extend(warning_on(right));
+    warnings.extend(campaign.warnings());
+    let is_complete = campaign.is_complete() && !right.is_empty();
+    let findings = confirm(examiner, &grammar, saver, campaign.suspects, &mut warnings)?;
+    Ok(AuditResult {
+        findings,
+        limits,
+        solution: Some(solution),
+        cases: recordings.len() as u64,
+        is_complete,
+        warnings,
+        ..AuditResult::default()
+    })
+}
+
+/// Says which checks could not be made with these right dialogues.
+fn warning_on(right: &[Recording]) -> Option<String> {
+    let reason = if right.is_empty() {
+        "the judge accepted no dialogue, so none was edited"
+    } else if right.iter().all(|recording| !recording.is_repeatable) {
+        "the judge does not repeat its replies when a dialogue is played again, so the audit could look only for crashes, hangs and a missing answer"
+    } else if right.iter().all(|one| one.score.is_some_and(|score| score.value == 0.0)) {
+        "the solution scores 0, so no edit could score less, and the audit could look only for crashes and hangs"
+    } else {
+        return None;
+    };
+    Some(reason.to_owned())
+}
+
+/// Shrinks the suspects, and saves those whose symptom comes back.
+fn confirm(
+    examiner: &Examiner<'_>,
+    grammar: &Grammar,
+    saver: &FindingSaver<'_>,
+    mut suspects: Vec<Suspect<'_>>,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<AuditFinding>> {
+    let engine = saver.engine;
+    suspects.sort_by_key(|suspect| suspect.kind);
+    engine.send(&Event::Status(&format!("shrinking {}", count(suspects.len(), "finding"))))?;
+    let deadline = &AuditDeadline::after(SHRINKING_TIME);
+    let shrinker = DialogueShrinker { examiner, grammar, deadline };
+    let confirmed =
+        engine.pool.map(suspects.iter(), |worker, suspect| shrinker.confirm(worker, suspect))?;
+    let mut findings: Vec<AuditFinding> = Vec::new();
+    for (suspect, examination) in suspects.iter().zip(confirmed) {
+        let kind = suspect.kind;
+        let Some(examination) = examination else {
+            warnings.push(format!(
+                "when the solution {}, there was a sign of `{}` that did not come back",
+                suspect.edit.deed,
+                kind.name()
+            ));
+            continue;
+        };
+        let number = findings.iter().filter(|finding| finding.kind == kind).count() + 1;
+        let (name, waited) =
+            (format!("{}-{number}", kind.name()), examiner.hang_time(suspect.edit.recording));
+        findings.push(saver.save(&name, suspect, examination, waited)?);
+    }
+    Ok(findings)
+}
