@@ -4,6 +4,7 @@
 #![cfg(target_os = "linux")]
 
 mod advice;
+mod audit;
 mod blame;
 mod builds;
 mod built_in;

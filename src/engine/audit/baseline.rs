@@ -16,29 +16,32 @@ pub fn unchanged(recording: &Recording) -> DialogueEdit<'_> {
     DialogueEdit::well_formed(recording, recording.dialogue.clone(), deed)
 }
 
-/// Returns the recording with what two plays of it show, and the result of the second play. A
-/// judge that uses randomness may repeat itself once by chance.
+/// Plays an accepted dialogue twice, since a judge that uses randomness may repeat itself once by
+/// chance. Returns the recording with what the plays show, and the result of the second.
 pub fn establish(
     examiner: &Examiner<'_>,
     worker: &mut Worker,
     recording: &Recording,
 ) -> Result<(Recording, Examination)> {
-    let (edit, time) = (unchanged(recording), examiner.hang_time(recording));
+    let time = examiner.hang_time(recording);
     let began = Instant::now();
-    let first = examiner.play(worker, &edit, time)?;
-    let duration = began.elapsed();
-    let second = examiner.examine(worker, &edit, time)?;
+    let first =
+        examiner.play(worker, &DialogueEdit { keeps_form: false, ..unchanged(recording) }, time)?;
+    let mut established = Recording { duration: began.elapsed(), ..recording.clone() };
+    if first.script != recording.dialogue {
+        // The script has waited in vain. A judge may send its last lines only once the solution has
+        // ended, and a solution that does not read them has no need of a flush.
+        established.dialogue = recording.dialogue.without_closing_waits();
+    }
+    let second = examiner.examine(worker, &unchanged(&established), time)?;
+
     let is_repeated = |examination: &Examination| -> Result<bool> {
         Ok(examination.play.ending == PlayEnding::Accepted
             && examination.play.outcome.cause.score() == recording.score
             && Dialogue::of(&examination.play.transcript)?.judges_side()
                 == recording.dialogue.judges_side())
     };
-    let established = Recording {
-        duration,
-        is_repeatable: is_repeated(&first)? && is_repeated(&second)?,
-        passes_checks: second.crash.is_none() && !second.was_slow,
-        ..recording.clone()
-    };
+    established.is_repeatable = is_repeated(&first)? && is_repeated(&second)?;
+    established.passes_checks = second.crash.is_none() && !second.was_slow;
     Ok((established, second))
 }

@@ -1,6 +1,6 @@
 //! A dialogue as a list of exchanges, which can be edited and then played as a script.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -182,6 +182,17 @@ impl Dialogue {
             let left = lines_sent.entry(exchange.start).or_default();
             *left = left.saturating_sub(exchange.said.len() as u64 * exchange.times);
             if *left == 0 {
+                Arc::make_mut(exchange).replies.clear();
+            }
+        }
+        Self(exchanges)
+    }
+
+    /// The same dialogue, in which each start of the solution ends as soon as it has said its last line.
+    pub fn without_closing_waits(&self) -> Self {
+        let (mut exchanges, mut closed) = (self.0.clone(), BTreeSet::new());
+        for exchange in exchanges.iter_mut().rev() {
+            if closed.insert(exchange.start) {
                 Arc::make_mut(exchange).replies.clear();
             }
         }

@@ -141,7 +141,11 @@ impl<'a> Examiner<'a> {
             && edit.recording.passes_checks
             && !examination.was_slow
         {
-            let setting = self.setting(checked, edit.recording, judge_time * CHECKED_TIME_FACTOR);
+            let setting = self.setting(
+                checked,
+                edit.recording,
+                judge_time.saturating_mul(CHECKED_TIME_FACTOR),
+            );
             let play = setting.play(worker, &examination.script)?;
             examination.crash = JudgeCrash::with_checks(examination.crash, checked, &play);
             examination.was_slow = play.ending == PlayEnding::Overtime;

@@ -19,6 +19,13 @@ pub struct JudgeBuild {
     pub programs: Vec<Program>,
 }
 
+impl JudgeBuild {
+    /// Whether a stub writes the solution's side of the dialogue.
+    pub fn has_stub(&self) -> bool {
+        self.prepared.problem.solution_rules.has_stub()
+    }
+}
+
 pub struct AuditedJudge {
     pub usual: JudgeBuild,
     /// It is `None` if the judge's language has no run-time checks, or if they cannot be built.
@@ -57,6 +64,11 @@ impl AuditedJudge {
                 let (prepared, _) =
                     engine.prepare(name, checked_problem, &request.judge, extras)?;
                 judge.checked = Some(JudgeBuild { prepared, programs });
+            }
+            Ok(programs) if programs.iter().any(|program| program.origin.language.is_none()) => {
+                let warning =
+                    "colloq does not compile the judge itself, so it could add no sanitizers";
+                judge.warnings.push(warning.to_owned());
             }
             Ok(_) => {}
             Err(error) if error.kind == ErrorKind::Cancelled => return Err(error),

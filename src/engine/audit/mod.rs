@@ -29,6 +29,7 @@ use std::sync::Arc;
 
 use examiner::Examiner;
 use judge::AuditedJudge;
+use play::PlayEnding;
 use recording::Recording;
 pub use request::AuditRequest;
 use saving::{FindingSaver, SavedFinding};
@@ -119,14 +120,14 @@ fn play_again(
     engine.send(&Event::Status("playing the dialogue of the finding"))?;
     let mut worker = Worker::default();
     let case = Arc::clone(recipe).make(&mut worker, engine.cancel)?.case;
-    let recording = Recording::new(case, script);
+    let recording = Recording { duration: saved.duration, ..Recording::new(case, script) };
     let (suspect, time) = (saved.into_suspect(&recording), examiner.hang_time(&recording));
     let examination = examiner.examine(&mut worker, &suspect.edit, time)?;
     let cause = &examination.play.outcome.cause;
     let mut result = AuditResult { cases: 1, is_complete: true, ..AuditResult::default() };
     match examination.as_suspect(suspect)? {
         Some(shown) => result.findings.push(saver.save("repeated", &shown, examination, time)?),
-        None if examination.play.ending == play::PlayEnding::Unknown => {
+        None if examination.play.ending == PlayEnding::Unknown => {
             return Err(Error::input(cause.to_string()));
         }
         None => engine.send(&Event::Note(&format!(

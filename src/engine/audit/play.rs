@@ -77,8 +77,7 @@ impl PlaySetting<'_> {
 
 impl Play {
     pub fn of(build: &JudgeBuild, outcome: Outcome, artifacts: CaseArtifacts) -> Self {
-        let has_stub = build.prepared.problem.solution_rules.has_stub();
-        let ending = ending_of(&outcome.cause, has_stub);
+        let ending = ending_of(&outcome.cause, build.has_stub());
         Self { ending, outcome, transcript: artifacts.transcript.unwrap_or_default() }
     }
 

@@ -11,6 +11,7 @@ use crate::engine::cases::recipe::SharedRecipe;
 use crate::engine::context::Engine;
 use crate::engine::worker::Worker;
 use crate::error::{Error, Result};
+use crate::judge_api::verdict::Verdict;
 use crate::model::case::{Case, Input};
 use crate::model::cause::{Cause, ExceptionKind, JudgeFault, RulingReason};
 use crate::model::event::Event;
@@ -38,10 +39,12 @@ const SOLUTION_TIME: Duration = Duration::from_secs(10);
 pub struct RecordedCases {
     /// The accepted dialogues, with the shortest first.
     pub accepted: Vec<Recording>,
-    /// The dialogues in which the judge failed.
-    pub faulty: Vec<Recording>,
+    /// The first dialogue in which the judge failed, and what it did.
+    pub faulty: Option<(Recording, Error)>,
+    /// That fault may come from the way in which the judge was called, unless it accepts another case.
+    pub may_be_miscalled: bool,
     /// Why a case has given no dialogue to edit.
-    pub setbacks: Vec<Error>,
+    pub setbacks: Vec<String>,
 }
 
 /// Runs the solution on the cases in their order, until it has enough dialogues.
@@ -58,7 +61,7 @@ pub fn record(
         settings.limits.time = settings.limits.time.max(SOLUTION_TIME);
     }
     for recipe in cases.iter().take(MOST_TRIED_CASES) {
-        let has_any = !recorded.accepted.is_empty() || !recorded.faulty.is_empty();
+        let has_any = !recorded.accepted.is_empty() || recorded.faulty.is_some();
         let telling = recorded.accepted.iter().filter(|recording| is_telling(recording)).count();
         if telling >= MOST_RECORDINGS || (has_any && began.elapsed() > ENOUGH_TIME) {
             break;
@@ -66,9 +69,15 @@ pub fn record(
         engine.send(&Event::Status(&format!("recording a dialogue on {}", recipe.name())))?;
         let case = Arc::clone(recipe).make(&mut worker, engine.cancel)?.case;
         let assignment = Assignment::new(solution, &case, &settings, engine.cancel);
+        let play_began = Instant::now();
         let (outcome, artifacts) = worker.judge(&*build.prepared.protocol, assignment)?;
-        let has_picks = !artifacts.picks.is_empty();
-        recorded.add(case, &Play::of(build, outcome, artifacts), has_picks)?;
+        let recording = Recording {
+            score: outcome.cause.score(),
+            duration: play_began.elapsed(),
+            has_picks: !artifacts.picks.is_empty(),
+            ..Recording::new(case, Dialogue::default())
+        };
+        recorded.add(recording, &Play::of(build, outcome, artifacts))?;
     }
     // The sort is stable, so the smaller case wins a tie.
     recorded.accepted.sort_by_key(|recording| !is_telling(recording));
@@ -100,41 +109,50 @@ fn is_telling(recording: &Recording) -> bool {
 }
 
 impl RecordedCases {
-    fn add(&mut self, case: Case, play: &Play, has_picks: bool) -> Result<()> {
+    /// `recording` has all but its dialogue, which is taken from the play.
+    fn add(&mut self, mut recording: Recording, play: &Play) -> Result<()> {
         let cause = &play.outcome.cause;
-        let on_case = format!("on case {}", case.name);
-        if play.transcript.lines > MOST_LINES || play.transcript.damage.is_some() {
+        let on_case = format!("on case {}", recording.case.name);
+        let is_too_long = play.transcript.lines > MOST_LINES || play.transcript.damage.is_some();
+        if is_too_long && play.ending == PlayEnding::Accepted {
             let reason = format!("{on_case}, the dialogue has more than {MOST_LINES} lines");
-            self.setbacks.push(Error::input(reason));
+            self.setbacks.push(reason);
             return Ok(());
         }
-        let mut recording = Recording::new(case, Dialogue::of(&play.transcript)?);
-        let has_begun = recording.dialogue.spoken().next().is_some();
-        match play.ending {
-            PlayEnding::Accepted => {
-                if self.accepted.iter().all(|known| known.dialogue != recording.dialogue) {
-                    self.accepted.push(Recording { score: cause.score(), has_picks, ..recording });
-                }
-            }
-            PlayEnding::Unflushed => {
-                await_one_more_reply(&mut recording.dialogue);
-                self.faulty.push(recording);
-            }
-            PlayEnding::Fault | PlayEnding::Overtime if has_begun && !may_be_miscalled(cause) => {
-                self.faulty.push(recording);
-            }
-            PlayEnding::Fault => self.setbacks.push(Error::judge(format!("{on_case}, {cause}"))),
-            _ => self.setbacks.push(Error::input(format!(
-                "{on_case}, the solution gets {}: {cause}",
-                cause.verdict()
-            ))),
+        if !is_too_long {
+            recording.dialogue = Dialogue::of(&play.transcript)?;
         }
+        if play.ending == PlayEnding::Accepted {
+            if self.accepted.iter().all(|known| known.dialogue != recording.dialogue) {
+                self.accepted.push(recording);
+            }
+            return Ok(());
+        }
+        if cause.verdict() != Verdict::JudgeError {
+            let reason = format!("{on_case}, the solution gets {}: {cause}", cause.verdict());
+            self.setbacks.push(reason);
+            return Ok(());
+        }
+        let fault = Error::judge(format!("{on_case}, {cause}"));
+        if is_too_long {
+            return Err(fault);
+        }
+        if play.ending == PlayEnding::Unflushed {
+            await_one_more_reply(&mut recording.dialogue);
+        } else if may_be_miscalled(&recording, cause) {
+            self.may_be_miscalled |= self.faulty.is_none();
+        }
+        // A judge that hangs has taken all its time, which says nothing of how long it needs.
+        self.faulty.get_or_insert((Recording { duration: Duration::ZERO, ..recording }, fault));
         Ok(())
     }
 }
 
-/// Whether the judge may have failed only because it was called in the wrong dialect.
-fn may_be_miscalled(cause: &Cause) -> bool {
+/// Whether the judge may have failed only because it was called in the wrong dialect, or with no case.
+fn may_be_miscalled(recording: &Recording, cause: &Cause) -> bool {
+    if recording.dialogue.spoken().next().is_none() {
+        return true;
+    }
     let Some(RulingReason::Fault { fault, .. }) = cause.ruling().map(|ruling| &ruling.reason)
     else {
         return false;

@@ -42,6 +42,6 @@ impl Recording {
 
     /// A judge that has not ended after this long is suspected of hanging.
     pub fn judge_time(&self) -> Duration {
-        LEAST_TIME + self.duration * TIME_FACTOR
+        LEAST_TIME.saturating_add(self.duration.saturating_mul(TIME_FACTOR))
     }
 }

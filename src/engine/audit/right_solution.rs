@@ -46,25 +46,23 @@ fn record_with(
     solution: BuiltSolution,
     cases: &[SharedRecipe],
 ) -> Result<(String, RecordedCases)> {
-    let refusal = |error: &Error| {
-        Error::input(format!("an audit needs a right solution, and {} is none", solution.name))
-            .with_hint(&error.to_string())
-    };
     let program = solution.program.as_ref().map_err(|error| match error.kind {
-        ErrorKind::Compile => refusal(error),
+        // The status of a compile error would say that a solution was judged and rejected.
+        ErrorKind::Compile => Error::input(error.to_string()),
         _ => error.clone(),
     })?;
     let recorded = recorder::record(engine, build, program, cases)?;
-    if !recorded.accepted.is_empty() || !recorded.faulty.is_empty() {
+    if !recorded.accepted.is_empty() {
         return Ok((solution.name, recorded));
     }
-    Err(match recorded.setbacks.first() {
-        Some(error) if error.kind == ErrorKind::Judge => error.clone(),
-        Some(error) => {
-            Error::input(format!("{} gives no dialogue to edit; {error}", solution.name))
+    match (&recorded.faulty, recorded.setbacks.first()) {
+        (Some((_, fault)), _) if recorded.may_be_miscalled => Err(fault.clone()),
+        (Some(_), _) => Ok((solution.name, recorded)),
+        (None, Some(setback)) => {
+            Err(Error::input(format!("{} gives no dialogue to edit; {setback}", solution.name)))
         }
-        None => Error::input("there is no case"),
-    })
+        (None, None) => Err(Error::input("there is no case")),
+    }
 }
 
 /// The submissions that must pass every case, with the package's main solution first.

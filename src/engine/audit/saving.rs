@@ -38,6 +38,8 @@ pub struct SavedFinding {
     symptom: Symptom,
     deed: String,
     keeps_form: bool,
+    /// How long the right dialogue took, from which the judge's time follows.
+    pub duration: Duration,
 }
 
 impl SavedFinding {
@@ -53,7 +55,7 @@ impl SavedFinding {
 
     /// `recording` holds the case and the script.
     pub fn into_suspect(self, recording: &Recording) -> Suspect<'_> {
-        let Self { kind, symptom, deed, keeps_form } = self;
+        let Self { kind, symptom, deed, keeps_form, .. } = self;
         let (script, deed) = (recording.dialogue.clone(), escape(deed));
         Suspect { kind, symptom, edit: DialogueEdit { recording, script, deed, keeps_form } }
     }
@@ -97,7 +99,8 @@ impl FindingSaver<'_> {
         let mut repeat = None;
         if let Some(transcript) = &record.transcript {
             let (deed, keeps_form) = (edit.deed.clone(), edit.keeps_form);
-            let saved = SavedFinding { kind: *kind, symptom: *symptom, deed, keeps_form };
+            let duration = edit.recording.duration;
+            let saved = SavedFinding { kind: *kind, symptom: *symptom, deed, keeps_form, duration };
             let json = serde_json::to_vec(&saved).cannot("write JSON")?;
             for (extension, bytes) in
                 [(SCRIPT_EXTENSION, script.to_text()?), (FINDING_EXTENSION, json)]

@@ -12,13 +12,15 @@ use super::shrinking::DialogueShrinker;
 use super::suspect::Suspect;
 use super::{baseline, checks, right_solution};
 use crate::engine::solutions::BuiltSolution;
+use crate::engine::worker::Worker;
 use crate::error::Result;
-use crate::model::audit::{AuditFinding, AuditResult};
+use crate::model::audit::{AuditFinding, AuditKind, AuditResult};
 use crate::model::event::Event;
 use crate::text::count;
 
 /// No further attempt to shrink a finding is made after this long.
 const SHRINKING_TIME: Duration = Duration::from_secs(10);
+const STUB_WARNING: &str = "the audit speaks in place of the stub, so a crash may need a solution that writes to the stub's channel itself";
 
 /// `solution` is the one that the user has named, if any.
 pub fn audit(
@@ -37,17 +39,22 @@ pub fn audit(
 
     engine.send(&Event::Status("playing the right dialogues again"))?;
     let deadline = AuditDeadline::after(request.time);
-    let all_recorded = recorded.accepted.iter().chain(recorded.faulty.first());
-    let baselines = engine
-        .pool
-        .map(all_recorded.clone(), |worker, one| baseline::establish(examiner, worker, one))?;
-    let (recordings, examinations): (Vec<Recording>, Vec<_>) = baselines.into_iter().unzip();
+    let establish = |worker: &mut Worker, one| baseline::establish(examiner, worker, one);
+    let (right, examinations): (Vec<Recording>, Vec<_>) =
+        engine.pool.map(recorded.accepted.iter(), establish)?.into_iter().unzip();
     let mut campaign = Campaign::new(engine, examiner, &deadline);
-    for (recording, examination) in all_recorded.zip(&examinations) {
+    if let Some((recording, fault)) = &recorded.faulty {
+        let edit = baseline::unchanged(recording);
+        let time = examiner.hang_time(recording);
+        campaign.note_faults(&edit, &examiner.examine(&mut Worker::default(), &edit, time)?);
+        if campaign.suspects.is_empty() {
+            return Err(fault.clone().with_hint("it did not fail when that was played again"));
+        }
+    }
+    for (recording, examination) in right.iter().zip(&examinations) {
         campaign.note_faults(&baseline::unchanged(recording), examination);
     }
-    let right = &recordings[..recorded.accepted.len()];
-    let limits = checks::run_all(&mut campaign, &grammar, right)?;
+    let limits = checks::run_all(&mut campaign, &grammar, &right)?;
 
     let mut warnings: Vec<String> = recorded
         .setbacks
@@ -55,15 +62,20 @@ pub fn audit(
         .map(|first| format!("a case was left out: {first}"))
         .into_iter()
         .collect();
-    warnings.extend(warning_on(right));
+    warnings.extend(warning_on(&right));
     warnings.extend(campaign.warnings());
+    if examiner.judge.usual.has_stub()
+        && campaign.suspects.iter().any(|suspect| suspect.kind == AuditKind::Crash)
+    {
+        warnings.push(STUB_WARNING.to_owned());
+    }
     let is_complete = campaign.is_complete() && !right.is_empty();
     let findings = confirm(examiner, &grammar, saver, campaign.suspects, &mut warnings)?;
     Ok(AuditResult {
         findings,
         limits,
         solution: Some(solution),
-        cases: recordings.len() as u64,
+        cases: right.len() as u64 + u64::from(recorded.faulty.is_some()),
         is_complete,
         warnings,
         ..AuditResult::default()

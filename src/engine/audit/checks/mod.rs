@@ -27,7 +27,7 @@ pub fn run_all<'a>(
     // An acceptance can be laid to an edit only if the judge treats the right dialogue alike each time.
     let repeatable: Vec<&Recording> = recordings.iter().filter(|one| one.is_repeatable).collect();
     // A stub writes the solution's side, so nobody means to check its commands or its last line.
-    let has_stub = campaign.examiner.judge.usual.prepared.problem.solution_rules.has_stub();
+    let has_stub = campaign.examiner.judge.usual.has_stub();
 
     let stops = stops::play(campaign, grammar, recordings)?;
     let checked_answers = answers::check(campaign, grammar, &repeatable)?;

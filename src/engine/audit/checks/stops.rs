@@ -23,7 +23,7 @@ enum StopPoint {
 pub struct StopEvidence<'a> {
     /// The recordings in which the judge has rejected a well-formed change of the answer.
     pub checked_answers: Vec<&'a Recording>,
-    /// The judge reads moves until the solution's output ends, so that end is the solution's answer.
+    /// The judge reads moves until the solution's output ends, so that end may be the solution's answer.
     pub takes_further_moves: bool,
 }
 
@@ -60,19 +60,21 @@ pub fn play<'a>(
 
 impl<'a> PlayedStops<'a> {
     pub fn suspect(&self, grammar: &Grammar, evidence: &StopEvidence<'_>) -> Option<Suspect<'a>> {
-        if evidence.takes_further_moves {
-            return None;
-        }
         let is_checked = |tried: &&TriedEdit<'_, StopPoint>| {
             let mut checked = evidence.checked_answers.iter();
             !grammar.ends_with_move && checked.any(|one| std::ptr::eq(*one, tried.edit.recording))
         };
-        let sure = self
-            .accepted_everywhere(StopPoint::Start)
-            .or_else(|| self.accepted(StopPoint::BeforeAnswer).find(is_checked));
+        let silence = self.accepted_everywhere(StopPoint::Start);
+        let checked_stop = self.accepted(StopPoint::BeforeAnswer).find(is_checked);
+        let (sure, doubtful) = if evidence.takes_further_moves {
+            // The last move may have been needless, and a small case may be solved from the start.
+            (silence.and(checked_stop), silence)
+        } else {
+            (silence.or(checked_stop), self.accepted_everywhere(StopPoint::BeforeAnswer))
+        };
         let (tried, kind) = match sure {
             Some(tried) => (tried, AuditKind::NoAnswer),
-            None => (self.accepted_everywhere(StopPoint::BeforeAnswer)?, AuditKind::ChangedAnswer),
+            None => (doubtful?, AuditKind::ChangedAnswer),
         };
         Some(tried.edit.clone().accepted_as(kind))
     }
