@@ -24,7 +24,7 @@ pub struct JudgeCrashReport {
 pub fn report_of_judge(programs: &[Program], stderr: &str) -> Option<JudgeCrashReport> {
     let traces = trace::parse(stderr);
     let explanations =
-        programs.iter().filter_map(|program| super::explain_crash(&Locator::of(program), &traces));
+        programs.iter().filter_map(|program| Locator::of(program).explain_crash(&traces));
     let explanation = explanations.min_by_key(|explanation| explanation.place.is_none())?;
     Some(JudgeCrashReport {
         finding: explanation.into_finding(),

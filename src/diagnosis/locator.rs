@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::trace::{Frame, Trace};
+use super::trace::{Frame, Trace, TraceKind};
 use super::wording;
 use crate::model::finding::{Finding, SourceLocation};
 use crate::process::program::{Program, SourcePath};
@@ -15,6 +15,8 @@ const LONGEST_CODE: usize = 120;
 const LONGEST_TEXT: usize = 300;
 /// Only this many frames are looked at, since a program may print as many as it likes.
 const MOST_FRAMES: usize = 300;
+/// How many of the last reports before a crash are searched for a better explanation of it.
+const REPORTS_NEAR_CRASH: usize = 8;
 
 /// A crash report in plain words, and the innermost line of its stack that is in the user's source.
 pub struct Explanation {
@@ -54,6 +56,18 @@ impl<'a> Locator<'a> {
         };
         let text = clip(&escape(wording::in_plain_words(trace, code)), LONGEST_TEXT);
         Explanation { text, place: found.map(|(place, _)| place) }
+    }
+
+    /// Explains the last report. A failed bounds check in the same line is preferred, because it says
+    /// more than the bad access that follows it.
+    pub fn explain_crash(&self, traces: &[Trace]) -> Option<Explanation> {
+        let crash = self.explain(traces.last()?);
+        let check_in_same_line = traces[traces.len().saturating_sub(REPORTS_NEAR_CRASH)..]
+            .iter()
+            .filter(|trace| trace.kind == TraceKind::UndefinedBehaviour)
+            .map(|trace| self.explain(trace))
+            .find(|check| check.place.is_some() && check.place == crash.place);
+        Some(check_in_same_line.unwrap_or(crash))
     }
 
     pub fn innermost(&self, frames: &[Frame]) -> Option<SourceLocation> {

@@ -22,9 +22,6 @@ use crate::model::outcome::Outcome;
 use crate::process::capture::{PROCESS_MARK, STOP_MARK};
 use crate::process::program::Program;
 
-/// How many of the last reports before a crash are searched for a better explanation of it.
-const REPORTS_NEAR_CRASH: usize = 8;
-
 /// Adds to an outcome what its own run shows: findings, advice, and a sanitizer's warning.
 pub fn examine(program: &Program, outcome: &mut Outcome) {
     let locator = Locator::of(program);
@@ -67,7 +64,7 @@ fn findings(locator: &Locator<'_>, outcome: &Outcome) -> Vec<Finding> {
     let cause = &outcome.cause;
     let at_end = match cause.failure() {
         Some(SolutionFailure::Ended { .. } | SolutionFailure::HeapMib(_)) => {
-            explain_crash(locator, &traces).map(Explanation::into_finding)
+            locator.explain_crash(&traces).map(Explanation::into_finding)
         }
         // An exception in a thread leaves the exit status 0.
         None if outcome.judge_input.had_eof && before_stop.contains("Exception in thread") => {
@@ -87,18 +84,6 @@ fn findings(locator: &Locator<'_>, outcome: &Outcome) -> Vec<Finding> {
         (None, Some(earlier)) => vec![earlier.into_finding()],
         (None, None) => Vec::new(),
     }
-}
-
-/// Explains the last report. A failed bounds check in the same line is preferred, because it says
-/// more than the bad access that follows it.
-fn explain_crash(locator: &Locator<'_>, traces: &[Trace]) -> Option<Explanation> {
-    let crash = locator.explain(traces.last()?);
-    let check_in_same_line = traces[traces.len().saturating_sub(REPORTS_NEAR_CRASH)..]
-        .iter()
-        .filter(|trace| trace.kind == TraceKind::UndefinedBehaviour)
-        .map(|trace| locator.explain(trace))
-        .find(|check| check.place.is_some() && check.place == crash.place);
-    Some(check_in_same_line.unwrap_or(crash))
 }
 
 /// Where the program was when colloq interrupted it, by the stack that it then printed.

@@ -131,6 +131,9 @@ pub struct Trial<'a> {
     /// Looks for a verdict in what the judge prints. It is set only if no package says how the
     /// judge rules.
     pub word_reader: Option<Rc<WordReader>>,
+    /// A control has refused the verdict, although the judge has exited with the status by which it
+    /// accepts, has logged nothing, and is known to reject by another status.
+    pub is_accepted_by_status_alone: bool,
 }
 
 impl<'a> Trial<'a> {
@@ -144,6 +147,7 @@ impl<'a> Trial<'a> {
             passes: 0,
             transcript: Transcript::default(),
             word_reader: None,
+            is_accepted_by_status_alone: false,
         }
     }
 

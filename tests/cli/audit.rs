@@ -115,14 +115,50 @@ fn doubts_are_shrunk_and_leave_the_status_at_zero() {
         ("if mark != \"?\":", "if not mark:"),
         ("if next(tokens, \"\"):", "if False:"),
         ("int(x <= y)", "int(x <= y) ^ (y in asked[:-2])"),
-        ("> 12", ">= 12"),
     ]);
     place.write("in/1.in", "9 2\n");
     let expected = ["changed-answer", "junk", "trailing-output", "changed-reply"];
     let finding = finds(&place, PLAIN, &expected);
     assert_eq!(dialogue(&finding), "< 9|> ! 3");
     let shown = place.run(&format!("audit {PLAIN} --for 1h")).exits(0);
-    shown.says("> ~ 5").says("4 doubts on 2 cases; the judge accepted at most 11 queries");
+    shown.says("> ~ 5").says("OK: no sure fault, and 4 doubts on 2 cases");
+}
+
+#[test]
+fn a_limit_is_measured_wherever_it_is_checked_and_never_guessed() {
+    needs!("python3");
+    let in_loop = "if len(asked) > 12:";
+    let table: [(&[(&str, &str)], Option<u64>); 4] = [
+        (&[(in_loop, "if len(asked) >= 12:")], Some(11)),
+        (
+            &[(in_loop, "if False:"), ("number() != x", "number() != x or len(asked) > 40")],
+            Some(40),
+        ),
+        (&[(in_loop, "if len(asked) > len(set(asked)):")], None),
+        // Each repeat moves the secret, so the old answer is wrong long before the limit.
+        (
+            &[(
+                in_loop,
+                "x += len(asked) > 3 and len(asked) > len(set(asked))\n    if len(asked) > 99:",
+            )],
+            None,
+        ),
+    ];
+    for (replacements, limit) in table {
+        let ran = audit(&planted(replacements), "judge.py right.py -i in/2.in").exits(0);
+        assert_eq!(ran.last("summary")["most_queries"].as_u64(), limit, "{ran:#?}");
+    }
+}
+
+#[test]
+fn an_adaptive_judge_that_forgets_its_replies_is_doubted() {
+    needs!("python3");
+    let place = Place::new();
+    place.run("new --template adaptive").exits(0);
+    let forgetful =
+        place.read("judge.py").replace("min(high, y)", "y").replace("max(low, y + 1)", "y + 1");
+    place.write("judge.py", forgetful.replace("(n - 1).bit_length()", "30"));
+    finds(&place, "judge.py right.py", &["changed-reply"]);
 }
 
 #[test]

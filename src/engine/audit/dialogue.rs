@@ -10,6 +10,8 @@ use crate::text::{clip, escape};
 
 /// The copies of a repeated query are sent this many at a time, which is far quicker than one by one.
 const COPIES_AT_ONCE: u64 = 128;
+/// A dialogue of at most this many bytes is short.
+const SHORT_BYTES: usize = 16 << 10;
 /// A sentence quotes this many characters of a line.
 const LONGEST_QUOTE: usize = 40;
 
@@ -144,6 +146,17 @@ impl Dialogue {
     pub fn spoken(&self) -> impl DoubleEndedIterator<Item = usize> {
         let has_tokens = |line: &TranscriptLine| !line.text.trim_ascii().is_empty();
         (0..self.0.len()).filter(move |&index| self.0[index].said.iter().any(has_tokens))
+    }
+
+    /// The bytes of all lines, with their newlines.
+    pub fn length(&self) -> usize {
+        let lines = self.0.iter().flat_map(|one| one.said.iter().chain(&one.replies));
+        lines.map(|line| line.text.len() + 1).sum()
+    }
+
+    /// Whether hundreds of edits of it can be played in a few seconds.
+    pub fn is_short(&self) -> bool {
+        self.length() <= SHORT_BYTES
     }
 
     pub fn has_repeats(&self) -> bool {

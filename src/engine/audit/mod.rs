@@ -5,6 +5,7 @@
 //! the crashes and hangs among them. A suspect becomes a finding once it is shrunk, and has shown its
 //! symptom again.
 
+mod abridging;
 mod baseline;
 mod campaign;
 mod checks;

@@ -16,7 +16,7 @@ use crate::model::outcome::{CaseArtifacts, Outcome};
 use crate::model::transcript::{LinePrefix, Speaker, Transcript, TranscriptLine};
 use crate::protocol::live_script::LiveScript;
 use crate::protocol::script;
-use crate::protocol::trial::Assignment;
+use crate::protocol::trial::{Assignment, Protocol, Trial};
 
 /// Two scores that differ by less than this are equal.
 const SCORE_TOLERANCE: f64 = 1e-9;
@@ -62,7 +62,8 @@ impl PlaySetting<'_> {
         settings.judge_limits.time = self.judge_time;
         settings.patience = SilenceLimit::Grace;
         let assignment = Assignment::new(&script.program, self.case, &settings, self.scheduler);
-        match worker.judge(&script.rewinding(&*prepared.protocol), assignment) {
+        let protocol = SilentAcceptance { protocol: &*prepared.protocol, script: dialogue };
+        match worker.judge(&script.rewinding(&protocol), assignment) {
             Ok((outcome, artifacts)) => Ok(Play::of(self.build, outcome, artifacts)),
             Err(error) if error.kind == ErrorKind::Cancelled => Err(error),
             // For example, a judge outside any package has accepted in words that colloq does not know.
@@ -72,6 +73,22 @@ impl PlaySetting<'_> {
                 Ok(Play { ending: PlayEnding::Unknown, outcome, transcript: Transcript::default() })
             }
         }
+    }
+}
+
+/// A judge outside any package gets no verdict from `run` if it exits with 0 whenever its input ends.
+/// For an audit that is an acceptance, as long as the judge says nothing that could be a rejection.
+struct SilentAcceptance<'a> {
+    protocol: &'a dyn Protocol,
+    script: &'a Dialogue,
+}
+
+impl Protocol for SilentAcceptance<'_> {
+    fn judge(&self, trial: &mut Trial<'_>) -> Result<()> {
+        let result = self.protocol.judge(trial);
+        let is_silent_acceptance = trial.is_accepted_by_status_alone
+            && Dialogue::of(&trial.transcript)?.judges_side() == self.script.judges_side();
+        if is_silent_acceptance { Ok(()) } else { result }
     }
 }
 

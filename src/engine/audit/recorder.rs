@@ -21,14 +21,14 @@ use crate::protocol::trial::Assignment;
 
 /// The audit edits the dialogues of at most this many cases.
 const MOST_RECORDINGS: usize = 4;
+/// It edits this many even if they are long.
+const LEAST_RECORDINGS: usize = 2;
 /// The right solution is run on at most this many cases to get them.
 const MOST_TRIED_CASES: usize = 12;
 /// No further case is tried after this long, if there is a dialogue to edit.
 const ENOUGH_TIME: Duration = Duration::from_secs(8);
 /// A dialogue in which the solution speaks fewer times than this shows little of the protocol.
 const LEAST_TURNS: usize = 3;
-/// A dialogue with more lines than this is edited only if there is no shorter one.
-const SHORT_LINES: usize = 2000;
 /// A dialogue with more lines than this is never edited.
 const MOST_LINES: u64 = 200_000;
 /// The right solution gets at least this much time, unless the user sets a limit.
@@ -63,7 +63,8 @@ pub fn record(
     for recipe in cases.iter().take(MOST_TRIED_CASES) {
         let has_any = !recorded.accepted.is_empty() || recorded.faulty.is_some();
         let telling = recorded.accepted.iter().filter(|recording| is_telling(recording)).count();
-        if telling >= MOST_RECORDINGS || (has_any && began.elapsed() > ENOUGH_TIME) {
+        let long = recorded.accepted.iter().filter(|one| !one.dialogue.is_short()).count();
+        if telling + long >= MOST_RECORDINGS || (has_any && began.elapsed() > ENOUGH_TIME) {
             break;
         }
         engine.send(&Event::Status(&format!("recording a dialogue on {}", recipe.name())))?;
@@ -79,12 +80,7 @@ pub fn record(
         };
         recorded.add(recording, &Play::of(build, outcome, artifacts))?;
     }
-    // The sort is stable, so the smaller case wins a tie.
-    recorded.accepted.sort_by_key(|recording| !is_telling(recording));
-    let has_short = recorded.accepted.iter().any(|recording| length_of(recording) <= SHORT_LINES);
-    recorded.accepted.retain(|recording| !has_short || length_of(recording) <= SHORT_LINES);
-    recorded.accepted.truncate(MOST_RECORDINGS);
-    recorded.accepted.sort_by_key(length_of);
+    recorded.keep_best();
     Ok(recorded)
 }
 
@@ -98,17 +94,23 @@ pub fn smallest_first(mut cases: Vec<Case>) -> Vec<Case> {
     cases
 }
 
-fn length_of(recording: &Recording) -> usize {
-    recording.dialogue.0.iter().map(|exchange| exchange.said.len() + exchange.replies.len()).sum()
-}
-
 fn is_telling(recording: &Recording) -> bool {
     recording.dialogue.spoken().count() >= LEAST_TURNS
-        && length_of(recording) <= SHORT_LINES
+        && recording.dialogue.is_short()
         && recording.score.is_none_or(|score| score.value != 0.0)
 }
 
 impl RecordedCases {
+    /// Prefers the dialogues that show much and are short. Long ones only make up a pair, so that the
+    /// audit can tell a rule from an accident of one case.
+    fn keep_best(&mut self) {
+        let accepted = &mut self.accepted;
+        accepted.sort_by_cached_key(|one| (!is_telling(one), one.dialogue.length()));
+        let short = accepted.iter().filter(|one| one.dialogue.is_short()).count();
+        accepted.truncate(short.clamp(LEAST_RECORDINGS, MOST_RECORDINGS));
+        accepted.sort_by_cached_key(|one| one.dialogue.length());
+    }
+
     /// `recording` has all but its dialogue, which is taken from the play.
     fn add(&mut self, mut recording: Recording, play: &Play) -> Result<()> {
         let cause = &play.outcome.cause;

@@ -10,7 +10,7 @@ use super::request::AuditRequest;
 use super::saving::FindingSaver;
 use super::shrinking::DialogueShrinker;
 use super::suspect::Suspect;
-use super::{baseline, checks, right_solution};
+use super::{abridging, baseline, checks, right_solution};
 use crate::engine::solutions::BuiltSolution;
 use crate::engine::worker::Worker;
 use crate::error::Result;
@@ -39,7 +39,10 @@ pub fn audit(
 
     engine.send(&Event::Status("playing the right dialogues again"))?;
     let deadline = AuditDeadline::after(request.time);
-    let establish = |worker: &mut Worker, one| baseline::establish(examiner, worker, one);
+    let establish = |worker: &mut Worker, whole| {
+        let abridged = abridging::abridged(examiner, worker, &grammar, whole)?;
+        baseline::establish(examiner, worker, abridged.as_ref().unwrap_or(whole))
+    };
     let (right, examinations): (Vec<Recording>, Vec<_>) =
         engine.pool.map(recorded.accepted.iter(), establish)?.into_iter().unzip();
     let mut campaign = Campaign::new(engine, examiner, &deadline);

@@ -86,6 +86,10 @@ impl<'a> Control<'a> {
         self.replays.iter().filter(|replay| replay.response.is_rejected())
     }
 
+    pub fn has_rejected_by_status(&self) -> bool {
+        self.rejected().any(|replay| !replay.response.evidence.rejects_in_words)
+    }
+
     fn has_rejected_any(&self) -> bool {
         self.rejected().next().is_some()
     }

@@ -190,9 +190,12 @@ impl AcceptanceChecker {
         let replays = replays::with_spoiled_answers(&self.judge, trial, real, edits)?;
         let control =
             Control { real, replays: &replays, has_reject_rule: self.judge.has_reject_rule() };
-        let trust = control
-            .assess()
-            .map_err(|doubt| refusal::of_doubt(&doubt, real, &trial.assignment.case.name))?;
+        let trust = control.assess().map_err(|doubt| {
+            let rejects_by_status = control.has_rejected_by_status()
+                || history.memory.recall(&Topic::RejectsByStatus).is_some();
+            trial.is_accepted_by_status_alone = rejects_by_status && !real.has_log();
+            refusal::of_doubt(&doubt, real, &trial.assignment.case.name)
+        })?;
         history.record(&topic, trust, is_weak);
         Ok(trust)
     }

@@ -59,6 +59,11 @@ impl JudgeResponse {
         !self.last_words().is_empty() || !self.unchecked_output.is_empty()
     }
 
+    /// Whether the judge has left any words outside the dialogue, other than a statistic.
+    pub fn has_log(&self) -> bool {
+        !self.evidence.closing.last_lines.is_empty() || !self.unchecked_output.is_empty()
+    }
+
     /// The last line of each stream, or else a statistic.
     pub fn last_words(&self) -> Vec<&str> {
         let closing = &self.evidence.closing;

@@ -52,13 +52,14 @@ fn junk_for(mark: &str) -> &'static str {
     }
 }
 
-/// Returns `None` if the solution begins with a free word, since `junk` may then be a legal line.
+/// Returns `None` if `junk` may be a legal first line. That is so if the solution begins with a free
+/// word, or with a message that the judge only passes on.
 fn junk_line<'a>(grammar: &Grammar, recording: &'a Recording) -> Option<DialogueEdit<'a>> {
     let dialogue = &recording.dialogue;
     let index = dialogue.spoken().next()?;
     let first = &dialogue.0[index];
     let is_number = first.tokens(0).first()?.parse::<f64>().is_ok() && !first.is_binary();
-    if grammar.mark_of(first).is_none() && !is_number {
+    if grammar.mark_of(first).is_none() && (!is_number || first.replies.is_empty()) {
         return None;
     }
     let script = dialogue.spliced(index..index, [Exchange::saying(first.start, "junk")]);

@@ -4,6 +4,7 @@ mod answers;
 mod junk;
 mod malformed;
 mod query_limit;
+mod repeated_query;
 mod replies;
 mod stops;
 mod trailing;

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::repeated_query::RepeatedQuery;
 use crate::engine::audit::campaign::{AuditDeadline, Campaign};
 use crate::engine::audit::dialogue::{Exchange, shown_start};
 use crate::engine::audit::examiner::Examiner;
@@ -13,73 +14,15 @@ use crate::engine::worker::Worker;
 use crate::error::Result;
 use crate::model::audit::MeasuredLimit;
 use crate::model::event::Event;
-use crate::text::count;
 
-/// No more queries than this are sent in one dialogue.
-const MOST_QUERIES: u64 = 1 << 20;
-/// Nor are more sent than make this many bytes with their replies.
-const MOST_BYTES: u64 = 32 << 20;
 /// The number of queries grows by this factor until the judge rejects.
 const GROWTH: u64 = 16;
+/// This many queries past a limit show whether the judge stops there.
+const QUERIES_BEYOND: u64 = 7;
 /// The judge's time for one long dialogue, beyond what it gets for any edit.
 const EXTRA_TIME: Duration = Duration::from_secs(4);
 /// A higher limit is slow to measure, so it is measured only once, and not played to the checked build.
 const QUICK_LIMIT: u64 = 20_000;
-
-/// One query of one recording, which is to be repeated.
-struct RepeatedQuery<'a, 'b> {
-    recording: &'a Recording,
-    block: &'b QueryBlock,
-    query: &'b Exchange,
-    /// The right dialogue's queries come before the copies. An adaptive judge accepts no answer
-    /// without them. For any other judge they are left out, since their prices may differ.
-    keeps_queries: bool,
-}
-
-impl<'a> RepeatedQuery<'a, '_> {
-    fn kept(&self) -> &[Exchange] {
-        if self.keeps_queries { &self.block.queries } else { &[] }
-    }
-
-    /// The dialogue with this many queries in all.
-    fn edit(&self, total: u64) -> DialogueEdit<'a> {
-        let times = total - self.kept().len() as u64;
-        let copies = Exchange { times, is_edited: true, ..self.query.clone() };
-        let queries = self.kept().iter().cloned().chain([copies]);
-        let script = self.recording.dialogue.spliced(self.block.range.clone(), queries);
-        let deed = format!("asks {} {}", self.query.quoted(), count(times, "time"));
-        DialogueEdit::well_formed(self.recording, script, deed)
-    }
-
-    /// How many copies in a row got the same reply as the first.
-    fn equal_replies(&self, play: &Play) -> Result<u64> {
-        let start = self.query.start;
-        let earlier = self.recording.dialogue.0[..self.block.range.start].iter().map(|one| &**one);
-        let own = earlier.chain(self.kept()).filter(|exchange| exchange.start == start);
-        let mut lines_to_skip: usize = own.map(|exchange| exchange.replies.len()).sum();
-        let length = self.query.replies.len();
-        let (mut first_reply, mut equal_lines, mut has_differed) = (Vec::new(), 0, false);
-        play.for_each_reply(|receiver, _, text| {
-            if receiver != start || has_differed {
-            } else if lines_to_skip > 0 {
-                lines_to_skip -= 1;
-            } else {
-                if first_reply.len() < length {
-                    first_reply.push(text.to_vec());
-                }
-                has_differed = first_reply[equal_lines % length] != text;
-                equal_lines += usize::from(!has_differed);
-            }
-        })?;
-        Ok((equal_lines / length) as u64)
-    }
-
-    fn most_to_send(&self) -> u64 {
-        let lines = self.query.said.iter().chain(&self.query.replies);
-        let bytes: u64 = lines.map(|line| line.text.len() as u64 + 2).sum();
-        MOST_QUERIES.min(MOST_BYTES / bytes).max(self.block.queries.len() as u64)
-    }
-}
 
 /// Measures the limit with up to three queries of each recording, since queries may have prices.
 pub fn measure<'a>(
@@ -147,7 +90,7 @@ impl<'a> LimitSearch<'a, '_> {
             return Ok(None);
         }
         self.repeated.keeps_queries = !self.accepts(1)?;
-        let least = (self.repeated.kept().len() as u64).max(1);
+        let least = self.repeated.kept().max(1);
         let (mut accepted, most) = (least, self.repeated.most_to_send());
         let (mut rejected, rejecting_play) = loop {
             let total = (accepted * GROWTH).min(most);
@@ -159,8 +102,7 @@ impl<'a> LimitSearch<'a, '_> {
             }
         };
         // Most judges stop replying at their limit, which saves a long search.
-        let equal_replies = self.repeated.equal_replies(&rejecting_play)?;
-        let replied = equal_replies + self.repeated.kept().len() as u64;
+        let replied = self.repeated.replies_in(&rejecting_play, rejected)?.alike;
         let mut guesses = vec![replied.saturating_sub(1), replied + 1, replied];
         while accepted + 1 < rejected {
             let guess = guesses.pop().unwrap_or(accepted.midpoint(rejected));
@@ -172,28 +114,38 @@ impl<'a> LimitSearch<'a, '_> {
                 }
             }
         }
-        Ok(self.is_a_limit(least, accepted, replied)?.then(|| self.result(accepted, true)))
+        Ok(self.is_a_limit(least, accepted)?.then(|| self.result(accepted, true)))
     }
 
     /// Whether the count is what the judge objects to. It may instead forbid a repeat, or each query
-    /// may change the secret. `replied` counts the queries that got their usual reply in a long dialogue.
-    fn is_a_limit(&mut self, least: u64, accepted: u64, replied: u64) -> Result<bool> {
-        let stops_at_limit = (accepted..=accepted + 2).contains(&replied);
-        if self.accepts(accepted + 2)? {
+    /// may change the secret. `least` is the count with which the search began.
+    fn is_a_limit(&mut self, least: u64, accepted: u64) -> Result<bool> {
+        let beyond = accepted + QUERIES_BEYOND;
+        let Some(play) = self.play(beyond)? else { return Ok(false) };
+        let replies = self.repeated.replies_in(&play, beyond)?;
+        if is_passed(&play) || replies.alike < accepted {
             return Ok(false);
         }
-        if accepted > least {
-            let is_one_test = stops_at_limit || !self.grammar.ends_with_move;
-            return Ok(is_one_test && (accepted - 1 == least || self.accepts(accepted - 1)?));
+        // The judge may answer one query too many, and then send a refusal.
+        let stops_at_limit = replies.answered <= accepted + 2;
+        if accepted == least {
+            // The right dialogue may be at the limit, if the judge takes repeats at all.
+            let may_be_at_limit = stops_at_limit && accepted > 1 && !self.grammar.ends_with_move;
+            return Ok(may_be_at_limit && self.takes_repeats()?);
         }
-        // No copy was accepted. The right dialogue may be at the limit, if the judge takes repeats at all.
-        if self.grammar.ends_with_move || !stops_at_limit || accepted < 2 {
-            return Ok(false);
-        }
-        self.repeated.keeps_queries = false;
-        let twice = self.play(2)?.map(|play| self.repeated.equal_replies(&play)).transpose()?;
-        self.repeated.keeps_queries = true;
-        Ok(twice >= Some(2))
+        let may_count_at_end = !self.grammar.ends_with_move
+            && !replies.has_changed_reply
+            && accepted >= self.repeated.block.queries.len() as u64;
+        Ok((stops_at_limit || may_count_at_end)
+            && (accepted - 1 == least || self.accepts(accepted - 1)?))
+    }
+
+    /// Whether the query gets the same reply when it comes twice in a row.
+    fn takes_repeats(&mut self) -> Result<bool> {
+        let alone = RepeatedQuery { keeps_queries: false, ..self.repeated };
+        let time = alone.recording.judge_time();
+        let play = self.examiner.play(self.worker, &alone.edit(2), time)?.play;
+        Ok(alone.replies_in(&play, 2)?.alike == 2)
     }
 
     /// Returns `None` if the time has run out.
@@ -223,7 +175,7 @@ impl<'a> LimitSearch<'a, '_> {
             accepted: accepted + u64::from(is_last_counted),
             is_limit,
         };
-        let least = self.repeated.kept().len() as u64 + 1;
+        let least = self.repeated.kept() + 1;
         let totals = if is_limit { vec![accepted, accepted + 1] } else { vec![QUICK_LIMIT] };
         let totals = totals.into_iter().filter(|total| (least..=QUICK_LIMIT).contains(total));
         (limit, totals.map(|total| self.repeated.edit(total)).collect())
