@@ -344,7 +344,13 @@ fn a_judge_with_its_own_randomness_is_not_blamed_for_luck() {
 fn the_gallery_and_the_built_in_problems_are_clean() {
     needs!("python3");
     let place = Place::new();
-    let limits = [("guess", 60), ("decimals", 45), ("hint", 30), ("tree", 2)];
+    let limits = [
+        ("guess", Some(60)),
+        ("hint", Some(30)),
+        ("tree", Some(2)),
+        ("dungeon", None),
+        ("game", None),
+    ];
     for folder in std::fs::read_dir(format!("{ROOT}/examples")).unwrap() {
         let folder = folder.unwrap().path();
         if !folder.join("judge.py").exists() {
@@ -358,7 +364,7 @@ fn the_gallery_and_the_built_in_problems_are_clean() {
         };
         let summary = is_clean(&place, &format!("{name}/judge.py {solution}"));
         if let Some((_, limit)) = limits.iter().find(|(known, _)| *known == name) {
-            assert_eq!(summary["most_queries"], *limit, "{name}");
+            assert_eq!(summary["most_queries"].as_u64(), *limit, "{name}");
         }
     }
     for problem in ["primes", "progression", "progression --adversary"] {

@@ -116,36 +116,36 @@ impl RecordedCases {
         let cause = &play.outcome.cause;
         let on_case = format!("on case {}", recording.case.name);
         let is_too_long = play.transcript.lines > MOST_LINES || play.transcript.damage.is_some();
-        if is_too_long && play.ending == PlayEnding::Accepted {
-            let reason = format!("{on_case}, the dialogue has more than {MOST_LINES} lines");
-            self.setbacks.push(reason);
-            return Ok(());
-        }
-        if !is_too_long {
-            recording.dialogue = Dialogue::of(&play.transcript)?;
-        }
-        if play.ending == PlayEnding::Accepted {
-            if self.accepted.iter().all(|known| known.dialogue != recording.dialogue) {
-                self.accepted.push(recording);
+        match cause.verdict() {
+            Verdict::Accepted if is_too_long => {
+                self.setbacks
+                    .push(format!("{on_case}, the dialogue has more than {MOST_LINES} lines"));
             }
-            return Ok(());
+            Verdict::Accepted => {
+                recording.dialogue = Dialogue::of(&play.transcript)?;
+                if self.accepted.iter().all(|known| known.dialogue != recording.dialogue) {
+                    self.accepted.push(recording);
+                }
+            }
+            Verdict::JudgeError if self.faulty.is_some() => {}
+            Verdict::JudgeError => {
+                let fault = Error::judge(format!("{on_case}, {cause}"));
+                if is_too_long {
+                    return Err(fault);
+                }
+                recording.dialogue = Dialogue::of(&play.transcript)?;
+                if play.ending == PlayEnding::Unflushed {
+                    await_one_more_reply(&mut recording.dialogue);
+                } else {
+                    self.may_be_miscalled = may_be_miscalled(&recording, cause);
+                }
+                // A judge that hangs has taken all its time, which says nothing of how long it needs.
+                self.faulty = Some((Recording { duration: Duration::ZERO, ..recording }, fault));
+            }
+            verdict => {
+                self.setbacks.push(format!("{on_case}, the solution gets {verdict}: {cause}"))
+            }
         }
-        if cause.verdict() != Verdict::JudgeError {
-            let reason = format!("{on_case}, the solution gets {}: {cause}", cause.verdict());
-            self.setbacks.push(reason);
-            return Ok(());
-        }
-        let fault = Error::judge(format!("{on_case}, {cause}"));
-        if is_too_long {
-            return Err(fault);
-        }
-        if play.ending == PlayEnding::Unflushed {
-            await_one_more_reply(&mut recording.dialogue);
-        } else if may_be_miscalled(&recording, cause) {
-            self.may_be_miscalled |= self.faulty.is_none();
-        }
-        // A judge that hangs has taken all its time, which says nothing of how long it needs.
-        self.faulty.get_or_insert((Recording { duration: Duration::ZERO, ..recording }, fault));
         Ok(())
     }
 }

@@ -13,7 +13,7 @@ use super::suspect::Suspect;
 use super::{abridging, baseline, checks, right_solution};
 use crate::engine::solutions::BuiltSolution;
 use crate::engine::worker::Worker;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::audit::{AuditFinding, AuditKind, AuditResult};
 use crate::model::event::Event;
 use crate::text::count;
@@ -47,24 +47,15 @@ pub fn audit(
         engine.pool.map(recorded.accepted.iter(), establish)?.into_iter().unzip();
     let mut campaign = Campaign::new(engine, examiner, &deadline);
     if let Some((recording, fault)) = &recorded.faulty {
-        let edit = baseline::unchanged(recording);
-        let time = examiner.hang_time(recording);
-        campaign.note_faults(&edit, &examiner.examine(&mut Worker::default(), &edit, time)?);
-        if campaign.suspects.is_empty() {
-            return Err(fault.clone().with_hint("it did not fail when that was played again"));
-        }
+        repeat_fault(&mut campaign, recording, fault)?;
     }
     for (recording, examination) in right.iter().zip(&examinations) {
         campaign.note_faults(&baseline::unchanged(recording), examination);
     }
     let limits = checks::run_all(&mut campaign, &grammar, &right)?;
 
-    let mut warnings: Vec<String> = recorded
-        .setbacks
-        .first()
-        .map(|first| format!("a case was left out: {first}"))
-        .into_iter()
-        .collect();
+    let left_out = recorded.setbacks.first().map(|first| format!("a case was left out: {first}"));
+    let mut warnings = Vec::from_iter(left_out);
     warnings.extend(warning_on(&right));
     warnings.extend(campaign.warnings());
     if examiner.judge.usual.has_stub()
@@ -83,6 +74,22 @@ pub fn audit(
         warnings,
         ..AuditResult::default()
     })
+}
+
+/// Makes a suspect of the dialogue in which the judge failed against the right solution. If a script
+/// cannot bring that about again, the fault is returned as an error, so that it is not passed over.
+fn repeat_fault<'a>(
+    campaign: &mut Campaign<'a>,
+    recording: &'a Recording,
+    fault: &Error,
+) -> Result<()> {
+    let (examiner, edit) = (campaign.examiner, baseline::unchanged(recording));
+    let time = examiner.hang_time(recording);
+    campaign.note_faults(&edit, &examiner.examine(&mut Worker::default(), &edit, time)?);
+    if campaign.suspects.is_empty() {
+        return Err(fault.clone().with_hint("it did not fail when that was played again"));
+    }
+    Ok(())
 }
 
 /// Says which checks could not be made with these right dialogues.

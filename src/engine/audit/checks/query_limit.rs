@@ -128,16 +128,19 @@ impl<'a> LimitSearch<'a, '_> {
         }
         // The judge may answer one query too many, and then send a refusal.
         let stops_at_limit = replies.answered <= accepted + 2;
-        if accepted == least {
-            // The right dialogue may be at the limit, if the judge takes repeats at all.
-            let may_be_at_limit = stops_at_limit && accepted > 1 && !self.grammar.ends_with_move;
-            return Ok(may_be_at_limit && self.takes_repeats()?);
-        }
-        let may_count_at_end = !self.grammar.ends_with_move
+        let is_game = self.grammar.ends_with_move;
+        let may_count_at_end = !is_game
             && !replies.has_changed_reply
+            && accepted > least
             && accepted >= self.repeated.block.queries.len() as u64;
-        Ok((stops_at_limit || may_count_at_end)
-            && (accepted - 1 == least || self.accepts(accepted - 1)?))
+        if !stops_at_limit && !may_count_at_end {
+            return Ok(false);
+        }
+        if accepted < self.repeated.kept() + 2 {
+            // No two copies in a row were accepted, so the judge may take none, as in a walk.
+            return Ok(!is_game && accepted > 1 && self.takes_repeats()?);
+        }
+        Ok(accepted - 1 == least || self.accepts(accepted - 1)?)
     }
 
     /// Whether the query gets the same reply when it comes twice in a row.
