@@ -50,7 +50,7 @@ pub fn export(engine: &Engine<'_>, request: &ExportRequest) -> Result<String> {
             let cause = error.to_string().replace(&public_path.display().to_string(), &source.name);
             Error::new(
                 kind,
-                format!("without its secret parts, which also changes its line numbers: {cause}"),
+                format!("the judge fails without its secret parts, whose lines are not counted here: {cause}"),
             )
         }
     })?;

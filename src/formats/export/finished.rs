@@ -115,6 +115,9 @@ impl FinishedProblem {
             let parts = earned.map(|(subtask, group)| figure(subtask.points as f64 * group.share));
             note += &format!(" ({})", parts.collect::<Vec<_>>().join(" + "));
         }
+        if solution.is_unsteady && solution.score.is_some() && !solution.is_right {
+            note += ", which varies from run to run";
+        }
         note
     }
 }

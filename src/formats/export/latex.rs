@@ -7,7 +7,7 @@ use crate::formats::one_file;
 /// The statement without its title and its sample.
 pub fn statement(problem: &FinishedProblem) -> String {
     let mut text = match &problem.judge {
-        JudgeCode::OneFile(source) => escape(&one_file::statement(source)),
+        JudgeCode::OneFile(source) => with_code_spans(&one_file::statement(source)),
         JudgeCode::BuiltIn { problem, .. } => from_markdown(problem.statement),
     };
     if let subtasks @ [_, ..] = problem.scoring.subtasks() {
@@ -42,8 +42,12 @@ fn from_markdown(markdown: &str) -> String {
     document.trim_end().to_owned() + "\n"
 }
 
-/// Escapes a text, and sets what stands between backticks in a typewriter font.
+/// Escapes a text, and sets what stands between backticks in a typewriter font. A text with an odd number
+/// of backticks is only escaped.
 fn with_code_spans(text: &str) -> String {
+    if text.matches('`').count() % 2 == 1 {
+        return escape(text);
+    }
     let mut latex = String::new();
     for (index, piece) in text.split('`').enumerate() {
         let is_code = index % 2 == 1;

@@ -129,8 +129,9 @@ fn tests(problem: &FinishedProblem) -> Vec<PolygonTest> {
 fn add_statement(files: &mut PackageFiles, problem: &FinishedProblem) -> Result<()> {
     let (title, body) = (latex::escape(&problem.title), latex::statement(problem));
     let (seconds, mib) = (problem.limits.time.as_secs_f64(), problem.limits.memory_mib);
+    let unit = if seconds == 1.0 { "second" } else { "seconds" };
     let mut text = format!(
-        "\\begin{{problem}}{{{title}}}{{standard input}}{{standard output}}{{{seconds} seconds}}{{{mib} megabytes}}\n\n\
+        "\\begin{{problem}}{{{title}}}{{standard input}}{{standard output}}{{{seconds} {unit}}}{{{mib} megabytes}}\n\n\
          {body}\n\\InputFile\n\n\\OutputFile\n\n\\Example\n\n"
     );
     if let Some(dialogue) = &problem.sample_dialogue {

@@ -136,13 +136,13 @@ impl PackagePlace {
 
     fn update(&self, earlier: &ExportManifest, package: &PackageFiles) -> Result<Vec<String>> {
         let (mut writes, mut kept, mut conflicts) = (Vec::new(), Vec::new(), Vec::new());
-        let mut outdated = Vec::new();
+        let (mut merged, mut outdated) = (Vec::new(), Vec::new());
         for file in &package.files {
             match update_of(file, earlier.files.get(&file.path), self.read(&file.path)?) {
                 FileUpdate::Write => writes.push((file, None)),
                 FileUpdate::WriteMerged(text) => {
                     writes.push((file, Some(text)));
-                    kept.push(&*file.path);
+                    merged.push(&*file.path);
                 }
                 FileUpdate::KeepEdited => kept.push(&*file.path),
                 FileUpdate::WriteBeside => outdated.push(file),
@@ -153,7 +153,7 @@ impl PackagePlace {
         for (name, entry) in &earlier.files {
             if package.files.iter().all(|file| file.path != *name) {
                 match self.read(name)? {
-                    Some(bytes) if entry.describes(&bytes) => removals.push(name),
+                    Some(bytes) if entry.describes(&bytes) => removals.push(name.as_str()),
                     Some(_) => conflicts.push(name),
                     None => {}
                 }
@@ -164,24 +164,24 @@ impl PackagePlace {
         }
 
         removals.iter().try_for_each(|name| self.remove(name))?;
-        for (file, merged) in writes {
-            writing::write_file(
-                file,
-                merged.as_ref().map_or(&file.bytes, String::as_bytes),
-                &self.path,
-            )?;
+        for (file, text) in writes {
+            let bytes = text.as_ref().map_or(&*file.bytes, String::as_bytes);
+            writing::write_file(file, bytes, &self.path)?;
         }
         let mut notes =
             Vec::from_iter(kept.iter().map(|name| format!("your edit of {name} is kept")));
+        notes.extend(
+            merged.iter().map(|name| format!("your edit of {name} is merged with the new version")),
+        );
         for PackageFile { path, bytes, .. } in outdated {
             files::write(&self.path.join(format!("{path}.new")), bytes)?;
             notes.push(format!("your {path} is kept, but it may be out of date; compare it with {path}.new, and then remove that"));
         }
         if !removals.is_empty() {
-            notes.push(format!(
-                "this export no longer has {} of the last",
-                count(removals.len(), "file")
-            ));
+            // Cases come and go with every search, so the other files are named first.
+            removals.sort_by_key(|name| is_case_file(name));
+            let (files, names) = (count(removals.len(), "file"), some_of(&removals));
+            notes.push(format!("this export no longer has {files} of the last: {names}"));
         }
         Ok(notes)
     }
@@ -191,10 +191,13 @@ impl PackagePlace {
             "nothing was written, because the export would replace your version of {}",
             some_of(conflicts)
         );
-        Error::in_file(&self.path, cause).with_hint(&format!(
-            "move your version out of the package, and export again; to keep a case, name it with {}",
-            Flag::Input
-        ))
+        let advice = if conflicts.iter().any(|name| is_case_file(name)) {
+            format!("to keep a case, name it with {}", Flag::Input)
+        } else {
+            "then make your edit again in the new version".to_owned()
+        };
+        Error::in_file(&self.path, cause)
+            .with_hint(&format!("move your version out of the package, and export again; {advice}"))
     }
 
     fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
@@ -243,6 +246,11 @@ fn way_from(folder: &Path, file: &Path) -> String {
     let shared = folder.iter().zip(file).take_while(|(first, second)| first == second).count();
     let up = folder.iter().skip(shared).map(|_| "..".to_owned());
     Vec::from_iter(up.chain(file.iter().skip(shared).map(crate::text::name))).join("/")
+}
+
+/// Whether a path within a package lies where one of the formats keeps its cases.
+fn is_case_file(name: &str) -> bool {
+    ["data/", "tests/", "input/", "output/"].iter().any(|folder| name.starts_with(folder))
 }
 
 fn hash_of(bytes: &[u8]) -> String {

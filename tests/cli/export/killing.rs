@@ -163,3 +163,16 @@ fn a_loss_that_does_not_come_back_is_in_no_label() {
         .says("note: unknown.py is left out");
     assert_eq!(place.run("verify package --json").exits(0).labels(), ["partial.py WA true 50.0"]);
 }
+
+#[test]
+fn the_label_of_a_varying_score_still_rules_out_the_full_score() {
+    needs!("python3");
+    let judge =
+        "from colloq.judge import *\nsay(subtask((20, 1), (80, 2)))\nanswer(1)\nscore(read_real())";
+    let varying = "import random\nprint(1, 1 if input() == '1' else random.random() / 2)";
+    let place = Place::with(&[("j.py", judge), ("varying.py", varying)]);
+    place.run("export j.py --wrong varying.py --as icpc --for 0.01").exits(0).says("which varies");
+    place.run("verify package --quick").exits(0);
+    place.write("package/submissions/partially_accepted/varying.py", "print(1, 1)");
+    place.run("verify package --quick").exits(1);
+}

@@ -36,8 +36,9 @@ fn edits_are_kept_or_merged_and_the_rest_is_replaced() {
     edit(&place, "package/input_validators/draws.py", "\n", "\r\n");
     place.write("j.py", JUDGE.replace("Repeat", "Say").replace("1 s", "3 s").replace("50", "60"));
 
-    for _ in 0..2 {
-        export(&place, "--as icpc --cases 3").exits(0).says("your edit of problem.yaml is kept");
+    for fate in ["merged", "kept"] {
+        let note = format!("your edit of problem.yaml is {fate}");
+        export(&place, "--as icpc --cases 3").exits(0).says(&note);
         let metadata = place.read("package/problem.yaml");
         assert!(
             metadata.contains(&format!("name: Echo\n{uuid}"))

@@ -36,6 +36,9 @@ pub fn add(
             // The format gives this folder no meaning, so its submissions need a rule of their own.
             _ if folder == PARTIAL_FOLDER => {
                 stated_scores += &format!("{}:\n  required: [AC]\n", quoted(&place));
+                if let Some(most) = most_points(problem, solution) {
+                    stated_scores += &format!("  score: [0, {most}]\n");
+                }
             }
             _ => {}
         }
@@ -44,6 +47,15 @@ pub fn add(
         files.add_settings("submissions/submissions.yaml", stated_scores);
     }
     Ok(())
+}
+
+/// The most that a partial solution with a varying score can earn, if the problem has subtasks. It is
+/// sure to fail again each subtask that it has failed, and never to get the full score.
+fn most_points(problem: &FinishedProblem, solution: &FinishedSolution) -> Option<f64> {
+    let subtasks = problem.scoring.subtasks().iter().zip(&solution.groups);
+    let passed = subtasks.filter(|(_, group)| group.failures.is_empty());
+    let points = passed.map(|(subtask, _)| subtask.points).reduce(|sum, points| sum + points)?;
+    Some(f64::min(points as f64, problem.scoring.total_points() as f64 - 0.001))
 }
 
 /// A whole score is stated exactly. Any other gets a range, since systems round differently.
