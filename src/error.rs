@@ -22,11 +22,13 @@ pub(crate) enum ErrorKind {
     Input,
     /// The language is unknown, or its tools are not installed.
     NoToolchain,
+    /// A file or a folder is not the program or the zip that it was named as.
+    Malformed,
     /// A compiler refused the source.
     Compile,
     /// A program on the judge's side failed.
     Judge,
-    /// The user pressed Ctrl-C, or the work is no longer wanted.
+    /// The user pressed Ctrl-C, a deadline has passed, or the work is no longer wanted.
     Cancelled,
 }
 
@@ -55,6 +57,15 @@ impl Error {
         Self::input(format!("{}: {cause}", crate::text::name(path)))
     }
 
+    /// As [`Self::in_file`], for a file or a folder whose contents are at fault.
+    pub(crate) fn malformed(path: &Path, cause: impl fmt::Display) -> Self {
+        Self::in_file(path, cause).with_kind(ErrorKind::Malformed)
+    }
+
+    pub(crate) fn with_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+
     pub(crate) fn judge(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Judge, message)
     }
@@ -78,7 +89,10 @@ impl Error {
         match self.kind {
             ErrorKind::Compile => Some(Verdict::CompileError),
             ErrorKind::Judge => Some(Verdict::JudgeError),
-            ErrorKind::Input | ErrorKind::NoToolchain | ErrorKind::Cancelled => None,
+            ErrorKind::Input
+            | ErrorKind::NoToolchain
+            | ErrorKind::Malformed
+            | ErrorKind::Cancelled => None,
         }
     }
 

@@ -335,6 +335,9 @@ fn main() {
     section("deadlock", deadlock);
     section("verify", verify);
     section("many-solutions", grading::many_solutions);
+    section("sandbox", grading::sandbox);
+    section("run-deadline", grading::deadline);
+    section("many-calls", grading::many_calls);
     section("python", grading::python_call);
     section("growth", growth);
 }

@@ -68,7 +68,9 @@ def _play_pass(case: Path, feedback: Path, options: argparse.Namespace) -> None:
         solution = subprocess.Popen(options.command, stdin=pipe, stdout=pipe)
     except OSError as error:
         cause = f"cannot start {options.command[0]}: {error.strerror}"
-        _end_tool(2, f"Error: {cause}; give a whole command, as `python3 a.py` or `./a.out`")
+        _end_tool(
+            2, f"Error: {cause}; give a whole command, as `python3 a.py` or `./a.out`"
+        )
     judge = subprocess.Popen(
         [sys.executable, __file__, case, os.devnull, feedback],
         stdin=pipe,
@@ -123,7 +125,9 @@ def _parse_options(time_limit: float) -> argparse.Namespace:
         description="Tries a solution on one case. The exit status is 0 if it is accepted, "
         "1 if it is rejected, and 2 for any other error. Time and memory are not judged."
     )
-    parser.add_argument("-f", dest="case", help="a case file like the sample's (default: the sample)")
+    parser.add_argument(
+        "-f", dest="case", help="a case file like the sample's (default: the sample)"
+    )
     parser.add_argument("-q", "--quiet", action="store_true", help="show no dialogue")
     parser.add_argument(
         "--wait",

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::cache::Cache;
 use super::cargo::CargoProject;
@@ -15,17 +15,19 @@ use super::job::BuildJob;
 use super::known_language::KnownLanguage;
 use super::language::Language;
 use super::precompiled::Precompiler;
+use super::script_tools::ScriptTools;
 use super::sources::Sources;
 use super::toolchain::Toolchain;
 use super::{attachments, debug_checks, fallback, neighbours};
-use crate::error::{Error, ErrorContext, Result};
+use crate::error::{Error, ErrorContext, ErrorKind, Result};
 use crate::files::{self, Fingerprint};
 use crate::model::cancel::CancelToken;
 use crate::model::debugging::DebuggerTarget;
 use crate::model::flag::Flag;
-use crate::model::recipe::Recipe;
+use crate::model::recipe::{BuildLimits, Recipe};
+use crate::os::ConfinedRole;
 use crate::process::program::{CompanionFiles, Program};
-use crate::process::sandbox::Sandbox;
+use crate::process::sandbox::{Sandbox, SandboxAccess};
 
 /// The variants to try with a compiler that is older than the usual standard, as MinGW often is.
 const OLD_STANDARDS: &[&str] = &["cpp17", "cpp14", "c11"];
@@ -39,6 +41,7 @@ pub struct Builder {
     precompiler: Precompiler,
     pub cache: Arc<Cache>,
     toolchains: Mutex<Toolchains>,
+    script_tools: OnceLock<Result<ScriptTools>>,
     cancel: CancelToken,
 }
 
@@ -51,6 +54,7 @@ impl Builder {
             precompiler: Precompiler::new(&cache, cancel),
             cache,
             toolchains: Mutex::default(),
+            script_tools: OnceLock::new(),
             cancel: cancel.clone(),
         })
     }
@@ -76,7 +80,11 @@ impl Builder {
             return Err(Error::in_file(&recipe.path, "a program must be a file or a folder"));
         }
         if self.is_executable(recipe) {
-            return ready_made_program(recipe, path, sandbox);
+            let mut program = ready_made_program(recipe, path, sandbox)?;
+            if files::begins_with(&recipe.path, b"#!") {
+                self.give_tools_to_script(&mut program, sandbox)?;
+            }
+            return Ok(program);
         }
         let project = if self.config.leaves_projects_to_cargo() {
             CargoProject::of(recipe, &path)
@@ -90,9 +98,9 @@ impl Builder {
         {
             return self.build_with_cargo(project, recipe);
         }
-        let sources = Sources::read(recipe, &self.config, sandbox.is_some())?;
+        let sources = Sources::read(recipe, &self.config, sandbox)?;
         if recipe.layout.obeys_scripts && (sources.has("build") || sources.has("run")) {
-            return self.build_by_script(recipe, &sources);
+            return self.build_by_script(recipe, &sources, sandbox);
         }
         let error = match self.compile(recipe, sources, sandbox) {
             Ok(program) => return Ok(program),
@@ -102,13 +110,10 @@ impl Builder {
             && error.is_compile_error()
         {
             // The file does not compile alone, so it may need its project's dependencies.
-            if sandbox.is_none() {
-                return self.build_with_cargo(project, recipe);
-            }
-            return Err(error.with_hint(&format!(
-                "under {}, a Cargo project is built without its dependencies",
-                Flag::Sandbox
-            )));
+            return match sandbox {
+                None => self.build_with_cargo(project, recipe),
+                Some(sandbox) => Err(lacks_dependencies(error, sandbox)),
+            };
         }
         if recipe.additions.attachments.is_empty() {
             return Err(error);
@@ -126,18 +131,31 @@ impl Builder {
     }
 
     /// Builds a package's folder that has its own `build` or `run` script.
-    fn build_by_script(&self, recipe: &Recipe, sources: &Sources) -> Result<Program> {
+    fn build_by_script(
+        &self,
+        recipe: &Recipe,
+        sources: &Sources,
+        sandbox: Option<&Sandbox>,
+    ) -> Result<Program> {
         let search = SearchPath::new(Vec::new());
         let mut key = Fingerprint::default();
-        key.add("script");
+        key.add(if sandbox.is_some() { "confined script" } else { "script" });
         sources.add_to(&mut key);
         search.add_to(&mut key);
-        let entry = self.cache.entry(&key, |folder| {
+        let cancel = &self.cancel.until(recipe.limits.end);
+        let entry = self.cache.entry_until(&key, cancel, |folder| {
             sources.write_to(folder)?;
             if sources.has("build") {
                 let argv = vec![folder.join("build").into()];
-                Compilation { argv, folder, readable: None, search: &search, recipe }
-                    .run(&self.cancel)?;
+                let (mut access, mut environment) = (None, Vec::new());
+                if let Some(sandbox) = sandbox {
+                    let tools = self.script_tools()?;
+                    let readable = sandbox.access(sandbox.readable(&tools.prefixes)?).readable;
+                    access = Some(SandboxAccess { readable, role: ConfinedRole::BuildScript });
+                    environment = tools.environment;
+                }
+                Compilation { argv, environment, folder, access, search: &search, recipe }
+                    .run(cancel)?;
             }
             if !files::is_executable(&folder.join("run")) {
                 return Err(Error::judge(format!(
@@ -148,15 +166,45 @@ impl Builder {
             Ok(search.dependencies(folder, &[], &[]))
         })?;
         let mut program = Program::executable(vec![entry.folder.join("run").into()], None)?;
+        if let Some(sandbox) = sandbox {
+            // `run` may be a link to any file, so the folder is shown, and not the file.
+            let needed = sandbox.readable(&[])?.into_iter().chain([entry.folder.clone()]);
+            program.files.access = Some(sandbox.access(needed));
+        }
+        self.give_tools_to_script(&mut program, sandbox)?;
         program.origin.built_from = sources.origins();
         program.files.companions = Some(CompanionFiles::Linked(entry.folder));
         Ok(program)
     }
 
+    /// Lets a script of the problem's call the usual compilers and interpreters in the sandbox.
+    fn give_tools_to_script(&self, script: &mut Program, sandbox: Option<&Sandbox>) -> Result<()> {
+        if let (Some(sandbox), Some(access)) = (sandbox, &mut script.files.access)
+            && sandbox.is_for_problem()
+        {
+            let tools = self.script_tools()?;
+            access.readable.extend(sandbox.readable(&tools.prefixes)?);
+            access.readable.sort();
+            access.readable.dedup();
+            script.command.environment.extend(tools.environment);
+        }
+        Ok(())
+    }
+
+    fn script_tools(&self) -> Result<ScriptTools> {
+        self.script_tools.get_or_init(|| ScriptTools::find(&self.config, &self.cancel)).clone()
+    }
+
     fn build_with_cargo(&self, project: &CargoProject, recipe: &Recipe) -> Result<Program> {
         let language = self.config.named(KnownLanguage::Cargo.name()).unwrap_or_default();
         let toolchain = self.toolchain(&language, false)?;
-        project.build(recipe, &language, &toolchain, &self.cache, &self.cancel)
+        project.build(
+            recipe,
+            &language,
+            &toolchain,
+            &self.cache,
+            &self.cancel.until(recipe.limits.end),
+        )
     }
 
     /// Compiles the sources with the first variant of their language that takes them.
@@ -186,8 +234,10 @@ impl Builder {
         let version = &self.toolchain(&variants[0].language, sandbox.is_some())?.version;
         let mut key = Fingerprint::default();
         sources.add_to(&mut key);
-        key.add(format!("variant {version} {recipe:?} {}", sandbox.is_some()));
-        fallback::build_with_first_fit(&variants, recipe, &self.cache, &key, build)
+        let unlimited = Recipe { limits: BuildLimits::default(), ..recipe.clone() };
+        key.add(format!("variant {version} {unlimited:?} {}", sandbox.is_some()));
+        let cancel = &self.cancel.until(recipe.limits.end);
+        fallback::build_with_first_fit(&variants, recipe, &self.cache, &key, cancel, build)
     }
 
     fn compile_as(
@@ -217,9 +267,10 @@ impl Builder {
 
     /// Runs a job, and runs it again on a copy of the source if a neighbour may have broken it.
     fn run(&self, job: &BuildJob<'_>) -> Result<Program> {
-        job.run(&self.cache, &self.precompiler, &self.cancel).or_else(|error| {
+        let cancel = &self.cancel.until(job.recipe.limits.end);
+        job.run(&self.cache, &self.precompiler, cancel).or_else(|error| {
             match neighbours::retry_on_a_copy(job, &error) {
-                Some(retry) => retry.run(&self.cache, &self.precompiler, &self.cancel),
+                Some(retry) => retry.run(&self.cache, &self.precompiler, cancel),
                 None => Err(error),
             }
         })
@@ -230,6 +281,18 @@ impl Builder {
         let find = || Toolchain::find(language, is_sandboxed, &self.cancel).map(Arc::new);
         toolchains.entry((language.name.clone(), is_sandboxed)).or_insert_with(find).clone()
     }
+}
+
+/// Explains why a source in a Cargo project does not compile in the sandbox. That is no fault of a
+/// judge's, which may need its dependencies by right.
+fn lacks_dependencies(error: Error, sandbox: &Sandbox) -> Error {
+    let cause =
+        format!("under {}, a Cargo project is built without its dependencies", Flag::Sandbox);
+    if !sandbox.is_for_problem() {
+        return error.with_hint(&cause);
+    }
+    let advice = format!("build it yourself and name the executable, or pass {}", Flag::TrustJudge);
+    error.with_hint(&format!("{cause}; {advice}")).with_kind(ErrorKind::Input)
 }
 
 /// The program for the executable at the absolute `path`, which needs no build.

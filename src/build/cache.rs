@@ -137,7 +137,7 @@ impl Cache {
             Some(root) => root,
             None => temporary_root.insert(Runner::default()).fresh_folder("builds")?,
         };
-        let lease = Lease::take(&root)?;
+        let lease = Lease::take(&root, cancel)?;
         Ok(Self { root, lease, _temporary_root: temporary_root, cancel: cancel.clone() })
     }
 
@@ -152,11 +152,21 @@ impl Cache {
         key: &Fingerprint,
         fill: impl FnOnce(&Path) -> Result<Vec<PathBuf>>,
     ) -> Result<Entry> {
+        self.entry_until(key, &self.cancel, fill)
+    }
+
+    /// As [`Self::entry`], but `cancel` ends the wait for another process that makes the same entry.
+    pub fn entry_until(
+        &self,
+        key: &Fingerprint,
+        cancel: &CancelToken,
+        fill: impl FnOnce(&Path) -> Result<Vec<PathBuf>>,
+    ) -> Result<Entry> {
         if let Some(entry) = self.existing(key) {
             return Ok(entry);
         }
         let stem = cache_names::stem(key);
-        let _lock = self.lock(&stem)?;
+        let _lock = self.lock(&stem, cancel)?;
         // Another process may have made the entry while this one waited for the lock.
         if let Some(entry) = self.existing(key) {
             return Ok(entry);
@@ -170,6 +180,7 @@ impl Cache {
         if let Some(manifest) = Manifest::of(draft.path(), &dependencies, build_began) {
             let write_json = |file: &mut File| file.write_all(&serde_json::to_vec(&manifest)?);
             files::write_atomically(&self.manifest_path(key), write_json)?;
+            self.count_size_of(&self.manifest_path(key));
         }
         self.count_size_of(draft.path());
         // Pruning spares what was used after the oldest running colloq process took its `Lease`.
@@ -208,13 +219,15 @@ impl Cache {
     }
 
     /// Waits until no other process builds this entry. The lock lasts as long as the returned file.
-    fn lock(&self, stem: &str) -> Result<File> {
+    fn lock(&self, stem: &str, cancel: &CancelToken) -> Result<File> {
         let path = self.root.join(format!("{stem}.lock"));
         let file = File::create(&path).writing(&path)?;
+        // The file stays even if the build fails, so it counts towards the cache's size.
+        self.count_size_of(&path);
         // If the file system has no locks, two processes may build the same entry. Each has its own
         // folder, and the manifest that is written last wins.
         while let Err(TryLockError::WouldBlock) = file.try_lock() {
-            self.cancel.check()?;
+            cancel.check()?;
             std::thread::sleep(Duration::from_millis(20));
         }
         Ok(file)
@@ -223,14 +236,14 @@ impl Cache {
     /// A folder that a tool keeps up to date by itself, and a lock that keeps others out of it.
     pub fn workspace(&self, key: &Fingerprint) -> Result<(PathBuf, File)> {
         let stem = cache_names::stem(key);
-        let lock = self.lock(&stem)?;
+        let lock = self.lock(&stem, &self.cancel)?;
         let folder = self.root.join(format!("{stem}-work"));
         fs::create_dir_all(&folder).writing(&folder)?;
         touch(&folder);
         Ok((folder, lock))
     }
 
-    /// Counts a folder that has been filled towards the cache's size.
+    /// Counts a new file, or a folder that has been filled, towards the cache's size.
     pub fn count_size_of(&self, folder: &Path) {
         self.lease.add(prune::size_on_disk(folder));
     }

@@ -91,8 +91,9 @@ impl CargoProject {
         remove_if_stale(&target_folder.join("release"));
         let compilation = Compilation {
             argv: self.command(recipe, language, toolchain, &target_folder),
+            environment: Vec::new(),
             folder: &self.folder,
-            readable: None,
+            access: None,
             search: &SearchPath::without_depfile(),
             recipe,
         };

@@ -148,9 +148,9 @@ fn by_extension(sources: &Sources, recipe: &Recipe, config: &LanguageConfig) -> 
             } else {
                 "this is neither an executable nor a source file of a known language"
             };
-            Err(unknown_language(cause, recipe, config))
+            Err(unknown_language(cause, recipe, config).with_kind(ErrorKind::Malformed))
         }
-        [first, second, ..] => Err(Error::in_file(
+        [first, second, ..] => Err(Error::malformed(
             &recipe.path,
             format!("a folder is one program, but this mixes {} and {}", first.name, second.name),
         )),

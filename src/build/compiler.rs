@@ -1,7 +1,7 @@
 //! Runs a compiler or a build script, and tells whose fault it is when that fails.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use super::disk;
@@ -14,7 +14,7 @@ use crate::model::limits::JudgeLimits;
 use crate::model::recipe::Recipe;
 use crate::os::{self, CrashKind, ExitStatus, Launch, RationedResource};
 use crate::process::runner::{Finished, Runner};
-use crate::process::sandbox;
+use crate::process::sandbox::{self, SandboxAccess};
 use crate::text::{Pattern, pattern};
 
 const BUILD_LIMITS: JudgeLimits = JudgeLimits { time: Duration::from_secs(180), memory_mib: 4096 };
@@ -25,10 +25,12 @@ const COMMAND_NOT_FOUND: ExitStatus = ExitStatus::Code(127);
 /// One run of a compiler or a build script.
 pub struct Compilation<'a> {
     pub argv: Vec<OsString>,
+    /// Variables that it gets beside the usual ones.
+    pub environment: Vec<(OsString, OsString)>,
     /// The folder in which it runs.
     pub folder: &'a Path,
     /// In the sandbox, all that it may read beside its folder. It is `None` without a sandbox.
-    pub readable: Option<&'a [PathBuf]>,
+    pub access: Option<SandboxAccess>,
     pub search: &'a SearchPath,
     pub recipe: &'a Recipe,
 }
@@ -38,8 +40,9 @@ impl Compilation<'_> {
     pub fn run(&self, cancel: &CancelToken) -> Result<Vec<u8>> {
         let mut runner = Runner::default();
         let scratch = runner.fresh_folder("scratch")?;
-        let finished =
-            runner.run_to_completion(self.launch(&scratch), b"", BUILD_LIMITS, cancel)?;
+        let time = self.recipe.limits.compiler_time.unwrap_or(BUILD_LIMITS.time);
+        let limits = JudgeLimits { time, ..BUILD_LIMITS };
+        let finished = runner.run_to_completion(self.launch(&scratch), b"", limits, cancel)?;
         if let Some(ending) = finished.failure() {
             return Err(self.explain_failure(&finished, &ending, &scratch));
         }
@@ -61,10 +64,12 @@ impl Compilation<'_> {
             environment: vec![("TMPDIR".into(), scratch.into())],
             ..Launch::default()
         };
-        match self.readable {
-            Some(readable) => sandbox::confine_build(&mut launch, readable, scratch, self.folder),
+        launch.environment.extend(self.environment.clone());
+        match &self.access {
+            Some(access) => access.confine(&mut launch, scratch),
             None => launch.environment.extend(self.search.environment()),
         }
+        sandbox::allow_writing(&mut launch, self.folder);
         launch
     }
 
@@ -128,7 +133,7 @@ impl Compilation<'_> {
         if lacks_header {
             error = error.with_hint(&self.search.describe(self.recipe));
         }
-        if self.readable.is_some() && (lacks_header || lacks_rust_module) {
+        if self.access.is_some() && (lacks_header || lacks_rust_module) {
             error = error.with_hint(&format!(
                 "under {} a file is compiled alone; give a program of several as a folder",
                 Flag::Sandbox

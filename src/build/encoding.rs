@@ -31,7 +31,7 @@ pub fn refuse_unmarked_utf16(path: &Path, source: &[u8]) -> Result<()> {
     if matches!(source, [0, 1..=127, ..] | [1..=127, 0, ..]) {
         let cause = "this file seems to be UTF-16 without a byte-order mark, which colloq does not \
             read; save it as UTF-8";
-        return Err(Error::in_file(path, cause));
+        return Err(Error::malformed(path, cause));
     }
     Ok(())
 }

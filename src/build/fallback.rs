@@ -12,6 +12,7 @@ use super::known_language::KnownLanguage;
 use super::language::{Language, is_standard_flag};
 use crate::error::{Error, ErrorContext, Result};
 use crate::files::Fingerprint;
+use crate::model::cancel::CancelToken;
 use crate::model::recipe::Recipe;
 use crate::process::program::Program;
 use crate::text::clip;
@@ -35,10 +36,11 @@ pub fn build_with_first_fit(
     recipe: &Recipe,
     cache: &Cache,
     key: &Fingerprint,
+    cancel: &CancelToken,
     build: impl Fn(&Variant) -> Result<Program>,
 ) -> Result<Program> {
     let mut just_built = None;
-    let entry = cache.entry(key, |folder| {
+    let entry = cache.entry_until(key, cancel, |folder| {
         let (chosen, program) = try_in_order(variants, recipe, &build)?;
         let json = serde_json::to_vec(&chosen).writing(folder)?;
         fs::write(folder.join(CHOICE_FILE), json).writing(folder)?;

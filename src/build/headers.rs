@@ -82,6 +82,10 @@ impl SearchPath {
         Self { wants_depfile: false, ..Self::new(Vec::new()) }
     }
 
+    pub fn has_source_folder(&self) -> bool {
+        self.source_folder.is_some()
+    }
+
     /// GCC's flags for this search, which `{includes}` stands for.
     pub fn flags(&self, rank: SourceFolderRank) -> Vec<OsString> {
         let mut flags = Vec::new();

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::cache::{Cache, Entry};
 use super::compiler::{self, Compilation};
+use super::confined::ConfinedBuild;
 use super::headers::{self, SearchPath, SourceFolderRank};
 use super::java;
 use super::known_language::KnownLanguage;
@@ -20,7 +21,7 @@ use crate::model::flag::Flag;
 use crate::model::recipe::Recipe;
 use crate::os::files::plain_path;
 use crate::process::program::{CompanionFiles, Program, SourcePath, unknown_encoding};
-use crate::process::sandbox::Sandbox;
+use crate::process::sandbox::{Sandbox, SandboxAccess};
 use crate::process::template::{CommandTemplate, PlaceholderValues};
 
 /// All that is needed to run a language's `build` command. The modules `neighbours` and
@@ -39,7 +40,7 @@ pub struct BuildJob<'a> {
     /// The folder in which the user keeps the source.
     pub user_folder: PathBuf,
     /// If the compiler gets a copy of the source, it looks for a header in quotes in `user_folder`
-    /// before the system's folders. This has no effect in the sandbox.
+    /// before the system's folders. This has no effect on a solution in the sandbox.
     pub prefers_user_headers: bool,
     /// A wrapper script. The interpreter runs it in place of the source, and passes it the source's
     /// path as its first argument.
@@ -48,8 +49,8 @@ pub struct BuildJob<'a> {
     /// and Node from using the manifest of a project that lies above the cache.
     pub manifests: Vec<(&'static str, String)>,
     search: SearchPath,
-    /// In the sandbox, what both the compiler and the program may read. It is `None` without one.
-    readable: Option<Vec<PathBuf>>,
+    /// It is `None` without a sandbox.
+    confined: Option<ConfinedBuild<'a>>,
 }
 
 impl<'a> BuildJob<'a> {
@@ -58,15 +59,15 @@ impl<'a> BuildJob<'a> {
         language: &'a Language,
         toolchain: &'a Toolchain,
         sources: Sources,
-        sandbox: Option<&Sandbox>,
+        sandbox: Option<&'a Sandbox>,
     ) -> Result<Self> {
-        let readable =
-            sandbox.map(|sandbox| sandbox.readable(&toolchain.prefixes())).transpose()?;
+        let confined =
+            sandbox.map(|sandbox| ConfinedBuild::new(sandbox, recipe, toolchain)).transpose()?;
         let path = std::path::absolute(&recipe.path).reading(&recipe.path)?;
         let user_folder = plain_path(files::folder_of_program(&path));
         let search = match sandbox {
-            Some(_) => SearchPath::new(Vec::new()),
-            None => SearchPath::for_source(&user_folder, &recipe.compiler.header_folders),
+            Some(sandbox) if !sandbox.is_for_problem() => SearchPath::new(Vec::new()),
+            _ => SearchPath::for_source(&user_folder, &recipe.compiler.header_folders),
         };
         let mut job = Self {
             recipe,
@@ -81,7 +82,7 @@ impl<'a> BuildJob<'a> {
             host: recipe.additions.host.clone(),
             manifests: Vec::new(),
             search,
-            readable,
+            confined,
         };
         job.add_defines();
         job.add_include_folders(sandbox)?;
@@ -140,7 +141,7 @@ impl<'a> BuildJob<'a> {
             self.write_files(folder)?;
             self.compile_with_retries(folder, self.precompiled_header(precompiler).as_ref(), cancel)
         };
-        match cache.entry(&self.cache_key(), fill) {
+        match cache.entry_until(&self.cache_key(), cancel, fill) {
             Ok(entry) => self.program(entry),
             Err(error) if error.is_compile_error() => Err(self.with_likely_cause(error)),
             Err(error) => Err(error),
@@ -150,7 +151,7 @@ impl<'a> BuildJob<'a> {
     fn cache_key(&self) -> Fingerprint {
         let argv = self.command(Path::new(""), None);
         let mut key = Fingerprint::default();
-        key.add(format!("{argv:?} {} {}", self.toolchain.version, self.readable.is_some()));
+        key.add(format!("{argv:?} {} {}", self.toolchain.version, self.confined.is_some()));
         self.sources.add_to(&mut key);
         self.search.add_to(&mut key);
         key
@@ -198,14 +199,16 @@ impl<'a> BuildJob<'a> {
     ) -> Result<Vec<PathBuf>> {
         let argv = self.command(folder, header);
         if !argv.is_empty() {
-            let mut readable = self.compiler_may_read();
-            if let (Some(readable), Some(header)) = (&mut readable, header) {
-                readable.push(header.folder.clone());
-            }
+            let access = self.confined.as_ref().map(|confined| {
+                let mut readable = confined.for_compiler(&self.flag_folders);
+                readable.extend(header.map(|header| header.folder.clone()));
+                SandboxAccess::of_compiler(readable)
+            });
             let compilation = Compilation {
                 argv: argv.clone(),
+                environment: Vec::new(),
                 folder,
-                readable: readable.as_deref(),
+                access,
                 search: &self.search,
                 recipe: self.recipe,
             };
@@ -234,7 +237,7 @@ impl<'a> BuildJob<'a> {
     }
 
     fn source_folder_rank(&self) -> SourceFolderRank {
-        if self.prefers_user_headers && !self.sources.in_place && self.readable.is_none() {
+        if self.prefers_user_headers && !self.sources.in_place && self.search.has_source_folder() {
             SourceFolderRank::FirstForQuotes
         } else {
             SourceFolderRank::Last
@@ -253,13 +256,9 @@ impl<'a> BuildJob<'a> {
             compiler: self.toolchain.compiler.clone(),
             version: self.toolchain.version.clone(),
             flags: self.flags.clone(),
-            readable: self.compiler_may_read(),
+            readable: self.confined.as_ref().map(|confined| confined.tools_and(&self.flag_folders)),
         })?;
         if self.search.hides_any(&header.made_from) { None } else { Some(header) }
-    }
-
-    fn compiler_may_read(&self) -> Option<Vec<PathBuf>> {
-        self.readable.as_ref().map(|readable| [&readable[..], &self.flag_folders].concat())
     }
 
     /// Where the compiler finds the sources, for a build in `folder`.
@@ -324,9 +323,8 @@ impl<'a> BuildJob<'a> {
             program.files.companions =
                 Some(CompanionFiles::Copied(self.source_folder(&entry.folder)));
         }
-        if let Some(readable) = &self.readable {
-            program.files.readable = Some([&readable[..], &[entry.folder]].concat());
-        }
+        program.files.access =
+            self.confined.as_ref().map(|confined| confined.for_program(entry.folder));
         Ok(program)
     }
 

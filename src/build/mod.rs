@@ -12,6 +12,7 @@ mod choice;
 mod compiler;
 mod config;
 mod config_files;
+mod confined;
 mod constants;
 mod debug_checks;
 mod depfile;
@@ -27,6 +28,7 @@ mod lexer;
 mod neighbours;
 mod precompiled;
 mod prune;
+mod script_tools;
 mod sources;
 mod toolchain;
 

@@ -9,6 +9,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
+use std::time::Duration;
 
 use super::cache::Cache;
 use super::compiler::Compilation;
@@ -18,6 +19,7 @@ use crate::files::{self, Fingerprint};
 use crate::model::cancel::CancelToken;
 use crate::model::recipe::Recipe;
 use crate::os;
+use crate::process::sandbox::SandboxAccess;
 use crate::process::template::CommandTemplate;
 use crate::text::{Pattern, pattern};
 
@@ -25,6 +27,9 @@ const FILE_NAME: &str = "precompiled.h";
 /// Precompiling starts once this many builds in one run of colloq have asked for the same header.
 /// The builds that follow will likely save more time than it costs.
 const MANY_BUILDS: usize = 6;
+/// Precompiling is not begun with less time than this before a deadline, since it might be cut off
+/// in every call.
+const LEAST_TIME: Duration = Duration::from_secs(15);
 
 /// Whether a source begins with `#include <bits/stdc++.h>`, apart from comments and white space.
 pub fn begins_with_its_include(source: &[u8]) -> bool {
@@ -82,7 +87,7 @@ struct HeaderDemand {
 
 impl Precompiler {
     pub fn new(cache: &Arc<Cache>, cancel: &CancelToken) -> Self {
-        Self { cache: Arc::clone(cache), cancel: cancel.clone(), demands: Mutex::default() }
+        Self { cache: Arc::clone(cache), cancel: cancel.until(None), demands: Mutex::default() }
     }
 
     /// The header, if it is ready. This never waits for one.
@@ -122,7 +127,7 @@ impl Precompiler {
         demand.builds += 1;
         let was_wanted_by_earlier_command = demand.builds == 1 && self.cache.mark_as_wanted(&key);
         let is_due = was_wanted_by_earlier_command || demand.builds == MANY_BUILDS;
-        if is_due && demand.thread.is_none() {
+        if is_due && demand.thread.is_none() && self.cancel.time_left() >= LEAST_TIME {
             let cache = Arc::clone(&self.cache);
             let cancel = self.cancel.clone();
             let make = move || {
@@ -167,9 +172,9 @@ impl HeaderRequest {
             ("source", vec![source.clone().into()]),
             ("output", vec![files::with_suffix(&source, "gch").into()]),
         ]);
-        let readable = self.readable.as_deref();
-        let compilation =
-            Compilation { argv, folder, readable, search, recipe: &Recipe::new(source) };
+        let access = self.readable.clone().map(SandboxAccess::of_compiler);
+        let (environment, recipe) = (Vec::new(), &Recipe::new(source));
+        let compilation = Compilation { argv, environment, folder, access, search, recipe };
         match compilation.run(cancel) {
             Ok(_) => Ok(search.dependencies(folder, &compilation.argv, &[])),
             Err(error) if error.is_compile_error() => {

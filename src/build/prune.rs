@@ -3,7 +3,7 @@
 //! Each process that uses the cache holds a lock on a lease file. Nothing is removed that was
 //! used after the oldest lease began, since a program may be running from it.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -14,6 +14,7 @@ use tempfile::NamedTempFile;
 use super::cache_names;
 use crate::error::{Error, ErrorContext, Result};
 use crate::files::{self, MIB};
+use crate::model::cancel::CancelToken;
 
 const LIMIT_VARIABLE: &str = "COLLOQ_CACHE_MIB";
 const DEFAULT_LIMIT_MIB: u64 = 2048;
@@ -33,10 +34,12 @@ pub struct Lease {
     limit_bytes: u64,
     /// How much this process has put into the cache.
     added_bytes: AtomicU64,
+    /// Pruning stops at this token's deadline. The next process then goes on with it.
+    cancel: CancelToken,
 }
 
 impl Lease {
-    pub fn take(root: &Path) -> Result<Self> {
+    pub fn take(root: &Path, cancel: &CancelToken) -> Result<Self> {
         let limit_mib = match std::env::var_os(LIMIT_VARIABLE).filter(|value| !value.is_empty()) {
             None => DEFAULT_LIMIT_MIB,
             Some(value) => value.to_str().and_then(|text| text.parse().ok()).ok_or_else(|| {
@@ -53,6 +56,7 @@ impl Lease {
             file: Some(file),
             limit_bytes,
             added_bytes: AtomicU64::new(0),
+            cancel: cancel.clone(),
         })
     }
 
@@ -65,7 +69,12 @@ impl Lease {
         let path = self.root.join(cache_names::bookkeeping(TALLY));
         let mut tally =
             File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-        let _ = tally.lock();
+        while let Err(TryLockError::WouldBlock) = tally.try_lock() {
+            if self.cancel.is_past_end() {
+                return Err(std::io::ErrorKind::TimedOut.into());
+            }
+            std::thread::sleep(Duration::from_millis(2));
+        }
         let mut text = String::new();
         tally.read_to_string(&mut text)?;
         let today = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() / DAY.as_secs();
@@ -73,18 +82,23 @@ impl Lease {
             text.strip_suffix(&format!(" {today}")).and_then(|bytes| bytes.parse().ok());
         let bytes = match counted_today.map(|bytes| bytes.saturating_add(added_bytes)) {
             Some(bytes) if bytes <= self.limit_bytes => bytes,
-            _ => self.prune(),
+            // If the count is cut off, the tally stays over the limit.
+            _ => self.prune().unwrap_or(u64::MAX),
         };
         tally.set_len(0)?;
         tally.rewind()?;
         write!(tally, "{bytes} {today}")
     }
 
-    /// Removes what has expired, and then what was used longest ago. Returns the bytes left.
-    fn prune(&self) -> u64 {
+    /// Removes what has expired, and then what was used longest ago. Returns the bytes left, or
+    /// `None` if a deadline has cut the count off.
+    fn prune(&self) -> Option<u64> {
         let mut items = Vec::new();
         let mut oldest_lease = SystemTime::now();
         for entry in fs::read_dir(&self.root).into_iter().flatten().flatten() {
+            if self.cancel.is_past_end() {
+                return None;
+            }
             let path = entry.path();
             let name = files::name_of(&path);
             let Some(used) = last_use(&path) else { continue };
@@ -103,7 +117,7 @@ impl Lease {
         // Pruning leaves room to spare, so that the next builds need no count.
         let goal =
             if bytes > self.limit_bytes { self.limit_bytes / 4 * 3 } else { self.limit_bytes };
-        for (used, size, path) in items {
+        for (used, size, path) in items.into_iter().take_while(|_| !self.cancel.is_past_end()) {
             let is_expired = used.elapsed().is_ok_and(|age| age > KEPT_UNUSED);
             // The time is read again, since another process may have used the item meanwhile.
             let is_idle = || last_use(&path).is_some_and(|used| used < oldest_lease);
@@ -111,7 +125,7 @@ impl Lease {
                 bytes -= size;
             }
         }
-        bytes
+        Some(bytes)
     }
 }
 

@@ -16,6 +16,7 @@ use crate::model::flag::Flag;
 use crate::model::recipe::Recipe;
 use crate::os;
 use crate::process::local_files::reachable_from;
+use crate::process::sandbox::Sandbox;
 
 /// The most that a program's files may hold together.
 const LARGEST_MIB: u64 = 64;
@@ -65,7 +66,11 @@ pub enum FileRole {
 
 impl Sources {
     /// Reads the file, or the whole folder, that the recipe names.
-    pub fn read(recipe: &Recipe, config: &Arc<LanguageConfig>, is_sandboxed: bool) -> Result<Self> {
+    pub fn read(
+        recipe: &Recipe,
+        config: &Arc<LanguageConfig>,
+        sandbox: Option<&Sandbox>,
+    ) -> Result<Self> {
         let mut sources = Self {
             files: BTreeMap::new(),
             in_place: false,
@@ -78,9 +83,13 @@ impl Sources {
             notes: Vec::new(),
         };
         if recipe.path.is_dir() {
-            sources.add_folder(recipe, is_sandboxed)?;
+            // The links in a package have been checked, and may lead to any of its files.
+            let is_in_package =
+                sandbox.is_some_and(|sandbox| sandbox.shows_problem_folder(&recipe.path));
+            sources.add_folder(recipe, sandbox.is_some() && !is_in_package)?;
         } else {
-            if !is_sandboxed {
+            let folder = files::folder_of(&recipe.path);
+            if sandbox.is_none_or(|sandbox| sandbox.shows_problem_folder(folder)) {
                 sources.in_place = true;
                 sources.source_with_neighbours = Some(recipe.path.clone());
             }
@@ -90,19 +99,21 @@ impl Sources {
         Ok(sources)
     }
 
-    fn add_folder(&mut self, recipe: &Recipe, is_sandboxed: bool) -> Result<()> {
+    fn add_folder(&mut self, recipe: &Recipe, refuses_links_out: bool) -> Result<()> {
         let real_folder = fs::canonicalize(&recipe.path).reading(&recipe.path)?;
         for relative in files::list_deep(&recipe.path)? {
             if recipe.layout.is_from_icpc && !relative.iter().all(files::is_icpc_name) {
                 continue;
             }
             let path = recipe.path.join(&relative);
-            if is_sandboxed && !fs::canonicalize(&path).reading(&path)?.starts_with(&real_folder) {
+            if refuses_links_out
+                && !fs::canonicalize(&path).reading(&path)?.starts_with(&real_folder)
+            {
                 let cause = format!(
                     "this link leaves the program's folder, which {} forbids",
                     Flag::Sandbox
                 );
-                return Err(Error::in_file(&path, cause));
+                return Err(Error::malformed(&path, cause));
             }
             self.add(relative, &path, recipe)?;
         }
@@ -113,8 +124,11 @@ impl Sources {
     pub fn add(&mut self, relative: PathBuf, path: &Path, recipe: &Recipe) -> Result<()> {
         let too_large = || {
             let cause = format!("the program is larger than the limit of {LARGEST_MIB} MiB");
-            Error::in_file(&recipe.path, cause)
+            Error::malformed(&recipe.path, cause)
         };
+        if path.metadata().is_ok_and(|metadata| metadata.len() > LARGEST_MIB * MIB) {
+            return Err(too_large());
+        }
         let on_disk = files::read(path, LARGEST_MIB)?;
         let is_script = matches!(relative.to_str(), Some("build" | "run"));
         let mut bytes = if is_script && recipe.layout.obeys_scripts {

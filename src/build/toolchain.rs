@@ -35,10 +35,8 @@ impl Toolchain {
         // A version manager's shim takes longer to start than a tiny case runs, and cannot work in
         // the sandbox.
         let starts_for_each_case = language.run_mentions("compiler");
-        if let Some(arguments) = &language.locate
-            && (starts_for_each_case || is_sandboxed)
-        {
-            compiler = look_behind_shim(compiler, arguments, language, cancel)?;
+        if starts_for_each_case || is_sandboxed {
+            compiler = look_behind_shim(compiler, language, cancel)?;
         }
         let real_path =
             plain_path(&fs::canonicalize(&compiler).unwrap_or_else(|_| compiler.clone()));
@@ -54,23 +52,24 @@ impl Toolchain {
         })
     }
 
-    /// The folders that the tools are installed in, such as `/usr`. A tool that is not in a `bin`
-    /// folder stands for itself.
+    /// The folders that the tools are installed in.
     pub fn prefixes(&self) -> Vec<PathBuf> {
-        let mut tools = Vec::new();
-        for tool in std::iter::once(&self.compiler).chain(&self.runtime) {
-            tools.push(tool.clone());
-            tools.extend(fs::canonicalize(tool));
-        }
-        let prefix = |tool: PathBuf| match tool.parent() {
-            Some(folder) if folder.ends_with("bin") => files::folder_of(folder).to_owned(),
-            _ => tool,
-        };
-        tools.into_iter().map(prefix).collect()
+        let tools = std::iter::once(&self.compiler).chain(&self.runtime);
+        tools.flat_map(|tool| prefixes_of(tool)).collect()
     }
 }
 
-fn find_compiler(language: &Language) -> Result<PathBuf> {
+/// The folder that a tool is installed in, such as `/usr`, and that of the file which it links to. A
+/// tool that is not in a `bin` folder stands for itself.
+pub fn prefixes_of(tool: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let prefix = |tool: PathBuf| match tool.parent() {
+        Some(folder) if folder.ends_with("bin") => files::folder_of(folder).to_owned(),
+        _ => tool,
+    };
+    [tool.to_owned()].into_iter().chain(fs::canonicalize(tool)).map(prefix)
+}
+
+pub fn find_compiler(language: &Language) -> Result<PathBuf> {
     let name = (language.compiler.as_deref())
         .or_else(|| program_name(language.build.as_ref()?))
         .or_else(|| program_name(language.run.as_ref()?));
@@ -83,12 +82,12 @@ fn find_fallback(language: &Language) -> Option<PathBuf> {
 }
 
 /// Asks a compiler, which may be a shim, where the real one is.
-fn look_behind_shim(
+pub fn look_behind_shim(
     compiler: PathBuf,
-    arguments: &CommandTemplate,
     language: &Language,
     cancel: &CancelToken,
 ) -> Result<PathBuf> {
+    let Some(arguments) = &language.locate else { return Ok(compiler) };
     let mut answer = ask(&compiler, arguments, cancel)?;
     // On Windows, `python` may be a stub that only points to the Store.
     if answer.is_err()

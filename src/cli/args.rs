@@ -11,7 +11,8 @@ use super::audit::AuditArgs;
 use super::export::ExportArgs;
 use super::gallery::{self, StarterLanguage};
 use super::options::{
-    BuildFlags, ExplainFlags, JudgeOptions, LimitOptions, OutputOptions, ProcessFlags, WorkOptions,
+    BuildFlags, ExplainFlags, JudgeOptions, LimitOptions, OutputOptions, ProcessFlags, SavingFlags,
+    WorkOptions,
 };
 use super::values;
 use crate::engine::request::DEFAULT_SEED;
@@ -202,6 +203,9 @@ pub struct RunArgs {
     /// Run again whenever a source file or a case is saved, and begin with the last failure that `stress` saved
     #[arg(long, short)]
     pub watch: bool,
+    /// The most real time for each solution, with its build and all its cases; past it, TLE or CE
+    #[arg(long, value_name = "SECONDS", value_parser = values::duration, conflicts_with = "explain", help_heading = "Limits")]
+    pub deadline: Option<Duration>,
     #[command(flatten)]
     pub judging: JudgeOptions,
     #[command(flatten)]
@@ -212,6 +216,8 @@ pub struct RunArgs {
     pub work: WorkOptions,
     #[command(flatten)]
     pub output: OutputOptions,
+    #[command(flatten)]
+    pub saving: SavingFlags,
     #[command(flatten)]
     pub explain: ExplainFlags,
 }
@@ -409,6 +415,8 @@ pub struct VerifyArgs {
     pub work: WorkOptions,
     #[command(flatten)]
     pub output: OutputOptions,
+    #[command(flatten)]
+    pub saving: SavingFlags,
 }
 
 #[derive(Args)]

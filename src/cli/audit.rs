@@ -82,7 +82,7 @@ pub fn audit(args: &AuditArgs, typed: &TypedFlags, cancel: &CancelToken) -> Resu
         build: &args.build,
         explain: &ExplainFlags::default(),
         verbose: false,
-        has_one_solution: true,
+        explains_by_default: true,
     };
     let run = RunRequest {
         judge: args.judging.request(&args.judge),
@@ -96,6 +96,7 @@ pub fn audit(args: &AuditArgs, typed: &TypedFlags, cancel: &CancelToken) -> Resu
         seed: args.seed,
         keep_going: false,
         comparison: None,
+        deadline: None,
         options: flags.options(),
         repeat: &|rerun| repeat::line("run", typed, &args.command, rerun),
     };

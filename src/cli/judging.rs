@@ -39,7 +39,8 @@ pub fn run(args: &RunArgs, typed: &TypedFlags, cancel: &CancelToken) -> Result<u
         build,
         explain,
         verbose: args.verbose,
-        has_one_solution: solutions.len() == 1,
+        // Under a deadline, there is no time to play a failure again.
+        explains_by_default: solutions.len() == 1 && args.deadline.is_none(),
     };
     let goal = if args.minimize { ScoreGoal::Lower } else { ScoreGoal::Higher };
     let request = RunRequest {
@@ -54,7 +55,8 @@ pub fn run(args: &RunArgs, typed: &TypedFlags, cancel: &CancelToken) -> Result<u
         seed: args.seed,
         keep_going: args.keep_going,
         comparison: if args.compare { Some(goal) } else { None },
-        options: flags.options(),
+        deadline: args.deadline,
+        options: args.saving.apply_to(flags.options()),
         repeat: &|rerun| repeat::line("run", typed, &args.command, rerun),
     };
     flags.cancel_on_interrupt(cancel)?;
@@ -125,7 +127,7 @@ pub fn stress(args: &StressArgs, typed: &TypedFlags, cancel: &CancelToken) -> Re
         build,
         explain,
         verbose: false,
-        has_one_solution: true,
+        explains_by_default: true,
     };
     let request = StressRequest {
         judge: judging.request(&args.judge),
@@ -171,12 +173,12 @@ pub fn verify(args: &VerifyArgs, typed: &TypedFlags, cancel: &CancelToken) -> Re
         build: &BuildFlags::default(),
         explain: &ExplainFlags::default(),
         verbose: false,
-        has_one_solution: false,
+        explains_by_default: false,
     };
     let request = VerifyRequest {
         judge: judging.request(&args.package),
         is_quick: args.quick,
-        options: flags.options(),
+        options: args.saving.apply_to(flags.options()),
         repeat: &|rerun| repeat::line("run", typed, &[], rerun),
     };
     flags.cancel_on_interrupt(cancel)?;
@@ -192,7 +194,7 @@ pub fn replay(args: &ReplayArgs, typed: &TypedFlags, cancel: &CancelToken) -> Re
         return Ok(status::ACCEPTED);
     };
     let ReplayArgs { limits, output, build, explain, verbose, .. } = args;
-    let work = &WorkOptions { sandbox: args.sandbox, ..WorkOptions::default() };
+    let work = &WorkOptions { sandbox: args.sandbox, trust_judge: true, ..WorkOptions::default() };
     let flags = SharedFlags {
         typed,
         limits,
@@ -201,7 +203,7 @@ pub fn replay(args: &ReplayArgs, typed: &TypedFlags, cancel: &CancelToken) -> Re
         build,
         explain,
         verbose: *verbose,
-        has_one_solution: true,
+        explains_by_default: true,
     };
     let request = ReplayRequest {
         transcript: args.transcript.clone(),

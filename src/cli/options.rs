@@ -11,7 +11,7 @@ use clap::{Args, ValueHint};
 use super::flags::TypedFlags;
 use super::values::{self, Grace};
 use crate::engine::request::{
-    BuildOptions, ExplainMode, JudgeRequest, Shard, SharedOptions, SolutionRequest,
+    BuildOptions, ExplainMode, JudgeRequest, SandboxScope, Shard, SharedOptions, SolutionRequest,
 };
 use crate::error::{ErrorContext, Result};
 use crate::files::Fingerprint;
@@ -129,6 +129,9 @@ pub struct LimitOptions {
     /// How long programs with threads must stand still to be deadlocked, or `off` [default: 1]
     #[arg(long, value_name = "SECONDS", value_parser = values::grace)]
     pub deadlock_grace: Option<Grace>,
+    /// The CPU time of a solution's compiler [default: 180]
+    #[arg(long, value_name = "SECONDS", value_parser = values::duration)]
+    pub build_time_limit: Option<Duration>,
 }
 
 #[derive(Args, Default)]
@@ -140,9 +143,12 @@ pub struct WorkOptions {
     /// Do part K of N parts of the work, and go on after a failure
     #[arg(long, value_name = "K/N", value_parser = values::shard)]
     pub shard: Option<Shard>,
-    /// Keep solutions and their compilers from files, the network and other processes
+    /// Keep solutions, the problem's programs and their compilers from files, the network and other processes
     #[arg(long)]
     pub sandbox: bool,
+    /// With --sandbox: leave the problem's programs unconfined
+    #[arg(long, requires = "sandbox")]
+    pub trust_judge: bool,
     /// Join the interactor and the solution without the relay: faster, but with no transcript
     #[arg(long)]
     pub direct: bool,
@@ -157,7 +163,7 @@ pub struct BuildFlags {
     /// Define a macro; repeatable
     #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]", value_parser = values::define)]
     pub defines: Vec<String>,
-    /// Look for headers in this folder too; repeatable
+    /// Look for headers in this folder too, also for the judge; repeatable
     #[arg(short = 'I', long = "include", value_name = "DIR", value_hint = ValueHint::DirPath, value_parser = values::folder())]
     pub include_folders: Vec<PathBuf>,
     /// A stub, a grader or a header that is built with it; repeatable
@@ -176,6 +182,7 @@ impl BuildFlags {
             include_folders: self.include_folders.clone(),
             attachments: self.attachments.clone(),
             is_debug: self.debug,
+            compiler_time: None,
         }
     }
 }
@@ -206,6 +213,27 @@ pub fn jobs(typed: &str) -> Result<NonZero<usize>, &'static str> {
         .ok()
         .filter(|jobs: &NonZero<usize>| jobs.get() <= 1024)
         .ok_or("expected a number from 1 to 1024")
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct SavingFlags {
+    /// Save no case, transcript or log; the records still hold the end of a failed dialogue
+    #[arg(long)]
+    pub no_save: bool,
+    /// The folder in which the Python module has saved texts for this call alone
+    #[arg(long, value_name = "DIR", hide = true)]
+    pub temporary: Option<PathBuf>,
+}
+
+impl SavingFlags {
+    pub fn apply_to(&self, options: SharedOptions) -> SharedOptions {
+        SharedOptions {
+            saves_nothing: self.no_save,
+            temporary_folder: self.temporary.clone(),
+            ..options
+        }
+    }
 }
 
 #[derive(Args, Default)]
@@ -248,7 +276,8 @@ pub struct SharedFlags<'a> {
     pub build: &'a BuildFlags,
     pub explain: &'a ExplainFlags,
     pub verbose: bool,
-    pub has_one_solution: bool,
+    /// A person at a terminal gets the line at fault without asking for it.
+    pub explains_by_default: bool,
 }
 
 impl SharedFlags<'_> {
@@ -270,16 +299,20 @@ impl SharedFlags<'_> {
                 .deadlock_grace
                 .map_or(defaults.deadlock_grace, |Grace(grace)| grace),
             direct: work.direct,
-            sandbox: work.sandbox,
+            sandbox: match work {
+                WorkOptions { sandbox: false, .. } => SandboxScope::Nothing,
+                WorkOptions { trust_judge: true, .. } => SandboxScope::Solutions,
+                _ => SandboxScope::Everything,
+            },
             jobs: work.jobs,
             shard: work.shard,
             is_live: self.verbose,
             given_flags: self.typed.given(),
-            build: self.build.options(),
+            build: BuildOptions { compiler_time: limits.build_time_limit, ..self.build.options() },
             explain: match self.explain {
                 ExplainFlags { explain: true, .. } => ExplainMode::EachFailure,
                 ExplainFlags { no_explain: true, .. } => ExplainMode::Never,
-                _ if self.has_one_solution && is_for_a_person => ExplainMode::EachVerdict,
+                _ if self.explains_by_default && is_for_a_person => ExplainMode::EachVerdict,
                 _ => ExplainMode::FromFirstRun,
             },
             ..defaults

@@ -29,6 +29,9 @@ pub fn line(
         CaseChoice::File(path) => add(Flag::Input, Some(as_operand(path))),
         CaseChoice::Named { name, seed } => {
             add(Flag::Case, Some(name.into()));
+            if typed.with_values().any(|(row, _)| row.flag == Flag::Adversary) {
+                add(Flag::Adversary, None);
+            }
             if let Some(seed) = seed {
                 add(Flag::Seed, Some(seed.to_string().into()));
             }

@@ -42,7 +42,7 @@ impl<'a> Locator<'a> {
     pub fn of(program: &'a Program) -> Self {
         Self {
             sources: &program.origin.sources,
-            may_read_neighbours: program.files.readable.is_none(),
+            may_read_neighbours: program.files.access.is_none(),
         }
     }
 

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
 use super::cases::ladders::CaseLadders;
 use super::cases::recipe::SharedRecipe;
 use super::context::Engine;
+use super::deadline::Deadline;
 use super::pool::lock;
 use super::prepare::PreparedProblem;
 use super::repetition::judge_repeatedly;
@@ -19,8 +21,10 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::judge_api::verdict::Verdict;
 use crate::model::cancel::Scheduler;
 use crate::model::case::Case;
+use crate::model::cause::Cause;
 use crate::model::event::{JudgedCase, Standing};
 use crate::model::limits::CaseSettings;
+use crate::model::outcome::Outcome;
 use crate::protocol::trial::Assignment;
 
 pub struct CaseRunner<'a> {
@@ -69,6 +73,8 @@ struct SolutionState<'a> {
     duplicate_results: BTreeMap<usize, OnceLock<Result<CaseStep>>>,
     /// The first error that kept a case from being judged. No further case is judged after it.
     error: OnceLock<Error>,
+    /// When its deadline passes, if it has one. This is set when its first case begins.
+    end: OnceLock<Option<Instant>>,
 }
 
 /// A scheduler that also gives up a running case once an earlier failure has made it needless.
@@ -84,6 +90,31 @@ impl Scheduler for UnlessSkipped<'_> {
 
     fn release_core(&self) {
         self.scheduler.release_core();
+    }
+}
+
+/// A scheduler that also gives up a running case when the solution's deadline passes.
+struct UntilDeadline<'a> {
+    /// The length of the deadline, and the moment at which it passes.
+    deadline: Option<(Duration, Instant)>,
+    scheduler: &'a dyn Scheduler,
+}
+
+impl Scheduler for UntilDeadline<'_> {
+    fn check(&self) -> Result<()> {
+        if self.passed_deadline().is_some() {
+            Err(Error::cancelled())
+        } else {
+            self.scheduler.check()
+        }
+    }
+
+    fn release_core(&self) {
+        self.scheduler.release_core();
+    }
+
+    fn passed_deadline(&self) -> Option<Duration> {
+        self.deadline.and_then(|(limit, end)| (Instant::now() >= end).then_some(limit))
     }
 }
 
@@ -122,9 +153,9 @@ impl<'a> CaseRunner<'a> {
         let items = solutions.iter().enumerate().flat_map(|(index, built)| {
             let duplicate_results =
                 self.duplicates.values().map(|&first| (first, OnceLock::new())).collect();
-            let (failures, error) = Default::default();
+            let (failures, error, end) = Default::default();
             let state =
-                Arc::new(SolutionState { index, built, failures, duplicate_results, error });
+                Arc::new(SolutionState { index, built, failures, duplicate_results, error, end });
             let cases = (0..self.cases.len())
                 .filter(move |&case| built.program.is_ok() && self.is_wanted(index, case));
             cases.map(Some).chain([None]).map(move |case| (Arc::clone(&state), case))
@@ -213,7 +244,19 @@ impl<'a> CaseRunner<'a> {
         scheduler: &dyn Scheduler,
     ) -> Result<CaseStep> {
         worker.pin();
-        let made = Arc::clone(&self.cases[index]).make(worker, scheduler)?;
+        let deadline = engine.deadline.and_then(|deadline| {
+            let end = state.end.get_or_init(|| deadline.end_after(state.built.build_time));
+            Some((deadline.limit, (*end)?))
+        });
+        let scheduler = &UntilDeadline { deadline, scheduler };
+        let made =
+            scheduler.check().and_then(|()| Arc::clone(&self.cases[index]).make(worker, scheduler));
+        let made = match (made, scheduler.passed_deadline()) {
+            (Err(error), Some(limit)) if error.kind == ErrorKind::Cancelled => {
+                return self.unplayed(engine, state, index, limit);
+            }
+            (made, _) => made?,
+        };
         if let Some(ladders) = self.ladders {
             ladders.add_made(&made);
         }
@@ -225,10 +268,14 @@ impl<'a> CaseRunner<'a> {
             ..Assignment::new(program, &case, self.settings, scheduler)
         };
         let protocol = &*self.prepared.protocol;
-        let (outcome, artifacts) = match self.plays {
+        let (mut outcome, artifacts) = match self.plays {
             Some(plays) => judge_repeatedly(worker, protocol, assignment, plays)?,
             None => worker.judge(protocol, assignment)?,
         };
+        if matches!(outcome.cause, Cause::PastDeadline { .. }) {
+            engine.deadline.into_iter().try_for_each(Deadline::check_blame)?;
+            outcome.subtask = self.cases[index].subtask();
+        }
 
         let name = format!("{}{}", case.origin.as_ref().unwrap_or(&case.name), self.file_suffix);
         let stem = self
@@ -240,6 +287,22 @@ impl<'a> CaseRunner<'a> {
         let record = engine.store.keep(&stem, &solution.name, &case, outcome, &artifacts, policy);
         let failed_case = (!record.outcome.cause.is_accepted()).then_some(case);
         Ok(CaseStep { solution: state.index, case: index, record, failed_case })
+    }
+
+    /// The step for a case that did not begin, because the solution's deadline had passed.
+    fn unplayed(
+        &self,
+        engine: &Engine<'_>,
+        state: &SolutionState<'_>,
+        index: usize,
+        limit: Duration,
+    ) -> Result<CaseStep> {
+        engine.deadline.into_iter().try_for_each(Deadline::check_blame)?;
+        let recipe = &self.cases[index];
+        let cause = Cause::PastDeadline { limit, has_begun: false };
+        let outcome = Outcome { subtask: recipe.subtask(), ..Outcome::new(cause) };
+        let record = JudgedCase::without_files(&state.built.name, recipe.name(), outcome);
+        Ok(CaseStep { solution: state.index, case: index, record, failed_case: None })
     }
 }
 

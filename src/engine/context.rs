@@ -4,13 +4,16 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
+use super::deadline::Deadline;
 use super::pool::{Pool, lock};
-use super::request::SharedOptions;
+use super::request::{SandboxScope, SharedOptions};
 use super::store::Store;
 use crate::build::Builder;
 use crate::error::Result;
+use crate::judge_api::verdict::Verdict;
 use crate::model::cancel::CancelToken;
 use crate::model::event::{Conclusion, Event, Sink, Summary};
+use crate::model::flag::Flag;
 use crate::model::transcript::LinePrefix;
 use crate::process::sandbox::Sandbox;
 
@@ -19,7 +22,11 @@ pub struct Engine<'a> {
     pub options: &'a SharedOptions,
     pub builder: &'a Builder,
     pub pool: Pool,
+    /// The sandbox for solutions.
     pub sandbox: Option<Sandbox>,
+    /// What the problem's programs may read in their sandbox, beside their own builds.
+    pub problem_files: Mutex<Vec<PathBuf>>,
+    pub deadline: Option<&'a Deadline>,
     pub store: Store,
     pub cancel: &'a CancelToken,
     /// The warnings that will be added to the summary.
@@ -29,19 +36,21 @@ pub struct Engine<'a> {
 
 /// The settings of an engine that depend on the command, and not on the user's options.
 #[derive(Default)]
-pub struct EngineSetup {
+pub struct EngineSetup<'a> {
     /// The paths that the sandbox must hide from solutions. It always hides the saved files and the
     /// cache too.
     pub secrets: Vec<PathBuf>,
     /// More cases may start while the programs of others sleep until their wall limit.
     pub overlap_sleepers: bool,
+    /// If this is set, the engine must be given the deadline's cancel token.
+    pub deadline: Option<&'a Deadline>,
 }
 
 impl Engine<'_> {
     /// Makes an engine, and calls `work` with it.
     pub fn with<T>(
         options: &SharedOptions,
-        setup: EngineSetup,
+        setup: EngineSetup<'_>,
         sink: &mut dyn Sink,
         cancel: &CancelToken,
         work: impl FnOnce(&Engine<'_>) -> Result<T>,
@@ -52,14 +61,17 @@ impl Engine<'_> {
     fn with_builder<T>(
         builder: &Builder,
         options: &SharedOptions,
-        setup: EngineSetup,
+        setup: EngineSetup<'_>,
         sink: &mut dyn Sink,
         cancel: &CancelToken,
         work: impl FnOnce(&Engine<'_>) -> Result<T>,
     ) -> Result<T> {
         let secrets =
             setup.secrets.into_iter().chain([options.out.clone(), builder.cache.root().to_owned()]);
-        let sandbox = if options.sandbox { Some(Sandbox::new(secrets)?) } else { None };
+        let sandbox = match options.sandbox {
+            SandboxScope::Nothing => None,
+            SandboxScope::Solutions | SandboxScope::Everything => Some(Sandbox::new(secrets)?),
+        };
         // Dialogues that are shown live run one at a time, because two at once would be unreadable.
         let jobs = if options.is_live { NonZero::new(1) } else { options.jobs };
         let pool = Pool::new(jobs, setup.overlap_sleepers, cancel.clone());
@@ -70,13 +82,15 @@ impl Engine<'_> {
             );
             sink.send(&Event::Note(&note))?;
         }
-        let store = Store::new(options.out.clone());
+        let store = Store::new(options.out.clone(), options.saves_nothing);
         let sink = Mutex::new(sink);
         work(&Engine {
             options,
             builder,
             pool,
             sandbox,
+            problem_files: Mutex::default(),
+            deadline: setup.deadline,
             store,
             cancel,
             warnings: Mutex::default(),
@@ -89,7 +103,7 @@ impl Engine<'_> {
     /// error.
     pub fn serve(
         options: &SharedOptions,
-        setup: EngineSetup,
+        setup: EngineSetup<'_>,
         sink: &mut dyn Sink,
         cancel: &CancelToken,
         work: impl FnOnce(&Engine<'_>) -> Result<Summary>,
@@ -111,12 +125,36 @@ impl Engine<'_> {
                 Err(error)
             }
         })?;
+        if options.sandbox == SandboxScope::Everything
+            && summary.verdict == Some(Verdict::JudgeError)
+        {
+            warnings.push(format!(
+                "the judge ran in the sandbox; if it needs more than that allows, and you trust it, pass {}",
+                Flag::TrustJudge
+            ));
+        }
         let summary = Summary { warnings, ..summary };
         sink.send(&Event::Summary(&summary))?;
         if builder.is_busy() {
             sink.send(&Event::Status("precompiling bits/stdc++.h, once, for quicker builds"))?;
         }
         Ok(summary)
+    }
+
+    /// Does [`Deadline::preparing`], if there is a deadline.
+    pub fn preparing<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        match self.deadline {
+            Some(deadline) => deadline.preparing(work),
+            None => work(),
+        }
+    }
+
+    /// Does [`Deadline::concluding`], if there is a deadline.
+    pub fn concluding<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        match self.deadline {
+            Some(deadline) => deadline.concluding(work),
+            None => work(),
+        }
     }
 
     pub fn send(&self, event: &Event<'_>) -> Result<()> {

@@ -1,7 +1,6 @@
 //! Telling the sink which files a request reads, so that `--watch` can follow them.
 
-use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::context::Engine;
 use super::request::JudgeRequest;
@@ -46,8 +45,7 @@ impl Engine<'_> {
         if judge.built_in().is_some() {
             return Ok(());
         }
-        let named = judge.arguments.iter().filter_map(|argument| file_named_by(argument));
-        self.announce_files(named.chain([judge.path.clone()]))
+        self.announce_files(judge.files_in_arguments().chain([judge.path.clone()]))
     }
 
     /// Reports case files and folders, and the paths where their answer files may be.
@@ -61,11 +59,4 @@ impl Engine<'_> {
         let paths: Vec<PathBuf> = paths.filter(|path| !path.starts_with(cache)).collect();
         self.send(&Event::Dependencies(&paths))
     }
-}
-
-/// The existing file that an argument names, alone or as in `--data=FILE`.
-fn file_named_by(argument: &OsStr) -> Option<PathBuf> {
-    let value =
-        argument.to_str().and_then(|text| text.split_once('=')).map(|(_, value)| Path::new(value));
-    [Path::new(argument)].into_iter().chain(value).find(|path| path.is_file()).map(Path::to_owned)
 }

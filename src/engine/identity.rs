@@ -10,7 +10,6 @@ use super::context::Engine;
 use super::prepare::PreparedProblem;
 use super::request::JudgeRequest;
 use super::solutions::BuiltSolution;
-use crate::build::Builder;
 use crate::draws::scale::SizeLimits;
 use crate::error::Result;
 use crate::files::{self, Fingerprint};
@@ -95,7 +94,7 @@ impl HashedCommand<'_> {
             };
         }
         for recipe in judging.recipes().into_iter().chain(&problem.scoring.grader) {
-            add_program(&mut key, engine.builder, recipe)?;
+            add_program(&mut key, engine, recipe)?;
         }
         let stubs = problem.solution_rules.attachments.iter().map(|attachment| &attachment.path);
         for path in stubs.chain(&problem.solution_rules.included).chain(self.maker_of_answers()) {
@@ -133,8 +132,8 @@ impl HashedCommand<'_> {
             key.add(family);
         }
         match (generator, &self.prepared.problem.judging) {
-            (Some(generator), _) => add_program(&mut key, engine.builder, &Recipe::new(generator))?,
-            (None, Judging::OneFile(judge)) => add_program(&mut key, engine.builder, judge)?,
+            (Some(generator), _) => add_program(&mut key, engine, &Recipe::new(generator))?,
+            (None, Judging::OneFile(judge)) => add_program(&mut key, engine, judge)?,
             (None, _) => {}
         }
         Ok(key.hex())
@@ -189,6 +188,7 @@ fn rules_of(judging: &Judging) -> String {
         Judging::Assert(_) => "assert".to_owned(),
         Judging::Compare { .. } => "compare".to_owned(),
         Judging::Tool(_) => "tool".to_owned(),
+        Judging::InteractBench(_) => "interactbench".to_owned(),
         Judging::OneFile(_) => "one-file".to_owned(),
         Judging::Cms { wirings, .. } => format!("cms {wirings:?}"),
         Judging::Grader { is_from_cms, has_two_steps, .. } => {
@@ -206,11 +206,11 @@ fn rules_of(judging: &Judging) -> String {
 
 /// Adds a program's build options and its files. The program has been built already, so the build
 /// here only reads the cache.
-pub fn add_program(key: &mut Fingerprint, builder: &Builder, recipe: &Recipe) -> Result<()> {
+pub fn add_program(key: &mut Fingerprint, engine: &Engine<'_>, recipe: &Recipe) -> Result<()> {
     let Recipe { language, entry, compiler, additions, .. } = recipe;
     let (flags, defines, constants) = (&compiler.flags, &compiler.defines, &additions.constants);
     key.add(format!("{language:?} {entry:?} {flags:?} {defines:?} {constants:?}"));
-    add_files_of(key, &builder.build(recipe, None)?, Some(&recipe.path))
+    add_files_of(key, &engine.build_judge_program_quietly(recipe)?, Some(&recipe.path))
 }
 
 /// Adds the sources, headers and modules of a program, in an order that no path decides.

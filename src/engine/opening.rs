@@ -1,6 +1,10 @@
 //! Finding out which form the judge of a request has, and reading it as a problem.
 
+use std::cell::OnceCell;
+use std::path::Path;
+
 use super::context::Engine;
+use super::package_bounds::PackageBounds;
 use super::prepare::{ExtraPrograms, PreparedProblem};
 use super::request::{JudgeRequest, SolutionRequest};
 use super::solutions::BuiltSolution;
@@ -54,6 +58,7 @@ impl Engine<'_> {
             return Err(unknown_judge(&name));
         }
         self.send(&Event::Status(&format!("building {name}")))?;
+        self.show_to_judge(judge.files_in_arguments());
         // With a stated dialect, a folder that has no package's metadata is one program.
         let is_program = judge.convention.dialect.is_some()
             && path.is_dir()
@@ -70,18 +75,36 @@ impl Engine<'_> {
     }
 
     fn read_package(&self, judge: &JudgeRequest) -> Result<Problem> {
-        self.options.check_flags(JudgeKind::Package { may_have_manager: true })?;
+        self.options
+            .check_flags(JudgeKind::Package { may_have_manager: true, may_have_adversary: true })?;
+        let bounds = OnceCell::new();
+        let admit_folder = |folder: &Path| {
+            if self.confines_judge() {
+                let checked = PackageBounds::of_folder(folder)?;
+                self.show_to_judge([bounds.get_or_init(|| checked).root.clone()]);
+            }
+            Ok(())
+        };
         let run = |recipe: &Recipe| {
+            bounds.get().into_iter().try_for_each(|bounds| bounds.check_recipe(recipe))?;
             let (role, program) = ("the package's script", &self.build_judge_program(recipe)?);
             let call = ToolCall { role, program, arguments: &[], input: b"", output_file: None };
             Worker::default().call(call, JudgeLimits::default(), self.cancel)
         };
-        let context =
-            formats::package::ReaderContext { stated_wiring: judge.convention.wiring, run: &run };
+        let context = formats::package::ReaderContext {
+            stated_wiring: judge.convention.wiring,
+            wants_adversary: judge.adversary,
+            admit_folder: &admit_folder,
+            run: &run,
+        };
         let problem =
             formats::package::read(&judge.path, &self.builder.cache, &context, self.cancel)?;
-        let may_have_manager = matches!(problem.judging, Judging::Cms { .. });
-        self.options.check_flags(JudgeKind::Package { may_have_manager }).map(|()| problem)
+        bounds.get().into_iter().try_for_each(|bounds| bounds.check_problem(&problem))?;
+        let kind = JudgeKind::Package {
+            may_have_manager: matches!(problem.judging, Judging::Cms { .. }),
+            may_have_adversary: matches!(problem.judging, Judging::InteractBench(_)),
+        };
+        self.options.check_flags(kind).map(|()| problem)
     }
 }
 

@@ -165,6 +165,12 @@ impl Engine<'_> {
             deadlock_grace: options.deadlock_grace,
             direct: options.direct && os::can_follow_shared_pipes(),
             sums_cpu: problem.limits.sums_cpu,
+            // A limit that the user states holds as it is.
+            slow_languages: if options.limits.time.is_some() {
+                &[]
+            } else {
+                problem.limits.slow_languages
+            },
             ..CaseSettings::default()
         };
         if options.direct && !settings.direct {
@@ -221,13 +227,6 @@ impl Engine<'_> {
         Ok((programs.into_iter().flatten().collect(), solutions.into_iter().flatten().collect()))
     }
 
-    /// Builds a program on the judge's side. If it does not compile, that is the judge's fault.
-    pub fn build_judge_program(&self, recipe: &Recipe) -> Result<Program> {
-        let mut program = self.build_program(recipe, None)?.map_err(Error::on_judge_side)?;
-        program.files.working_files.clone_from(&recipe.additions.working_files);
-        self.announce_program(&program).map(|()| program)
-    }
-
     /// Builds the package's correct solution, for trial runs against a CMS manager. The trial runs
     /// show how solutions connect to the manager, and whether its output needs the checker. Returns
     /// `None` if both are known already, or if there is no such solution that builds here.
@@ -260,7 +259,8 @@ impl Engine<'_> {
         if !problem.judging.has_answers() || !may_lack_answers {
             return Ok(None);
         }
-        let named = judge.reference.as_ref().map(|path| {
+        let named = judge.reference.as_ref().map(|path| self.lasting_path(path)).transpose()?;
+        let named = named.map(|path| {
             let mut recipe = Recipe::new(path);
             recipe.additions.attachments =
                 self.options.build.attachments.iter().cloned().map(Attachment::new).collect();

@@ -2,7 +2,7 @@
 
 use super::worker::Worker;
 use crate::error::Result;
-use crate::model::cause::FailureShare;
+use crate::model::cause::{Cause, FailureShare};
 use crate::model::outcome::{CaseArtifacts, Outcome};
 use crate::protocol::trial::{Assignment, Protocol};
 
@@ -19,6 +19,9 @@ pub fn judge_repeatedly(
     share.add(&kept.0.cause);
     while share.plays < plays {
         let next = worker.judge(protocol, assignment)?;
+        if matches!(next.0.cause, Cause::PastDeadline { .. }) {
+            return Ok(if kept.0.cause.is_accepted() { next } else { kept });
+        }
         let is_worse = !next.0.cause.is_accepted() || spent_in(&next.0) > spent_in(&kept.0);
         share.add(&next.0.cause);
         if kept.0.cause.is_accepted() && is_worse {

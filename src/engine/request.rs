@@ -1,7 +1,7 @@
 //! The requests that the engine takes, one for each command. `cli` makes them from the command
 //! line.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -44,6 +44,18 @@ impl JudgeRequest {
     pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
         [&self.path].into_iter().chain(&self.convention.checker).chain(&self.reference).cloned()
     }
+
+    /// The files that the user's arguments for the interactor name.
+    pub(super) fn files_in_arguments(&self) -> impl Iterator<Item = PathBuf> {
+        self.arguments.iter().filter_map(|argument| file_named_by(argument))
+    }
+}
+
+/// The existing file that an argument names, alone or as in `--data=FILE`.
+fn file_named_by(argument: &OsStr) -> Option<PathBuf> {
+    let value =
+        argument.to_str().and_then(|text| text.split_once('=')).map(|(_, value)| Path::new(value));
+    [Path::new(argument)].into_iter().chain(value).find(|path| path.is_file()).map(Path::to_owned)
 }
 
 /// A solution that the user named: a source or an executable, a command, or a built-in solver.
@@ -92,12 +104,16 @@ pub struct SharedOptions {
     pub deadlock_grace: Option<Duration>,
     /// The judge and the solution are joined by pipes, without colloq's relay between them.
     pub direct: bool,
-    pub sandbox: bool,
+    pub sandbox: SandboxScope,
     /// How many cases run at once. The default is one for each core.
     pub jobs: Option<NonZero<usize>>,
     pub shard: Option<Shard>,
     /// Where transcripts and failing cases are saved.
     pub out: PathBuf,
+    /// Nothing is written there.
+    pub saves_nothing: bool,
+    /// The caller has saved texts in this folder, for this command alone.
+    pub temporary_folder: Option<PathBuf>,
     /// Whether each line of the dialogue is an event.
     pub is_live: bool,
     pub build: BuildOptions,
@@ -106,16 +122,28 @@ pub struct SharedOptions {
     pub given_flags: Vec<GivenFlag>,
 }
 
+/// Which programs run in the sandbox.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SandboxScope {
+    Nothing,
+    Solutions,
+    /// The solutions, and every program that came with the problem.
+    Everything,
+}
+
 /// How the solutions that a request names are built.
 #[derive(Clone, Default)]
 pub struct BuildOptions {
     pub language: Option<String>,
     pub defines: Vec<String>,
+    /// The judge's programs get these folders too.
     pub include_folders: Vec<PathBuf>,
     /// Stubs, graders and headers.
     pub attachments: Vec<PathBuf>,
     /// The solutions are built with run-time checks, and judged under wider limits.
     pub is_debug: bool,
+    /// The limit for a solution's compiler, if the user has stated one.
+    pub compiler_time: Option<Duration>,
 }
 
 /// For which failures colloq looks for the source line that caused them.
@@ -136,10 +164,12 @@ impl SharedOptions {
             limits: StatedLimits::default(),
             deadlock_grace: CaseSettings::default().deadlock_grace,
             direct: false,
-            sandbox: false,
+            sandbox: SandboxScope::Nothing,
             jobs: None,
             shard: None,
             out,
+            saves_nothing: false,
+            temporary_folder: None,
             is_live: false,
             build: BuildOptions::default(),
             explain: ExplainMode::FromFirstRun,
@@ -237,6 +267,8 @@ pub struct RunRequest<'a> {
     pub keep_going: bool,
     /// If this is set, the solutions are compared case by case.
     pub comparison: Option<ScoreGoal>,
+    /// The most real time for each solution, with its build and all its cases.
+    pub deadline: Option<Duration>,
     pub options: SharedOptions,
     pub repeat: RepeatLine<'a>,
 }

@@ -2,17 +2,22 @@
 
 use std::fmt::Display;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use super::context::Engine;
 use super::request::{BuildOptions, SolutionRequest};
 use crate::error::{Error, ErrorKind, Result};
+use crate::files;
+use crate::formats::{archive, package};
 use crate::model::cancel::Scheduler;
 use crate::model::event::Event;
 use crate::model::flag::{Flag, FlagScope};
 use crate::model::problem::Problem;
-use crate::model::recipe::{Attachment, CompilerOptions, Recipe};
+use crate::model::recipe::{Attachment, BuildLimits, CompilerOptions, Recipe};
 use crate::process::program::Program;
 use crate::text::{self, count};
+
+const LARGEST_UNPACKED_MIB: u64 = 64;
 
 /// A solution and the result of building it.
 pub struct BuiltSolution {
@@ -20,6 +25,7 @@ pub struct BuiltSolution {
     pub program: Result<Program>,
     /// What the solution was built from. It is `None` for a command or the reference solver.
     pub recipe: Option<Recipe>,
+    pub build_time: Duration,
 }
 
 impl Engine<'_> {
@@ -80,29 +86,71 @@ impl Engine<'_> {
         problem: Option<&Problem>,
         is_isolated: bool,
     ) -> Result<BuiltSolution> {
-        let recipe = solution.path().map(|path| self.recipe_for(path, problem, is_isolated));
-        let mut program = match &recipe {
-            Some(recipe) if self.sandbox.is_some() && recipe.path.is_symlink() => {
-                let cause =
-                    format!("this link may lead to anyone's file, which {} forbids", Flag::Sandbox);
-                Err(Error::in_file(&recipe.path, cause))
-            }
-            Some(recipe) => self.build_submission(recipe, problem)?,
+        let (began, name) = (Instant::now(), solution.name());
+        let mut recipe = solution.path().map(|path| self.recipe_for(path, problem, is_isolated));
+        let program = match &mut recipe {
+            Some(recipe) => self.build_from_path(recipe, problem)?,
             None => self.program_without_source(solution, problem),
         };
         self.cancel.check()?;
+        // A lone file of no known kind is more likely a slip in the command than a submission.
+        let is_submission =
+            is_isolated || solution.path().is_some_and(|path| path.is_dir() || is_zip(path));
+        let mut program = program.map_err(|error| match (error.kind, self.deadline) {
+            (ErrorKind::Malformed, _) if is_submission => error.with_kind(ErrorKind::Compile),
+            (ErrorKind::Cancelled, Some(deadline)) => deadline.error_of_build(&name),
+            _ => error,
+        });
         if let Ok(program) = &mut program {
             self.announce_program(program)?;
             // Nothing reads the dependencies again, and they are most of a solution's memory.
             program.origin.dependencies = Vec::new();
         }
-        Ok(BuiltSolution { name: solution.name(), program, recipe })
+        Ok(BuiltSolution { name, program, recipe, build_time: began.elapsed() })
+    }
+
+    /// Builds a file, a folder or a zip. For a zip, the recipe then names the unpacked folder. The
+    /// errors are those of [`Self::build_submission`].
+    fn build_from_path(
+        &self,
+        recipe: &mut Recipe,
+        problem: Option<&Problem>,
+    ) -> Result<Result<Program>> {
+        let given = recipe.path.clone();
+        if self.sandbox.is_some() && given.is_symlink() {
+            let cause =
+                format!("this link may lead to anyone's file, which {} forbids", Flag::Sandbox);
+            return Ok(Err(Error::malformed(&given, cause)));
+        }
+        if !is_zip(&given) {
+            return self.build_submission(recipe, problem);
+        }
+        self.announce_files([given.clone()].into_iter())?;
+        let cancel = self.cancel.until(recipe.limits.end);
+        let unpacked =
+            match archive::unpack(&given, LARGEST_UNPACKED_MIB, &self.builder.cache, &cancel) {
+                Ok(folder) => folder,
+                Err(error) => return Ok(Err(error)),
+            };
+        // A zip of a folder has that folder as its only entry.
+        recipe.path = match &files::list(&unpacked)?[..] {
+            [only] if only.is_dir() => only.clone(),
+            _ => unpacked.clone(),
+        };
+        let built = self.build_submission(recipe, problem)?;
+        Ok(built.map_err(|error| package::with_paths_in_zip(&error, &unpacked, &given)))
     }
 
     /// The recipe for the solution at `path`, from the user's options and the problem's rules.
     pub fn recipe_for(&self, path: &Path, problem: Option<&Problem>, is_isolated: bool) -> Recipe {
-        let BuildOptions { language, defines, include_folders, attachments, is_debug } =
-            self.options.build.clone();
+        let BuildOptions {
+            language,
+            defines,
+            include_folders,
+            attachments,
+            is_debug,
+            compiler_time,
+        } = self.options.build.clone();
         // A package's own submission is built as the package says, unless the user names a language.
         let mut recipe = match problem.and_then(|problem| problem.submission_at(path)) {
             Some(submission) if language.is_none() => submission.recipe.clone(),
@@ -110,6 +158,8 @@ impl Engine<'_> {
         };
         recipe.path = path.to_owned();
         recipe.layout.is_isolated = is_isolated;
+        let end = self.deadline.and_then(|deadline| deadline.end_after(Duration::ZERO));
+        recipe.limits = BuildLimits { compiler_time, end };
         recipe.compiler = CompilerOptions { defines, include_folders, is_debug, ..recipe.compiler };
         recipe.additions.attachments = attachments.into_iter().map(Attachment::new).collect();
         match problem {
@@ -149,4 +199,8 @@ impl Engine<'_> {
             ))),
         }
     }
+}
+
+fn is_zip(path: &Path) -> bool {
+    files::has_extension(path, "zip") && path.is_file()
 }

@@ -29,6 +29,8 @@ pub enum SavePolicy {
 /// The folder in which a command saves its files.
 pub struct Store {
     root: PathBuf,
+    /// Cases get their records, but no file is written.
+    saves_nothing: bool,
     /// The last folder that was wanted for a case's files, and the one that was made for it. Most
     /// cases share their folder with the case before, so this saves checking each part again.
     last_folder: Mutex<Option<(PathBuf, PathBuf)>>,
@@ -39,9 +41,10 @@ pub struct Store {
 }
 
 impl Store {
-    pub fn new(root: PathBuf) -> Self {
+    pub fn new(root: PathBuf, saves_nothing: bool) -> Self {
         Self {
             root,
+            saves_nothing,
             last_folder: Mutex::default(),
             fallback: OnceLock::new(),
             refused_claims: AtomicU64::new(1),
@@ -128,23 +131,21 @@ impl Store {
             _ => Excerpt::default(),
         };
         JudgedCase {
-            solution: solution.to_owned(),
-            case: case.name.clone(),
-            number: None,
-            outcome,
             input,
             transcript: transcript_path,
             solution_log,
             judge_log,
             excerpt,
             notes,
-            repeat: None,
+            ..JudgedCase::without_files(solution, &case.name, outcome)
         }
     }
 
     /// Saves a small file that a later command reads. Nothing is reported if that fails.
     pub fn keep_note(&self, folder: &Path, name: &str, bytes: &[u8]) {
-        if let Ok(folder) = self.make_folder(folder) {
+        if !self.saves_nothing
+            && let Ok(folder) = self.make_folder(folder)
+        {
             let path = self.root.join(folder).join(name);
             let _ = files::write_atomically(&path, |file| file.write_all(bytes));
         }
@@ -193,8 +194,9 @@ struct CaseSaver<'a> {
     store: &'a Store,
     /// The path of the files within the store, without their extensions.
     stem: &'a Path,
-    /// The folder that was made for the files, relative to the store's root.
-    folder: Result<PathBuf>,
+    /// The folder that was made for the files, relative to the store's root. It is `None` if the store
+    /// saves nothing.
+    folder: Option<Result<PathBuf>>,
     /// The files must not be lost. They are written atomically, and to the fallback folder if the
     /// root cannot be written.
     is_precious: bool,
@@ -204,14 +206,14 @@ struct CaseSaver<'a> {
 impl<'a> CaseSaver<'a> {
     fn new(store: &'a Store, stem: &'a Path, is_precious: bool) -> Self {
         let wanted = stem.parent().unwrap_or(Path::new(""));
-        let folder = store.make_folder(wanted);
+        let folder = if store.saves_nothing { None } else { Some(store.make_folder(wanted)) };
         Self { store, stem, folder, is_precious, notes: Vec::new() }
     }
 
     /// Saves one file, whose contents `fill` writes. Returns its path if it could be saved.
     fn save(&mut self, suffix: &str, fill: &Fill<'_>) -> Option<PathBuf> {
         let root = &self.store.root;
-        let folder = self.folder.clone();
+        let folder = self.folder.clone()?;
         let error = match folder.and_then(|folder| self.save_in(&root.join(folder), suffix, fill)) {
             Ok(path) => return Some(path),
             Err(error) => error,

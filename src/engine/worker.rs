@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::files;
 use crate::model::cancel::Scheduler;
 use crate::model::case;
@@ -14,7 +14,7 @@ use crate::model::outcome::{CaseArtifacts, Outcome};
 use crate::os::Core;
 use crate::process::program::{MemoryBudget, Program};
 use crate::process::runner::Runner;
-use crate::protocol::trial::{Assignment, Protocol, Runners, Trial};
+use crate::protocol::trial::{Assignment, Protocol, Runners, SolutionSide, Trial};
 
 /// The right to keep one core busy. The core is chosen when it is first needed.
 #[derive(Clone, Default)]
@@ -72,16 +72,25 @@ impl Worker {
         protocol: &dyn Protocol,
         assignment: Assignment<'_>,
     ) -> Result<(Outcome, CaseArtifacts)> {
+        let language = match assignment.solution {
+            SolutionSide::Program(program) => program.origin.language.as_deref(),
+            SolutionSide::Person(_) => None,
+        };
         let mut patience = assignment.settings.patience;
         let mut larger_heap = None;
         loop {
-            let settings = CaseSettings { patience, ..*assignment.settings };
+            let settings = CaseSettings { patience, ..assignment.settings.for_language(language) };
             let mut trial =
                 Trial::new(Assignment { settings: &settings, ..assignment }, &mut self.runners);
             if let Some(memory) = larger_heap {
                 trial.memory = memory;
             }
-            protocol.judge(&mut trial)?;
+            if let Err(error) = protocol.judge(&mut trial) {
+                return match assignment.scheduler.passed_deadline() {
+                    Some(limit) if error.kind == ErrorKind::Cancelled => Ok(trial.cut_off(limit)),
+                    _ => Err(error),
+                };
+            }
             if let Some(longer) = trial.retry_with()
                 && longer > patience
             {

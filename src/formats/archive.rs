@@ -9,13 +9,12 @@ use std::path::{Path, PathBuf};
 use zip::ZipArchive;
 
 use crate::build::Cache;
-use crate::error::{Error, ErrorContext, Result};
+use crate::error::{Error, ErrorContext, ErrorKind, Result};
 use crate::files::{self, Fingerprint, MIB};
 use crate::model::cancel::{CancelToken, Scheduler};
 use crate::os;
 
 const MOST_ENTRIES: usize = 100_000;
-const MOST_UNPACKED_MIB: u64 = 2048;
 const LONGEST_LINK_BYTES: u64 = 4096;
 
 type OpenZip = ZipArchive<BufReader<File>>;
@@ -31,12 +30,17 @@ struct ZipLink {
 
 /// Unpacks a zip and returns the folder. The folder is in the cache, so that a second run unpacks
 /// and builds nothing.
-pub fn unpack(zip_path: &Path, cache: &Cache, cancel: &CancelToken) -> Result<PathBuf> {
+pub fn unpack(
+    zip_path: &Path,
+    most_mib: u64,
+    cache: &Cache,
+    cancel: &CancelToken,
+) -> Result<PathBuf> {
     let mut archive = open(zip_path)?;
-    check_size(&mut archive, zip_path)?;
+    check_size(&mut archive, zip_path, most_mib)?;
     let mut key = Fingerprint::default();
     key.add("zip").add_file(zip_path)?;
-    let entry = cache.entry(&key, |folder| {
+    let entry = cache.entry_until(&key, cancel, |folder| {
         // Links are made last, so that no file is ever written through one.
         let links = extract_files(&mut archive, zip_path, folder, cancel)?;
         make_links(&links, zip_path, folder)?;
@@ -51,25 +55,25 @@ fn open(zip_path: &Path) -> Result<OpenZip> {
     }
     let file = File::open(zip_path).reading(zip_path)?;
     ZipArchive::new(BufReader::new(file)).map_err(|error| {
-        let cause = format!("this is neither a package folder nor a readable zip ({error})");
-        Error::in_file(zip_path, cause)
+        let cause = format!("this is neither a folder nor a readable zip ({error})");
+        Error::malformed(zip_path, cause)
     })
 }
 
 /// Checks the sizes that the zip declares. `extract_files` holds each entry to its declared size.
-fn check_size(archive: &mut OpenZip, zip_path: &Path) -> Result<()> {
+fn check_size(archive: &mut OpenZip, zip_path: &Path, most_mib: u64) -> Result<()> {
     if archive.len() > MOST_ENTRIES {
         let cause = format!("the zip has more than the limit of {MOST_ENTRIES} entries");
-        return Err(Error::in_file(zip_path, cause));
+        return Err(Error::malformed(zip_path, cause));
     }
     let mut declared_bytes = 0u64;
     for index in 0..archive.len() {
-        let entry = archive.by_index_raw(index).reading(zip_path)?;
+        let entry = archive.by_index_raw(index).reading(zip_path).map_err(as_malformed)?;
         declared_bytes = declared_bytes.saturating_add(entry.size());
     }
-    if declared_bytes > MOST_UNPACKED_MIB * MIB {
-        let cause = format!("the zip unpacks to more than the limit of {MOST_UNPACKED_MIB} MiB");
-        return Err(Error::in_file(zip_path, cause));
+    if declared_bytes > most_mib * MIB {
+        let cause = format!("the zip unpacks to more than the limit of {most_mib} MiB");
+        return Err(Error::malformed(zip_path, cause));
     }
     Ok(())
 }
@@ -85,9 +89,10 @@ fn extract_files(
     let mut written = HashSet::new();
     for index in 0..archive.len() {
         cancel.check()?;
-        let mut entry = archive.by_index(index).reading(zip_path)?;
+        let mut entry = archive.by_index(index).reading(zip_path).map_err(as_malformed)?;
         let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
-        let refusal = |cause: &str| Error::in_file(zip_path, format!("the entry `{name}` {cause}"));
+        let refusal =
+            |cause: &str| Error::malformed(zip_path, format!("the entry `{name}` {cause}"));
         let target = match entry.enclosed_name() {
             Some(relative) if !name.starts_with(['/', '\\']) => root.join(relative),
             _ => return Err(refusal("would be written outside the package")),
@@ -110,8 +115,12 @@ fn extract_files(
         }
         let declared_bytes = entry.size();
         let mut file = File::create(&target).writing(&target)?;
-        let copied_bytes = io::copy(&mut entry.by_ref().take(declared_bytes + 1), &mut file)
-            .cannot(format_args!("unpack `{name}` from {}", zip_path.display()))?;
+        let copied = io::copy(&mut entry.by_ref().take(declared_bytes + 1), &mut file);
+        // A failed write has the system's error number. Any other error comes from the zip's data.
+        let is_damaged = copied.as_ref().is_err_and(|error| error.raw_os_error().is_none());
+        let copied_bytes = copied
+            .cannot(format_args!("unpack `{name}` from {}", zip_path.display()))
+            .map_err(|error| if is_damaged { as_malformed(error) } else { error })?;
         if copied_bytes > declared_bytes {
             return Err(refusal("is larger than it claims"));
         }
@@ -122,11 +131,15 @@ fn extract_files(
     Ok(links)
 }
 
+fn as_malformed(error: Error) -> Error {
+    error.with_kind(ErrorKind::Malformed)
+}
+
 /// Makes the links, and fails unless each of them leads to something below `root`.
 fn make_links(links: &[ZipLink], zip_path: &Path, root: &Path) -> Result<()> {
     let refusal = |link: &ZipLink| {
         let cause = format!("the link `{}` leads outside the package, or nowhere", link.name);
-        Error::in_file(zip_path, cause)
+        Error::malformed(zip_path, cause)
     };
     let root = fs::canonicalize(root).reading(root)?;
     for link in links {

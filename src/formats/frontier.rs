@@ -24,6 +24,10 @@ use crate::units;
 /// The benchmark compiles interactors and solutions as C++17.
 const CPP_VARIANTS: &[&str] = &["cpp17"];
 
+/// The benchmark keeps its `testlib.h` and its solutions here, as seen from a problem's folder.
+const HEADER_FOLDER: &str = "../../judge/include";
+pub const SOLUTIONS_FOLDER: &str = "../../solutions";
+
 /// The contents of `config.yaml`.
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -66,10 +70,8 @@ pub fn read(root: &Path) -> Result<Problem> {
         return Err(not_interactive(&config_path, "its type is not `interactive`"));
     }
     refuse_partial_limits(&config, &config_path)?;
-    // The benchmark keeps its testlib.h and its solutions beside the folder of all problems.
-    let benchmark = root.join("../..");
-    let interactor = interactor(root, &config, &benchmark)?;
-    let submissions = submissions(root, &benchmark)?;
+    let interactor = interactor(root, &config)?;
+    let submissions = submissions(root)?;
     let seconds = limit(config.time.as_ref(), "1s", units::parse_seconds, &config_path)?;
     let memory_mib =
         limit(config.memory.as_ref(), "256m", units::parse_mebibytes, &config_path)?.ceil() as u64;
@@ -109,7 +111,7 @@ fn refuse_partial_limits(config: &FrontierConfig, config_path: &Path) -> Result<
     Ok(())
 }
 
-fn interactor(root: &Path, config: &FrontierConfig, benchmark: &Path) -> Result<Recipe> {
+fn interactor(root: &Path, config: &FrontierConfig) -> Result<Recipe> {
     let source = root.join(config.interactor.as_deref().unwrap_or("interactor.cc"));
     if !source.is_file() {
         return Err(Error::in_file(&source, "the interactor is missing"));
@@ -118,7 +120,7 @@ fn interactor(root: &Path, config: &FrontierConfig, benchmark: &Path) -> Result<
         variants: CPP_VARIANTS,
         compiler: CompilerOptions {
             omits_online_judge: true,
-            header_folders: vec![benchmark.join("judge/include")],
+            header_folders: vec![root.join(HEADER_FOLDER)],
             ..CompilerOptions::default()
         },
         ..Recipe::new(source)
@@ -126,9 +128,9 @@ fn interactor(root: &Path, config: &FrontierConfig, benchmark: &Path) -> Result<
 }
 
 /// The benchmark's solutions of this problem, which have no labels.
-fn submissions(root: &Path, benchmark: &Path) -> Result<Vec<Submission>> {
+fn submissions(root: &Path) -> Result<Vec<Submission>> {
     let problem_name = root.canonicalize().map(|root| files::name_of(&root)).unwrap_or_default();
-    let mut sources = list_if_any(&benchmark.join("solutions").join(problem_name))?;
+    let mut sources = list_if_any(&root.join(SOLUTIONS_FOLDER).join(problem_name))?;
     sources.retain(|path| files::has_extension(path, "cpp"));
     let submission = |path: PathBuf| Submission {
         name: files::name_of(&path),

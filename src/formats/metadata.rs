@@ -21,6 +21,10 @@ pub const LARGEST_METADATA_MIB: u64 = 4;
 pub struct ReaderContext<'a> {
     /// The wiring that the user stated, which overrides what the package says.
     pub stated_wiring: StatedWiring,
+    /// The user asks for the package's adaptive interactor.
+    pub wants_adversary: bool,
+    /// It is called with the package's folder, before any of its files is read.
+    pub admit_folder: &'a dyn Fn(&Path) -> Result<()>,
     /// Runs one of the package's programs, and returns its output.
     pub run: &'a dyn Fn(&Recipe) -> Result<Vec<u8>>,
 }

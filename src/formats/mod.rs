@@ -1,13 +1,14 @@
 //! Reads a problem in any of the forms that it comes in, such as a package, a single judge or a
 //! transcript. Every reader returns a `Problem`. The `export` module writes packages.
 
-mod archive;
+pub mod archive;
 pub mod built_in;
 pub mod case_files;
 pub mod companion;
 pub mod export;
 mod frontier;
 mod icpc;
+mod interactbench;
 pub mod interactor;
 mod italy;
 mod metadata;

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+pub use super::frontier::SOLUTIONS_FOLDER as BENCHMARK_SOLUTIONS;
 pub use super::metadata::ReaderContext;
-use super::{archive, frontier, icpc, italy, polygon, tps};
+use super::{archive, frontier, icpc, interactbench, italy, polygon, tps};
 use crate::build::Cache;
 use crate::error::{Error, Result};
 use crate::model::cancel::CancelToken;
@@ -23,11 +24,12 @@ enum PackageFormat {
     Tps,
     ItalyYaml,
     FrontierCs,
+    InteractBench,
 }
 
 /// The file of metadata by which each format is recognised. If a folder has several of these
 /// files, the first in this table decides.
-const METADATA_FILES: [(&str, PackageFormat); 7] = [
+const METADATA_FILES: [(&str, PackageFormat); 8] = [
     ("problem.yaml", PackageFormat::Icpc),
     ("problem.xml", PackageFormat::Polygon),
     ("problem.json", PackageFormat::Tps),
@@ -35,19 +37,20 @@ const METADATA_FILES: [(&str, PackageFormat); 7] = [
     ("task.yaml.orig", PackageFormat::ItalyYaml),
     ("task.toml", PackageFormat::ItalyYaml),
     ("config.yaml", PackageFormat::FrontierCs),
+    (interactbench::METADATA_FILE, PackageFormat::InteractBench),
 ];
 
+const LARGEST_UNPACKED_MIB: u64 = 2048;
 const HYDRO_METADATA_FILE: &str = "testdata/config.yaml";
 
 /// The formats that colloq recognises only to refuse them: a file of each, and whose format it is.
-const UNSUPPORTED_FORMATS: [(&str, &str); 7] = [
+const UNSUPPORTED_FORMATS: [(&str, &str); 6] = [
     (HYDRO_METADATA_FILE, "Hydro"),
     ("problem.rbx.yml", "rbx"),
     ("init.yml", "DMOJ"),
     ("problem.conf", "UOJ"),
     ("config.yml", "SIO2"),
     ("config", "Pisek"),
-    ("meta.json", "InteractBench"),
 ];
 
 fn format_of(folder: &Path) -> Option<PackageFormat> {
@@ -70,7 +73,7 @@ pub fn read(
     if path.is_dir() {
         return read_folder(&package_root(path)?, path, context);
     }
-    let root = package_root(&archive::unpack(path, cache, cancel)?)?;
+    let root = package_root(&archive::unpack(path, LARGEST_UNPACKED_MIB, cache, cancel)?)?;
     read_folder(&root, path, context).map_err(|error| with_paths_in_zip(&error, &root, path))
 }
 
@@ -87,23 +90,34 @@ fn package_root(folder: &Path) -> Result<PathBuf> {
 
 /// `given_path` is the folder or the zip as the user named it.
 fn read_folder(root: &Path, given_path: &Path, context: &ReaderContext<'_>) -> Result<Problem> {
-    match format_of(root) {
+    let format = format_of(root);
+    if format.is_some() {
+        (context.admit_folder)(root)?;
+    }
+    match format {
         // Hydro's exports have a problem.yaml too, with only a title.
         Some(PackageFormat::Icpc) if root.join(HYDRO_METADATA_FILE).is_file() => {
             Err(no_package(root, given_path))
         }
         Some(PackageFormat::Icpc) => icpc::read(root),
         Some(PackageFormat::Polygon) => polygon::read(root),
+        // InteractBench's IOI tasks have a problem.json too.
+        Some(PackageFormat::Tps)
+            if root.join(interactbench::METADATA_FILE).is_file() && root.join("cases").is_dir() =>
+        {
+            interactbench::read(root, context)
+        }
         Some(PackageFormat::Tps) => tps::read(root, context),
         Some(PackageFormat::ItalyYaml) => italy::read(root, context),
         Some(PackageFormat::FrontierCs) => frontier::read(root),
+        Some(PackageFormat::InteractBench) => interactbench::read(root, context),
         None => Err(no_package(root, given_path)),
     }
 }
 
 /// Makes an error name files as `task.zip/problem.yaml`, because the user does not know the folder
 /// in the cache that the zip was unpacked to. Only the paths are matched, whatever the wording.
-fn with_paths_in_zip(error: &Error, unpacked: &Path, zip: &Path) -> Error {
+pub fn with_paths_in_zip(error: &Error, unpacked: &Path, zip: &Path) -> Error {
     let message = error.to_string().replace(&text::name(unpacked), &text::name(zip));
     Error::new(error.kind, message)
 }
@@ -125,7 +139,7 @@ fn no_package(root: &Path, given_path: &Path) -> Error {
         format!("this is no package; for a tester, add {} tool", Flag::Dialect)
     } else {
         "this is no package: it has neither problem.yaml (ICPC) nor problem.xml (Polygon), \
-         problem.json (TPS), task.yaml (italy_yaml) or config.yaml (Frontier-CS)"
+         problem.json (TPS), task.yaml (italy_yaml), config.yaml (Frontier-CS) or meta.json (InteractBench)"
             .to_owned()
     };
     Error::in_file(root, cause)

@@ -10,7 +10,7 @@ use super::finding::{Advice, FlushAdvice};
 use crate::judge_api::verdict::Verdict;
 use crate::os::{ExitStatus, RationedResource};
 
-/// Why a case got its verdict. The first four variants are causes in themselves. Each of the others
+/// Why a case got its verdict. The first five variants are causes in themselves. Each of the others
 /// wraps a cause, and says more about it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cause {
@@ -25,6 +25,8 @@ pub enum Cause {
     /// The judge was still answering when it reached this time limit of its own. The solution is
     /// blamed, because it kept the dialogue going for too long.
     DialogueTooLong(Duration),
+    /// The solution's deadline, which has this length, passed during the case or before it began.
+    PastDeadline { limit: Duration, has_begun: bool },
     /// A failure in a pass other than the first.
     InPass(u32, Box<Cause>),
     /// A failure of one of the solution's processes, which are counted from 0.
@@ -52,7 +54,7 @@ impl Cause {
             Self::Failed { failure, .. } => failure.verdict(),
             Self::Deadlock { kind: Deadlock::JudgeDidNotFlush(_), .. } => Verdict::JudgeError,
             Self::Deadlock { .. } => Verdict::IdleLimit,
-            Self::DialogueTooLong(_) => Verdict::TimeLimit,
+            Self::DialogueTooLong(_) | Self::PastDeadline { .. } => Verdict::TimeLimit,
             Self::InPass(_, cause)
             | Self::InProcess(_, cause)
             | Self::InTest { cause, .. }

@@ -11,7 +11,7 @@ use super::label::Breach;
 use super::limits::Limits;
 use super::outcome::Outcome;
 use super::search_results::{ExhaustedCases, ShrinkResult};
-use super::subtotal::Subtotal;
+use super::subtotal::{Subtotal, rounded};
 use super::transcript::LinePrefix;
 use crate::error::{Error, Result};
 use crate::judge_api::verdict::Verdict;
@@ -149,6 +149,25 @@ pub struct JudgedCase {
     pub repeat: Option<String>,
 }
 
+impl JudgedCase {
+    /// A case of which nothing was saved, and no dialogue is known.
+    pub fn without_files(solution: &str, case: &str, outcome: Outcome) -> Self {
+        Self {
+            solution: solution.to_owned(),
+            case: case.to_owned(),
+            number: None,
+            outcome,
+            input: None,
+            transcript: None,
+            solution_log: None,
+            judge_log: None,
+            excerpt: Excerpt::default(),
+            notes: Vec::new(),
+            repeat: None,
+        }
+    }
+}
+
 /// A file with all the stderr of one side.
 #[derive(Clone, Debug)]
 pub struct StderrLog {
@@ -167,6 +186,8 @@ pub struct Standing {
     pub cases: u64,
     pub passed: u64,
     pub score: Option<f64>,
+    /// The sum of its cases' unbounded scores, if the problem has such scores.
+    pub unbounded_sum: Option<f64>,
     pub slowest: Duration,
     /// The plays of all its cases, if each was played several times.
     pub plays: Option<FailureShare>,
@@ -215,12 +236,21 @@ impl Standing {
         if let Some(share) = judged.outcome.plays {
             *self.plays.get_or_insert_default() += share;
         }
+        if let Some(score) = judged.outcome.unbounded_score {
+            *self.unbounded_sum.get_or_insert(0.0) += score;
+        }
         self.slowest = self.slowest.max(judged.outcome.usage.cpu);
         if self.verdict.is_some_and(|so_far| changes_verdict(so_far, cause.verdict())) {
             self.verdict = Some(cause.verdict());
             self.not_accepted =
                 Some(NotAcceptedReason::Case { name: judged.case.clone(), cause: cause.clone() });
         }
+    }
+
+    /// Frontier-CS's second total, which is 100 times the mean. Only a solution with a score has it.
+    pub fn unbounded_score(&self) -> Option<f64> {
+        let sum = self.score.and(self.unbounded_sum)?;
+        Some(rounded(100.0 * sum / self.cases.max(1) as f64))
     }
 
     pub fn fail(&mut self, verdict: Option<Verdict>, error: Error) {
@@ -280,6 +310,7 @@ pub struct Summary {
     pub cases: u64,
     pub passed: u64,
     pub score: Option<f64>,
+    pub unbounded_score: Option<f64>,
     /// The groups and the subtotals are given only if the command has a single solution.
     pub groups: Vec<GroupResult>,
     pub subtotals: Option<Vec<Subtotal>>,
@@ -305,6 +336,7 @@ impl Summary {
             cases: 0,
             passed: 0,
             score: None,
+            unbounded_score: None,
             groups: Vec::new(),
             subtotals: None,
             incomplete: false,

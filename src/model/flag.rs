@@ -12,12 +12,14 @@ pub enum Flag {
     Adversary,
     As,
     Attach,
+    BuildTimeLimit,
     BySolution,
     Case,
     Cases,
     Checker,
     Compare,
     Csv,
+    Deadline,
     DeadlockGrace,
     Debug,
     Debugger,
@@ -47,6 +49,7 @@ pub enum Flag {
     MinSize,
     Minimize,
     NoExplain,
+    NoSave,
     Out,
     Output,
     OutputLimit,
@@ -70,8 +73,10 @@ pub enum Flag {
     StopAtEof,
     Subtask,
     Template,
+    Temporary,
     TimeLimit,
     Tolerance,
+    TrustJudge,
     TwoSteps,
     Verbose,
     WallLimit,
@@ -86,6 +91,8 @@ pub enum FlagScope {
     Everything,
     /// A built-in problem or a one-file judge.
     JudgeWithDraws,
+    /// One of those, or a package with an adaptive interactor beside its usual one.
+    JudgeWithAdversary,
     /// Any judge that runs as a program of its own.
     OutsideJudge,
     /// A judge that is neither in a package nor a one-file judge.
@@ -104,9 +111,10 @@ pub enum FlagScope {
 #[derive(Clone, Copy, Debug)]
 pub enum JudgeKind {
     BuiltIn,
-    /// A package may have a manager until it has been read and shows none.
+    /// A package may have a manager and an adversary until it has been read and shows none.
     Package {
         may_have_manager: bool,
+        may_have_adversary: bool,
     },
     OneFile,
     Standalone(Dialect),
@@ -127,14 +135,21 @@ impl GivenFlag {
             |what: &str| Err(Error::input(format!("{} does not apply to {what}", self.flag)));
         match (self.scope, judge) {
             (FlagScope::Everything | FlagScope::BuiltSolution, _) => Ok(()),
-            (FlagScope::JudgeWithDraws, JudgeKind::BuiltIn | JudgeKind::OneFile) => Ok(()),
-            (FlagScope::JudgeWithDraws, _) => {
+            (
+                FlagScope::JudgeWithDraws | FlagScope::JudgeWithAdversary,
+                JudgeKind::BuiltIn | JudgeKind::OneFile,
+            )
+            | (
+                FlagScope::JudgeWithAdversary,
+                JudgeKind::Package { may_have_adversary: true, .. },
+            ) => Ok(()),
+            (FlagScope::JudgeWithDraws | FlagScope::JudgeWithAdversary, _) => {
                 refuse("an outside judge, only to the built-in problems and to one-file judges")
             }
             (_, JudgeKind::BuiltIn) => refuse("a built-in problem, whose judge runs inside colloq"),
             (FlagScope::OutsideJudge, _) => Ok(()),
             (_, JudgeKind::OneFile) => refuse("a one-file judge, which rules by itself"),
-            (FlagScope::Manager, JudgeKind::Package { may_have_manager: true }) => Ok(()),
+            (FlagScope::Manager, JudgeKind::Package { may_have_manager: true, .. }) => Ok(()),
             (FlagScope::Manager, JudgeKind::Package { .. }) => {
                 refuse("a package without a manager")
             }

@@ -47,6 +47,8 @@ pub enum Judging {
         /// Legacy validators may write a score with a rejection, which later versions forbid.
         may_score_rejections: bool,
     },
+    /// A testlib interactor that reports its count of queries, as InteractBench has it.
+    InteractBench(Recipe),
     /// A judge on one of colloq's kits.
     OneFile(Recipe),
     /// The solution must repeat a recorded dialogue. A case that is named in `samples` plays that
@@ -76,6 +78,7 @@ impl Judging {
             | Self::Assert(interactor)
             | Self::Tool(interactor)
             | Self::OneFile(interactor)
+            | Self::InteractBench(interactor)
             | Self::Icpc { validator: interactor, .. }
             | Self::Testlib { interactor, .. }
             | Self::Compare { interactor, .. }
@@ -108,6 +111,7 @@ impl Judging {
             | Self::Assert(interactor)
             | Self::Tool(interactor)
             | Self::OneFile(interactor)
+            | Self::InteractBench(interactor)
             | Self::Icpc { validator: interactor, .. }
             | Self::Cms { manager: interactor, checker: ManagerChecker::None, .. } => {
                 vec![interactor]

@@ -81,6 +81,8 @@ pub struct CaseSettings {
     pub sums_cpu: bool,
     /// What the solution writes to stderr counts towards its output limit.
     pub counts_stderr: bool,
+    /// The languages whose solutions get twice the time limit.
+    pub slow_languages: &'static [&'static str],
     /// How long a party that may be asleep is waited for. It grows when a case is played again.
     pub patience: SilenceLimit,
 }
@@ -98,6 +100,16 @@ pub enum SilenceLimit {
     ForJudge,
 }
 
+impl CaseSettings {
+    /// The settings for a solution in this language.
+    pub fn for_language(mut self, language: Option<&str>) -> Self {
+        if language.is_some_and(|name| self.slow_languages.contains(&name)) {
+            self.limits.time = self.limits.time.saturating_mul(2);
+        }
+        Self { slow_languages: &[], ..self }
+    }
+}
+
 impl Default for CaseSettings {
     fn default() -> Self {
         Self {
@@ -107,6 +119,7 @@ impl Default for CaseSettings {
             direct: false,
             sums_cpu: false,
             counts_stderr: false,
+            slow_languages: &[],
             patience: SilenceLimit::Grace,
         }
     }

@@ -62,6 +62,8 @@ pub struct ProblemLimits {
     pub time_rule: Option<TimeRule>,
     /// The time limit holds for all the solution's processes together, and not for each.
     pub sums_cpu: bool,
+    /// The languages whose solutions get twice the stated time.
+    pub slow_languages: &'static [&'static str],
 }
 
 /// How the results of the cases add up to a score.

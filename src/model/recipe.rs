@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 /// What to build, and how.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,6 +20,7 @@ pub struct Recipe {
     pub compiler: CompilerOptions,
     pub additions: Additions,
     pub layout: SourceLayout,
+    pub limits: BuildLimits,
 }
 
 impl Recipe {
@@ -39,7 +41,8 @@ pub struct CompilerOptions {
     pub flags: Vec<String>,
     /// Macros, each as `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
-    /// A package's folders of headers. A sandboxed compiler cannot read them.
+    /// The folders of headers of one of the problem's programs. A sandboxed compiler can read them,
+    /// unless it builds a solution.
     pub header_folders: Vec<PathBuf>,
     /// The user's folders of headers. A sandboxed compiler can read them.
     pub include_folders: Vec<PathBuf>,
@@ -77,6 +80,15 @@ pub struct SourceLayout {
     pub obeys_scripts: bool,
     /// The files beside the program are other people's, so it must not import them.
     pub is_isolated: bool,
+}
+
+/// How long a build may take.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct BuildLimits {
+    /// The limit on a compiler's CPU time, and on its idle time, if it is not the usual one.
+    pub compiler_time: Option<Duration>,
+    /// The build is cancelled at this moment.
+    pub end: Option<Instant>,
 }
 
 /// A stub, a grader or a header that is built with a solution.

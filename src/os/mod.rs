@@ -9,8 +9,8 @@
 
 mod process;
 pub use process::{
-    Activity, Confinement, CrashKind, Exit, ExitStatus, HardLimits, Interruption, Launch,
-    MOST_TASKS, PipeId, RationedResource, SandboxQuota, UsageSample,
+    Activity, ConfinedRole, Confinement, CrashKind, Exit, ExitStatus, HardLimits, Interruption,
+    Launch, MOST_TASKS, PipeId, RationedResource, SandboxQuota, UsageSample,
 };
 
 #[cfg(unix)]

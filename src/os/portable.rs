@@ -66,6 +66,11 @@ pub fn confine(_confinement: &Confinement, _socket: &UnixStream) -> io::Result<(
     check_sandbox()
 }
 
+/// Only a program in the sandbox gets a socket in this way.
+pub fn request_stand_in_socket() -> Option<UnixStream> {
+    None
+}
+
 /// No program can be confined here, so a warden never has one to watch.
 pub struct Warden;
 

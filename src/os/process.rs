@@ -95,15 +95,37 @@ pub struct HardLimits {
 }
 
 /// The files and folders that a sandboxed program may use.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Confinement {
     pub readable: Vec<OsString>,
     pub writable: Vec<OsString>,
-    /// A compiler may change the modes of files, as linkers do, and its threads are not counted.
-    pub is_compiler: bool,
+    pub role: ConfinedRole,
+    /// The folder of the one [`StandInListener`](super::StandInListener) that the program may reach.
+    pub stand_in_folder: Option<OsString>,
 }
 
-/// How many processes and threads a sandboxed solution may have at once.
+/// What a sandboxed program is. A few of the sandbox's rules depend on that.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ConfinedRole {
+    #[default]
+    Solution,
+    /// A compiler is the user's own tool. It may change the modes of files, as linkers do, and its
+    /// threads are not counted.
+    Compiler,
+    /// A package's `build` script. It has the rules of a `ProblemProgram`, but may make links.
+    BuildScript,
+    /// An interactor, a checker, a generator or the like. colloq reads and writes in its folders, so
+    /// it may make only plain files and folders there. It may make its own files executable.
+    ProblemProgram,
+}
+
+impl ConfinedRole {
+    pub fn came_with_problem(self) -> bool {
+        matches!(self, Self::BuildScript | Self::ProblemProgram)
+    }
+}
+
+/// How many processes and threads a sandboxed program may have at once.
 pub const MOST_TASKS: usize = 256;
 
 /// A limit that the sandbox enforces by killing the program.

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::python_hook::ONE_FILE_VARIABLE;
-use super::sandbox::{self, Sandbox};
+use super::sandbox::{Sandbox, SandboxAccess};
 use super::template::{CommandTemplate, PlaceholderValues};
 use crate::error::{Error, ErrorContext, Result};
 use crate::files::{self, Fingerprint, MIB};
@@ -64,8 +64,8 @@ pub struct ProgramFiles {
     pub companions: Option<CompanionFiles>,
     /// Further files that are copied to the scratch folder.
     pub working_files: Vec<PathBuf>,
-    /// All that the program may read. It is `None` without a sandbox.
-    pub readable: Option<Vec<PathBuf>>,
+    /// It is `None` without a sandbox.
+    pub access: Option<SandboxAccess>,
 }
 
 /// What a program was made from.
@@ -184,13 +184,16 @@ impl Program {
     /// A program that needs no build. `argv` is the executable's absolute path, and its arguments.
     pub fn executable(argv: Vec<OsString>, sandbox: Option<&Sandbox>) -> Result<Self> {
         let file: Vec<PathBuf> = argv.iter().take(1).map(PathBuf::from).collect();
-        let readable = sandbox.map(|sandbox| sandbox.readable(&file)).transpose()?;
+        let access = match sandbox {
+            Some(sandbox) => Some(sandbox.access(sandbox.readable(&file)?)),
+            None => None,
+        };
         let mut program = Self::from_template(
             CommandTemplate::from_words(["{source}"]),
             vec![("source", argv)],
             None,
         );
-        program.files.readable = readable;
+        program.files.access = access;
         program.origin.dependencies = file;
         Ok(program)
     }
@@ -235,7 +238,7 @@ impl Program {
     /// Whether [`Self::forked_from`] can start it. That is so for one Python file outside the sandbox.
     pub fn can_be_forked(&self) -> bool {
         self.diagnosis.runs_on_cpython
-            && self.files.readable.is_none()
+            && self.files.access.is_none()
             && self.files.companions.is_none()
             && self.command.template.words().last().is_some_and(|word| word == "{source}")
     }
@@ -303,8 +306,8 @@ impl Program {
         if self.origin.language.is_some() && self.files.companions.is_none() {
             launch.environment.push((ONE_FILE_VARIABLE.into(), "1".into()));
         }
-        if let Some(readable) = &self.files.readable {
-            sandbox::confine(&mut launch, readable, scratch);
+        if let Some(access) = &self.files.access {
+            access.confine(&mut launch, scratch);
         }
         Ok(launch)
     }

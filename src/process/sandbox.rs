@@ -4,19 +4,31 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, ErrorContext, Result};
+use crate::files::MIB;
 use crate::model::flag::Flag;
-use crate::os::{self, Confinement, Launch};
+use crate::os::{self, ConfinedRole, Confinement, Launch};
 
 /// The prefixes whose tools and libraries every program may read.
 const SYSTEM_PREFIXES: [&str; 3] = ["/", "/usr", "/usr/local"];
 /// Only these folders are shown of a prefix that holds more than a toolchain.
 const TOOL_FOLDERS: [&str; 5] = ["bin", "lib", "lib64", "libexec", "include"];
+/// The most that the files of one of the problem's programs may take together.
+const PROBLEM_PROGRAM_BYTES: u64 = 1024 * MIB;
 
 /// The sandbox of one command. It exists only where the system can enforce it.
 #[derive(Clone, Debug)]
 pub struct Sandbox {
     /// The paths that must stay hidden. The sandbox refuses to work if it would have to show one.
     secrets: Vec<PathBuf>,
+    /// The real paths of what came with the problem, if this sandbox is for the problem's programs.
+    problem_files: Option<Vec<PathBuf>>,
+}
+
+/// All that one sandboxed program may read, and the rules that hold for it.
+#[derive(Clone, Debug)]
+pub struct SandboxAccess {
+    pub readable: Vec<PathBuf>,
+    pub role: ConfinedRole,
 }
 
 impl Sandbox {
@@ -27,7 +39,38 @@ impl Sandbox {
             .into_iter()
             .chain([std::env::temp_dir(), ".".into()])
             .chain(std::env::home_dir());
-        Ok(Self { secrets: secrets.filter_map(|path| fs::canonicalize(path).ok()).collect() })
+        Ok(Self { secrets: real_paths(secrets), problem_files: None })
+    }
+
+    /// The sandbox for the problem's own programs, which may also read these files and folders.
+    pub fn for_problem(&self, files: impl IntoIterator<Item = PathBuf>) -> Self {
+        Self { problem_files: Some(real_paths(files)), ..self.clone() }
+    }
+
+    pub fn is_for_problem(&self) -> bool {
+        self.problem_files.is_some()
+    }
+
+    /// What came with the problem. The list is empty in the sandbox for solutions.
+    pub fn problem_files(&self) -> &[PathBuf] {
+        self.problem_files.as_deref().unwrap_or_default()
+    }
+
+    /// Whether a program may read the whole of this folder, because it came with the problem.
+    pub fn shows_problem_folder(&self, folder: &Path) -> bool {
+        let Ok(folder) = fs::canonicalize(folder) else { return false };
+        self.problem_files().iter().any(|shown| folder.starts_with(shown))
+    }
+
+    /// The access of a running program that needs these paths.
+    pub fn access(&self, needed: impl IntoIterator<Item = PathBuf>) -> SandboxAccess {
+        let role = if self.is_for_problem() {
+            ConfinedRole::ProblemProgram
+        } else {
+            ConfinedRole::Solution
+        };
+        let readable = needed.into_iter().chain(self.problem_files().iter().cloned()).collect();
+        SandboxAccess { readable, role }
     }
 
     /// The system's files, and those of the tools installed in `prefixes`.
@@ -72,6 +115,10 @@ impl Sandbox {
     }
 }
 
+fn real_paths(paths: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
+    paths.into_iter().filter_map(|path| fs::canonicalize(path).ok()).collect()
+}
+
 fn cannot_hide(secret: &Path, needed: &Path) -> Error {
     Error::input(format!(
         "{} cannot hide {}, because programs need to read {}; move it elsewhere",
@@ -81,21 +128,46 @@ fn cannot_hide(secret: &Path, needed: &Path) -> Error {
     ))
 }
 
-/// Lets a program read `readable`, and write in `scratch` alone.
-pub fn confine(launch: &mut Launch, readable: &[PathBuf], scratch: &Path) {
-    launch.environment.extend(["HOME", "TMPDIR"].map(|name| (name.into(), scratch.into())));
-    launch.confinement = Some(Confinement {
-        readable: readable.iter().map(Into::into).collect(),
-        writable: vec![scratch.into()],
-        is_compiler: false,
-    });
+impl SandboxAccess {
+    pub fn of_compiler(readable: Vec<PathBuf>) -> Self {
+        Self { readable, role: ConfinedRole::Compiler }
+    }
+
+    /// Confines the launch, so that it may write in `scratch` alone.
+    pub fn confine(&self, launch: &mut Launch, scratch: &Path) {
+        launch.environment.extend(["HOME", "TMPDIR"].map(|name| (name.into(), scratch.into())));
+        if self.role.came_with_problem() {
+            launch.file_bytes = Some(PROBLEM_PROGRAM_BYTES);
+        }
+        launch.confinement = Some(Confinement {
+            readable: self.readable.iter().map(Into::into).collect(),
+            writable: vec![scratch.into()],
+            role: self.role,
+            stand_in_folder: None,
+        });
+    }
 }
 
-/// Confines a compiler as [`confine`] does, but also lets it write in `output`.
-pub fn confine_build(launch: &mut Launch, readable: &[PathBuf], scratch: &Path, output: &Path) {
-    confine(launch, readable, scratch);
+/// Lets a launch read one more path, if it is confined.
+pub fn allow_reading(launch: &mut Launch, path: &Path) {
     if let Some(confinement) = &mut launch.confinement {
-        confinement.writable.push(output.into());
-        confinement.is_compiler = true;
+        confinement.readable.push(path.into());
     }
+}
+
+/// Lets a launch write in one more folder, if it is confined.
+pub fn allow_writing(launch: &mut Launch, folder: &Path) {
+    if let Some(confinement) = &mut launch.confinement {
+        confinement.writable.push(folder.into());
+    }
+}
+
+/// Lets a confined testing tool start the stand-ins whose listener is in this folder.
+pub fn allow_stand_ins(launch: &mut Launch, folder: &Path) -> Result<()> {
+    if let Some(confinement) = &mut launch.confinement {
+        let executable = os::own_executable().cannot("find this executable")?;
+        confinement.readable.extend([folder.into(), executable.into()]);
+        confinement.stand_in_folder = Some(folder.into());
+    }
+    Ok(())
 }

@@ -17,6 +17,7 @@ use crate::model::finding::Advice;
 use crate::model::flag::Flag;
 use crate::os::ExitStatus;
 use crate::process::program::{MemoryBudget, Program};
+use crate::process::sandbox;
 use crate::text;
 
 const PROGRAM: JudgeProgram = JudgeProgram::Checker;
@@ -127,7 +128,8 @@ fn run_checker(
     let limits = trial.assignment.settings.judge_limits;
     let folder = runner.fresh_folder(SCRATCH_FOLDER)?;
     let memory = MemoryBudget::of(limits.memory_mib);
-    let launch = checker.launch(&folder, memory, &arguments.map(Into::into))?;
+    let mut launch = checker.launch(&folder, memory, &arguments.map(Into::into))?;
+    arguments.iter().for_each(|path| sandbox::allow_reading(&mut launch, path));
     let finished = runner.run_to_completion(launch, b"", limits, trial.assignment.scheduler)?;
 
     let stdout = finished.stdout_text();

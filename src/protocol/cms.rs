@@ -22,6 +22,7 @@ use crate::model::cause::{Cause, JudgeFault, JudgeProgram, Ruling, RulingReason}
 use crate::model::dialect::{Dialect, ProcessLayout};
 use crate::model::finding::Advice;
 use crate::os;
+use crate::process::sandbox;
 use crate::session::NamedPipes;
 
 const PROGRAM: JudgeProgram = JudgeProgram::Manager;
@@ -134,12 +135,14 @@ impl WiredManager {
         let runner = &mut trial.runners.judge;
         let files = JudgeFiles::for_next_case(runner)?;
         let count = self.processes.count.unwrap_or(1);
-        let pipes = pipes_of_processes(&runner.fresh_folder("pipes")?, count);
+        let pipes_folder = runner.fresh_folder("pipes")?;
+        let pipes = pipes_of_processes(&pipes_folder, count);
         let mut arguments: Vec<OsString> =
             pipes.iter().flat_map(|pair| pair.arguments(self.processes.is_reversed)).collect();
         arguments.extend_from_slice(&self.manager.arguments);
         let limits = trial.assignment.settings.judge_limits;
-        let launch = self.manager.launch(runner, limits, &arguments)?;
+        let mut launch = self.manager.launch(runner, limits, &arguments)?;
+        sandbox::allow_writing(&mut launch, &pipes_folder);
 
         // A manager reads its case either from stdin or from this file.
         let input = Path::new(&launch.folder).join("input.txt");

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::judge_files::JudgeFiles;
 use super::rulings;
 use super::staging::SCRATCH_FOLDER;
 use super::trial::{JudgeSide, Trial};
@@ -15,6 +16,7 @@ use crate::model::limits::JudgeLimits;
 use crate::os::{ExitStatus, HardLimits, Launch};
 use crate::process::program::{MemoryBudget, Program};
 use crate::process::runner::Runner;
+use crate::process::sandbox;
 use crate::session::LinkAccess;
 
 /// A program that talks to the solution: an interactor, a validator, a manager or a testing tool.
@@ -34,8 +36,9 @@ impl Interactor {
         arguments: &[OsString],
     ) -> Result<Launch> {
         let folder = runner.fresh_folder(SCRATCH_FOLDER)?;
-        let launch =
+        let mut launch =
             self.program.launch(&folder, MemoryBudget::of(limits.memory_mib), arguments)?;
+        sandbox::allow_writing(&mut launch, JudgeFiles::as_left(runner)?.folder());
         // The session enforces the time limit. This hard limit stops the judge while colloq is
         // suspended and cannot do so.
         let hard_limits = HardLimits {

@@ -36,6 +36,10 @@ impl JudgeFiles {
         Ok(Self { folder: runner.folder(FOLDER)? })
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     /// With an empty name, this is the folder itself, with a separator at its end.
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.join(name)

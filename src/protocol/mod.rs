@@ -14,6 +14,7 @@ mod grader;
 pub mod guessed_encoding;
 pub mod held_input;
 mod icpc;
+mod interactbench;
 mod interactor;
 mod judge_files;
 pub mod judge_programs;
@@ -43,6 +44,7 @@ use control::{AcceptanceChecker, ObservedJudge};
 pub use control::{other_word, script};
 use grader::GraderProtocol;
 use icpc::IcpcProtocol;
+use interactbench::InteractBenchProtocol;
 use interactor::Interactor;
 use judge_programs::JudgePrograms;
 use one_file::OneFileJudge;
@@ -181,6 +183,7 @@ fn of_judging(
             most_passes: *most_passes,
             may_score_rejections: *may_score_rejections,
         }),
+        Judging::InteractBench(recipe) => Box::new(InteractBenchProtocol(parts.interactor(recipe))),
         Judging::OneFile(recipe) => {
             let judge = OneFileJudge::new(recipe, parts.programs.of(recipe), parts.arguments)?;
             if parts.has_adversary { Box::new(RivalAdversary(judge)) } else { Box::new(judge) }

@@ -20,6 +20,7 @@ use crate::model::cause::{Cause, JudgeFault, JudgeProgram, RulingReason};
 use crate::model::finding::Advice;
 use crate::model::outcome::Outcome;
 use crate::os::StandInListener;
+use crate::process::sandbox;
 use crate::text::last_line;
 
 /// The hidden command of colloq's that stands in for the solution.
@@ -42,10 +43,12 @@ impl Protocol for ToolProtocol {
         let files = JudgeFiles::for_next_case(runner)?;
         let input = files.write_input(&trial.assignment.case.input)?;
         let output = files.output();
-        let listener = StandInListener::open(&runner.fresh_folder(STAND_IN_FOLDER)?, STAND_IN)?;
+        let stand_in_folder = runner.fresh_folder(STAND_IN_FOLDER)?;
+        let listener = StandInListener::open(&stand_in_folder, STAND_IN)?;
         let arguments = self.arguments(&input, &shell_safe_command(&listener.command));
         let limits = trial.assignment.settings.judge_limits;
-        let launch = self.tool.launch(runner, limits, &arguments)?;
+        let mut launch = self.tool.launch(runner, limits, &arguments)?;
+        sandbox::allow_stand_ins(&mut launch, &stand_in_folder)?;
         // The tool's handle shares its position with this one, which later shows whether it read.
         let stdin = File::open(&input).reading(&input)?;
         let access = redirect_to_files(stdin.try_clone().reading(&input)?, &output, Vec::new())?;

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use super::machine;
 use super::printed::WordReader;
@@ -11,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::judge_api::verdict::Verdict;
 use crate::model::cancel::Scheduler;
 use crate::model::case::Case;
-use crate::model::cause::{Ruling, RulingReason};
+use crate::model::cause::{Cause, Ruling, RulingReason};
 use crate::model::limits::{CaseSettings, SilenceLimit};
 use crate::model::outcome::{CaseArtifacts, Outcome};
 use crate::model::transcript::{Speaker, Transcript};
@@ -134,6 +135,7 @@ pub struct Trial<'a> {
     /// A control has refused the verdict, although the judge has exited with the status by which it
     /// accepts, has logged nothing, and is known to reject by another status.
     pub is_accepted_by_status_alone: bool,
+    began: Instant,
 }
 
 impl<'a> Trial<'a> {
@@ -148,6 +150,7 @@ impl<'a> Trial<'a> {
             transcript: Transcript::default(),
             word_reader: None,
             is_accepted_by_status_alone: false,
+            began: Instant::now(),
         }
     }
 
@@ -252,6 +255,15 @@ impl<'a> Trial<'a> {
         // A protocol that has put a ruling in place of the session's cause has decided the case.
         self.outcome.cause.failure()?;
         self.outcome.retry_with
+    }
+
+    /// The result of a trial that the solution's deadline, of this length, has ended.
+    pub fn cut_off(self, limit: Duration) -> (Outcome, CaseArtifacts) {
+        let mut outcome = Outcome::new(Cause::PastDeadline { limit, has_begun: true });
+        outcome.size = self.assignment.case.size;
+        outcome.usage.wall = self.began.elapsed();
+        let transcript = if self.transcript.lines > 0 { Some(self.transcript) } else { None };
+        (outcome, CaseArtifacts { transcript, ..CaseArtifacts::default() })
     }
 
     /// Adds the diagnosis of a failure to the outcome. Returns the outcome, and the artifacts that

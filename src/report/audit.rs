@@ -112,7 +112,9 @@ fn conclusion(result: &AuditResult) -> String {
         None if result.limits.is_empty() => "; the query limit could not be measured".to_owned(),
         None => "; no query limit was found".to_owned(),
     };
-    format!("{found} on {}{limit}", count(result.cases, "case"))
+    let is_cut_short = !result.is_complete && result.solution.is_some();
+    let caveat = if is_cut_short { ", but not every edit was played" } else { "" };
+    format!("{found} on {}{caveat}{limit}", count(result.cases, "case"))
 }
 
 /// Writes a record for each finding, and then the summary.

@@ -70,6 +70,7 @@ impl<W: Write> JsonSink<W> {
             shard: self.command.shard.clone(),
             subtotals: summary.subtotals.clone(),
             stress: summary.stress.as_ref().map(|stress| self.stress_record(stress)),
+            unbounded_score: summary.unbounded_score,
         }
     }
 

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
+use super::console::without_colours;
 use super::failure;
+use super::shown_dialogue::ShownDialogue;
 use crate::judge_api::verdict::Verdict;
 use crate::model::event::{GroupResult, JudgedCase, Standing};
 use crate::model::record::{CaseRecord, GroupRecord, SolutionRecord};
@@ -43,7 +45,16 @@ pub fn case_record(judged: &JudgedCase) -> CaseRecord {
             .filter(|need| need.verdict == Verdict::Accepted)
             .map(|need| need.spent),
         subtask: outcome.subtask.map(|subtask| subtask.number),
+        dialogue: end_of_dialogue(judged),
     }
+}
+
+fn end_of_dialogue(judged: &JudgedCase) -> Option<Vec<String>> {
+    if judged.excerpt.lines.is_empty() {
+        return None;
+    }
+    let shown = ShownDialogue { excerpt: &judged.excerpt, test: None }.lines();
+    Some(without_colours(&shown).lines().map(str::to_owned).collect())
 }
 
 pub fn solution_record(standing: &Standing) -> SolutionRecord {
@@ -60,6 +71,7 @@ pub fn solution_record(standing: &Standing) -> SolutionRecord {
         groups: standing.groups.iter().map(group_record).collect(),
         warnings: label.iter().flat_map(|label| &label.warnings).map(ToString::to_string).collect(),
         subtotals: standing.subtotals.clone(),
+        unbounded_score: standing.unbounded_score(),
     }
 }
 

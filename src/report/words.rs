@@ -48,6 +48,15 @@ impl Display for Cause {
                 seconds(*limit),
                 Flag::JudgeTimeLimit
             ),
+            Self::PastDeadline { limit, has_begun } => {
+                let when = if *has_begun { "during" } else { "before" };
+                write!(
+                    f,
+                    "the solution's {} of {} passed {when} this case",
+                    Flag::Deadline,
+                    seconds(*limit)
+                )
+            }
             Self::InPass(pass, cause) => write!(f, "in pass {pass}, {cause}"),
             Self::InProcess(process, cause) => write!(f, "in process {process}, {cause}"),
             Self::InTest { number, of, cause } => write!(f, "in test {number} of {of}, {cause}"),

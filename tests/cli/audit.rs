@@ -128,7 +128,8 @@ fn doubts_are_shrunk_and_leave_the_status_at_zero() {
 fn a_limit_is_measured_wherever_it_is_checked_and_never_guessed() {
     needs!("python3");
     let in_loop = "if len(asked) > 12:";
-    let table: [(&[(&str, &str)], Option<u64>); 4] = [
+    let table: [(&[(&str, &str)], Option<u64>); 5] = [
+        (&[(in_loop, "if asked.count(y) > 3:")], None),
         (&[(in_loop, "if len(asked) >= 12:")], Some(11)),
         (
             &[(in_loop, "if False:"), ("number() != x", "number() != x or len(asked) > 40")],
@@ -148,6 +149,41 @@ fn a_limit_is_measured_wherever_it_is_checked_and_never_guessed() {
         let ran = audit(&planted(replacements), "judge.py right.py -i in/2.in").exits(0);
         assert_eq!(ran.last("summary")["most_queries"].as_u64(), limit, "{ran:#?}");
     }
+}
+
+#[test]
+fn what_a_judge_does_past_its_limit_is_audited_too() {
+    needs!("python3");
+    let at_limit = "if len(asked) > 12:\n        sys.exit(1)";
+    let one_case = "judge.py right.py -i in/1.in --judge-time-limit 3";
+    let overflow = planted(&[
+        (at_limit, "([0] * 100)[len(asked)]"),
+        ("number() != x", "number() != x or len(asked) > 12"),
+    ]);
+    assert_eq!(finds(&overflow, one_case, &["crash"])["location"], "judge.py:16");
+    let accepting = planted(&[(
+        at_limit,
+        "if len(asked) > 12:\n        sys.exit(print('Correct', file=sys.stderr))",
+    )]);
+    let message = finds(&accepting, one_case, &["no-answer"])["message"].to_string();
+    assert!(message.contains("13 times and ends"), "{message}");
+    finds(
+        &planted(&[(at_limit, "while len(asked) > 12:\n        __import__('time').sleep(1)")]),
+        one_case,
+        &["hang"],
+    );
+}
+
+#[test]
+fn a_malformed_line_must_not_get_past_the_check_of_the_answer() {
+    needs!("python3");
+    let refusal = "<= n):\n        sys.exit(1)";
+    let accepting = "<= n):\n        sys.exit(print('Correct', file=sys.stderr) if token in ('0', 'junk') else 1)";
+    finds(
+        &planted(&[(refusal, accepting)]),
+        "judge.py right.py -i in/1.in",
+        &["no-answer", "changed-answer"],
+    );
 }
 
 #[test]
@@ -328,6 +364,11 @@ for i in range(len(p)):
     place.write("orders/1.in", "3 1 2\n");
     place.write("orders/2.in", "2 4 1 3\n");
     is_clean(&place, "swaps.py sorter.py -i orders");
+    // With a cap on the swaps, none can be added. One case is solved from the start.
+    let capped = "for count, line in enumerate(sys.stdin):\n    if count == len(p): sys.exit(1)";
+    place.write("swaps.py", until_end.replace("for line in sys.stdin:", capped));
+    place.write("orders/3.in", "1 2 3\n");
+    is_clean(&place, "swaps.py sorter.py -i orders");
 }
 
 #[test]
@@ -392,5 +433,5 @@ fn what_cannot_be_audited_is_refused() {
 #[test]
 fn an_audit_that_runs_out_of_time_says_so() {
     let ran = Place::new().run("audit primes --json --for 1ms").exits(0).says("the time ran out");
-    assert_eq!(ran.last("summary")["complete"], false);
+    assert_eq!(ran.says("not every edit was played").last("summary")["complete"], false);
 }

@@ -19,7 +19,7 @@ fn at_level(place: &Place, level: u8, arguments: &str) -> Ran {
     Ran::of(command.env("COLLOQ_LANDLOCK_ABI", level.to_string()))
 }
 
-fn is_enforceable() -> bool {
+pub fn is_enforceable() -> bool {
     let ran = Place::new().run(&format!("{SAMPLE} --sandbox"));
     let is_refused = ran.stderr.contains("cannot enforce --sandbox");
     ran.exits(if is_refused { 2 } else { 0 });

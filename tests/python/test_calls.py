@@ -11,8 +11,8 @@ from pathlib import Path
 
 import colloq
 import pytest
-from colloq import Source, _flags
-from conftest import EXAMPLES
+from colloq import Input, Source, _flags
+from conftest import EXAMPLES, needs
 
 JUDGE = """from colloq.judge import *
 n = size(1, 1000)
@@ -162,6 +162,57 @@ def test_the_example_in_the_docs():
     example = page.split("```python file=grade.py")[1].split("```")[0]
     printed = subprocess.check_output([sys.executable, "-c", example], text=True)
     assert printed.startswith("AC 32 ") and "expected 3" in printed
+
+
+def test_the_reward_function_in_the_docs(tmp_path, monkeypatch):
+    page = (EXAMPLES.parent / "docs/grading.md").read_text()
+    example = page.split("```python file=reward.py")[1].split("```")[0]
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    ran = subprocess.run(
+        [sys.executable, "-c", example], capture_output=True, text=True, check=False
+    )
+    needs("a kernel that can enforce the sandbox", "cannot enforce" not in ran.stderr)
+    assert ran.stdout == "1.0 0.5 0.0\n", ran.stderr
+    assert os.listdir() == ["judge.py"] and not os.listdir(temporary)
+
+
+@pytest.mark.parametrize("no_save", [False, True])
+def test_everything_can_be_text(no_save):
+    judge = Source('cat "$1"; read a; echo $a > "$2"', "bash")
+    checker = Source('[ "$(cat "$2")" = "$(cat "$3")" ]', "bash")
+    double = Source("read n; echo $((2 * n))", "bash")
+    flags = {"dialect": "compare", "checker": checker, "no_save": no_save}
+    cases = [Input("4\n", "8\n"), Input(b"5\r\n", answer="11", name="odd")]
+    result = colloq.run(judge, double, input=cases, **flags)
+    assert [(case.case, case.verdict) for case in result.cases] == [
+        ("1", "AC"),
+        ("odd", "WA"),
+    ]
+    failure = result.cases[1]
+    assert failure.dialogue == ["< 5", "> 10"]
+    assert (failure.repeat is None, failure.input is None) == (no_save, no_save)
+    assert os.path.exists(".colloq") != no_save
+
+    generator = Source('echo "$2"', "bash")
+    flags.update(generator=generator, reference=double, cases=2)
+    first = colloq.run(judge, double, **flags)
+    assert (first.verdict, first.passed) == ("AC", 2)
+    # The records of two calls name the same problem, and the judge is not built again.
+    builds = Path(os.environ["COLLOQ_CACHE_DIR"], "builds")
+    entries = sorted(builds.iterdir())
+    second = colloq.run(judge, command=["sh", "-c", double.text], **flags)
+    assert (second.judge, second.hashes) == (first.judge, first.hashes)
+    assert sorted(builds.iterdir()) == entries
+
+
+def test_a_bare_text_is_refused_with_its_wrapper():
+    with pytest.raises(colloq.Error, match=r"Source\(text, lang\)"):
+        colloq.run(JUDGE, RIGHT)
+    with pytest.raises(colloq.Error, match=r"Input\(text\)"):
+        colloq.run("judge.py", RIGHT, input=["4\n"])
+    with pytest.raises(colloq.Error, match="extension"):
+        colloq.run(Source("int main() {}", "cpp17"), RIGHT)
 
 
 def test_a_judge_that_is_run_by_itself_says_how_to_run_it():

@@ -7,13 +7,14 @@
 from ._calls import run, stress, verify
 from ._command import Error, Interrupted
 from ._results import Case, Group, Result, Solution
-from ._source import REFERENCE, Source
+from ._source import REFERENCE, Input, Source
 
 __all__ = [
     "REFERENCE",
     "Case",
     "Error",
     "Group",
+    "Input",
     "Interrupted",
     "Result",
     "Solution",

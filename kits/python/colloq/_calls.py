@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from typing import TYPE_CHECKING, Optional
 
 from . import _command, _flags, _source
 from ._command import Error, Interrupted
-from ._results import Case, Collector, Result
-from ._source import REFERENCE, Path, SolutionArgument, Source
+from ._results import Case, Collector, Result, json_line
+from ._source import REFERENCE, Path, Program, SolutionArgument, Source
+from ._texts import TextSaver
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -19,7 +21,7 @@ OnCase = Optional[Callable[[Case], object]]
 
 
 def run(
-    judge: Path,
+    judge: Program,
     *solutions: SolutionArgument,
     on_case: OnCase = None,
     **flags: Unpack[_flags.RunFlags],
@@ -32,7 +34,7 @@ def run(
 
 
 def stress(
-    judge: Path,
+    judge: Program,
     solution: SolutionArgument | None = None,
     *,
     on_case: OnCase = None,
@@ -51,7 +53,7 @@ def verify(
 
 
 def save_sources(
-    solutions: Sequence[SolutionArgument], flags: Mapping[str, object]
+    solutions: Sequence[SolutionArgument], flags: Mapping[str, object], texts: TextSaver
 ) -> tuple[list[str], dict[str, object]]:
     """Saves each `Source` as a file.
 
@@ -64,9 +66,7 @@ def save_sources(
     stated_lang = _flags.to_text(flags["lang"]) if flags.get("lang") else None
     lang = _source.common_language(solutions, stated_lang)
     paths = [
-        _source.save(solution, out_folder(flags))
-        if isinstance(solution, Source)
-        else solution
+        texts.solution(solution) if isinstance(solution, Source) else solution
         for solution in solutions
     ]
     return [_flags.to_operand(path) for path in paths], {**flags, "lang": lang}
@@ -77,10 +77,6 @@ def check_input_not_empty(flags: Mapping[str, object]) -> None:
     given = flags.get("input")
     if isinstance(given, (list, tuple)) and not given:
         raise Error("`input` is an empty list; leave it out to judge the default cases")
-
-
-def out_folder(flags: Mapping[str, object]) -> str:
-    return _flags.to_text(flags.get("out") or ".colloq")
 
 
 def check_solutions(
@@ -115,7 +111,7 @@ def error_message(stderr: str) -> str:
 
 def call(
     verb: str,
-    judge: Path,
+    judge: Program,
     solutions: Sequence[SolutionArgument],
     flags: Mapping[str, object],
     on_case: OnCase = None,
@@ -125,16 +121,21 @@ def call(
     _flags.check_keywords(verb, flags)
     check_input_not_empty(flags)
     check_solutions(verb, solutions, flags)
-    paths, flags = save_sources(solutions, flags)
-    collector = Collector()
+    collector, texts = Collector(), TextSaver(flags)
 
     def on_line(line: str) -> None:
-        case = collector.add(line, json.loads(line))
+        record = texts.lasting(json.loads(line))
+        case = collector.add(json_line(record) if texts.temporary else line, record)
         if case and on_case:
             on_case(case)
 
-    arguments = [verb, _flags.to_operand(judge), *paths, *_flags.to_arguments(flags)]
-    status, stderr = _command.call(arguments, on_line, folder)
+    with closing(texts):
+        judge_path = texts.program(judge, "judge")
+        paths, flags = save_sources(solutions, texts.with_paths(flags), texts)
+        flag_words = _flags.to_arguments({**flags, "temporary": texts.temporary})
+        arguments = [verb, judge_path, *paths, *flag_words]
+        status, stderr = _command.call(arguments, on_line, folder)
+    stderr = texts.without_folder(stderr)
     # The command's own exit statuses are 0 to 3.
     if not 0 <= status <= 3:
         is_signal = status < 0 or 128 < status < 256

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import TypedDict, Union
 
 from ._command import Error
-from ._source import Path
+from ._source import Input, Path, Program
 
 Paths = Union[Path, Sequence[Path]]
 Words = Union[str, Sequence[str]]
@@ -26,9 +26,11 @@ class _CommonFlags(TypedDict, total=False):
     judge_time_limit: Time | None
     judge_memory_limit: int | None
     deadlock_grace: Time | None
+    build_time_limit: Time | None
     jobs: int | None
     shard: str | None
     sandbox: bool
+    trust_judge: bool
     direct: bool
     processes: int | None
     fifo: bool
@@ -41,7 +43,7 @@ class _CommonFlags(TypedDict, total=False):
 
 class _RunAndStressFlags(_CommonFlags, total=False):
     command: Sequence[Path] | None
-    generator: Path | None
+    generator: Program | None
     cases: int | None
     seed: int | None
     keep_going: bool
@@ -50,8 +52,8 @@ class _RunAndStressFlags(_CommonFlags, total=False):
     minimize: bool
     dialect: str | None
     judge_arg: Words
-    checker: Path | None
-    reference: Path | None
+    checker: Program | None
+    reference: Program | None
     accept_if: str | None
     reject_if: str | None
     two_steps: bool
@@ -65,7 +67,9 @@ class _RunAndStressFlags(_CommonFlags, total=False):
 
 
 class RunFlags(_RunAndStressFlags, total=False):
-    input: Paths
+    input: Path | Input | Sequence[Path | Input]
+    deadline: Time | None
+    no_save: bool
     case: Words
     compare: bool
     repeat: int | None
@@ -81,6 +85,7 @@ class StressFlags(_RunAndStressFlags, total=False):
 
 class VerifyFlags(_CommonFlags, total=False):
     quick: bool
+    no_save: bool
 
 
 # The keywords that each command takes.

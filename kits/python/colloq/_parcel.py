@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ._command import Error
-from ._source import write_once
+from ._texts import write_once
 
 MAX_BYTES = 1 << 30
 MAX_FILES = 300_000
@@ -46,6 +46,21 @@ def pack(paths: Iterable[str], *, follows_links: bool = True) -> list[PackedFile
         except (OSError, ValueError) as error:
             raise Error(f"cannot read {top}: {error}") from None
     return files
+
+
+def refuse_links_out(package: str) -> None:
+    """Fails if a folder has a link that leads out of it.
+
+    `pack` would send the link's target, and the sandbox on the node could not tell.
+    """
+    root = os.path.join(os.path.realpath(package), "")
+    for folder, subfolders, names in os.walk(package):
+        for path in (os.path.join(folder, name) for name in subfolders + names):
+            real = os.path.join(os.path.realpath(path), "")
+            if os.path.exists(path) and not real.startswith(root):
+                raise Error(
+                    f"{path} leads outside the package, which `sandbox` forbids"
+                )
 
 
 def _walk(path: str, follows_links: bool, ancestors: tuple[str, ...]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import json
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -43,6 +44,7 @@ class Case:
     failed_plays: int | None
     needed: float | None
     subtask: int | None
+    dialogue: list[str] | None = field(hash=False)
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ class Solution:
     message: str
     passed: int
     score: float | None
+    unbounded_score: float | None
     expected: str | None
     matches: bool | None
     warnings: list[str]
@@ -84,6 +87,7 @@ class Result:
     message: str
     passed: int
     score: float | None
+    unbounded_score: float | None
     seed: int | None
     warnings: list[str]
     groups: list[Group]
@@ -111,6 +115,11 @@ def parse(
         for member in dataclasses.fields(record_type)
     }
     return record_type(**fields)
+
+
+def json_line(record: dict[str, Any]) -> str:
+    """Writes a record as the command does."""
+    return json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n"
 
 
 class Collector:

@@ -1,14 +1,11 @@
-"""Solutions that are given as text, and how they are saved as files for the command."""
+"""Programs and cases that are given as text."""
 
 from __future__ import annotations
 
 import enum
-import hashlib
 import os
 import re
-import tempfile
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Final, Union
 
@@ -32,7 +29,7 @@ _EXTENSIONS = {
 
 @dataclass(frozen=True)
 class Source:
-    """The text of a solution, and its language as `--lang` takes it.
+    """The text of a solution or of one of the judge's programs, and its language as `--lang` takes it.
 
     `name` names the file in which the text is saved. A language of `colloq.toml` may need it, to
     get the right extension.
@@ -40,6 +37,18 @@ class Source:
 
     text: str | bytes = field(repr=False)
     lang: str
+    name: str | None = None
+
+
+@dataclass(frozen=True)
+class Input:
+    """The text of a case file, and of its answer file if the judge needs one.
+
+    A case without a `name` is named by its place in the list, counted from 1.
+    """
+
+    text: str | bytes = field(repr=False)
+    answer: str | bytes | None = field(default=None, repr=False)
     name: str | None = None
 
 
@@ -53,53 +62,24 @@ REFERENCE: Final = Reference.REFERENCE
 """Stands for the reference solver of a built-in problem, in place of a solution."""
 
 Path = Union[str, "os.PathLike[str]"]
+Program = Union[Path, Source]
 SolutionArgument = Union[Path, Source, Reference]
 
 
-def save(source: Source, out: str) -> str:
-    """Saves a source under `out`, and returns its path.
-
-    The path depends only on the source, so the command that repeats a failure goes on working.
-    """
+def file_name(source: Source, stem: str) -> str:
+    """The name of the file in which a source is saved."""
     # For example, `cpp17` is saved as `cpp` is, and `pypy3` as `python`.
     family = re.sub(r"\d+$", "", source.lang).replace("pypy", "python")
-    name = source.name or "solution" + _EXTENSIONS.get(family, "")
-    if name != os.path.basename(name) or name in (".", ".."):
-        raise Error(f"the name of a Source is a file's name alone, and not {name!r}")
-    text = source.text
-    if isinstance(text, str):
-        # Text that a language model wrote may hold half of a surrogate pair.
-        text = text.encode(errors="replace")
-    folder = os.path.join(out, "sources", hashlib.sha256(text).hexdigest()[:16])
-    try:
-        write_once(os.path.join(folder, name), text)
-    except (OSError, ValueError) as error:
+    return source.name or stem + _EXTENSIONS.get(family, "")
+
+
+def check_told_by_name(source: Source, role: str) -> None:
+    """Refuses a language that only `lang` could select, since that is for solutions alone."""
+    if source.lang not in _EXTENSIONS and not source.name:
         raise Error(
-            f"cannot save a Source in {out} (`out` names another): {error}"
-        ) from None
-    return os.path.join(folder, name)
-
-
-def write_once(path: str, contents: bytes, mode: int = 0o644) -> None:
-    """Writes a file atomically, unless it already has these contents.
-
-    Other processes may be writing or reading the same file, and never see half of it.
-    """
-    with suppress(FileNotFoundError), open(path, "rb") as file:
-        if file.read() == contents:
-            return
-    folder = os.path.dirname(path) or "."
-    os.makedirs(folder, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=folder, prefix=".unfinished-")
-    try:
-        with open(descriptor, "wb") as output:
-            output.write(contents)
-        os.chmod(draft, mode)
-        os.replace(draft, path)
-    except BaseException:
-        with suppress(OSError):
-            os.remove(draft)
-        raise
+            f"the {role}'s language is chosen by its file's extension, and `{source.lang}` "
+            f"has none of its own; give the Source a `name`, or use one of: {', '.join(_EXTENSIONS)}"
+        )
 
 
 def common_language(

@@ -15,14 +15,15 @@ import tempfile
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _calls, _flags, _parcel
 from ._command import Error, Interrupted, find_command
 from ._parcel import PackedFile
-from ._results import Collector, Result
-from ._source import REFERENCE, Path, SolutionArgument, Source
+from ._results import Collector, Result, json_line
+from ._source import REFERENCE, Path, Program, SolutionArgument, Source
+from ._texts import TextSaver, out_folder
 
 try:
     import ray
@@ -83,7 +84,7 @@ class _Outcome(NamedTuple):
 
 
 def grade(
-    pairs: Iterable[tuple[Path, SolutionArgument]],
+    pairs: Iterable[tuple[Program, SolutionArgument]],
     *,
     files: Iterable[Path] = (),
     on_result: Callable[[Result], object] | None = None,
@@ -101,19 +102,28 @@ def grade(
             raise Error(f"`{name}` is for one machine; `colloq report` merges results")
     if not ray.is_initialized():
         raise Error("call ray.init() first; colloq starts no cluster of its own")
-    sender = _Sender(files, {"jobs": 1, **flags})
+    with closing(TextSaver(flags)) as texts:
+        sender = _Sender(files, texts.with_paths({"jobs": 1, **flags}), texts)
+        return _grade_all(pairs, sender, on_result)
+
+
+def _grade_all(
+    pairs: Iterable[tuple[Program, SolutionArgument]],
+    sender: _Sender,
+    on_result: Callable[[Result], object] | None,
+) -> list[Result]:
     results: list[Result] = []
     waiting: deque[_Pending] = deque()
 
     def take_next() -> None:
-        results.append(_receive(*waiting[0]))
+        results.append(_receive(*waiting[0], sender.texts))
         waiting.popleft()
         if on_result:
             on_result(results[-1])
 
     try:
         for judge, solution in pairs:
-            waiting.append(sender.send(_flags.to_operand(judge), solution))
+            waiting.append(sender.send(sender.texts.program(judge, "judge"), solution))
             if len(waiting) >= _MAX_PENDING:
                 take_next()
         while waiting:
@@ -129,7 +139,10 @@ def grade(
 class _Sender:
     """Packs the files of each pair, and starts its task."""
 
-    def __init__(self, files: Iterable[Path], flags: Mapping[str, object]) -> None:
+    def __init__(
+        self, files: Iterable[Path], flags: Mapping[str, object], texts: TextSaver
+    ) -> None:
+        self.texts = texts
         self.call_id = f"colloq-ray-{uuid.uuid4().hex}"
         self._flags = flags
         self._problems: dict[str, tuple[int, Any]] = {}
@@ -151,7 +164,7 @@ class _Sender:
         else:
             name = "" if isinstance(solution, Source) else _flags.to_operand(solution)
         try:
-            paths, flags = _calls.save_sources([solution], self._flags)
+            paths, flags = _calls.save_sources([solution], self._flags, self.texts)
             path = paths[0] if paths else None
             name = path or name
             problem = self._problem(judge)
@@ -181,6 +194,8 @@ class _Sender:
             paths = []
             for path in [judge, *self._common_paths]:
                 paths += _with_companions(path)
+            if self._flags.get("sandbox") and not self._flags.get("trust_judge"):
+                _parcel.refuse_links_out(judge)
             reference = ray.put(_parcel.pack(dict.fromkeys(paths)))
             self._problems[judge] = (len(self._problems), reference)
         return self._problems[judge]
@@ -276,7 +291,7 @@ def _judge_on_node(task: _Task) -> _Outcome:
 
 def _outcome_for_caller(result: Result, task: _Task, root: str, saved: str) -> _Outcome:
     """Rewrites the records with the caller's paths, and packs the saved files that fit."""
-    out = _calls.out_folder(task.flags)
+    out = out_folder(task.flags)
     # The saved files always go under a folder named `.colloq`. A folder with another name
     # may hold the user's own files, which must not be replaced.
     if ".colloq" not in os.path.normpath(out).split(os.sep):
@@ -307,17 +322,13 @@ def _outcome_for_caller(result: Result, task: _Task, root: str, saved: str) -> _
             elif path.startswith(saved):
                 record[name] = None
     lines = (
-        _json_line({name: with_caller_paths(value) for name, value in record.items()})
+        json_line({name: with_caller_paths(value) for name, value in record.items()})
         for record in records
     )
     return _Outcome("".join(lines), list(map(with_caller_paths, result.notes)), files)
 
 
-def _json_line(record: Mapping[str, object]) -> str:
-    return json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n"
-
-
-def _receive(judge: str, solution: str, reference: Any) -> Result:
+def _receive(judge: str, solution: str, reference: Any, texts: TextSaver) -> Result:
     """Waits for a pair's outcome, and saves its files. An error becomes a result with no
     verdict.
     """
@@ -337,14 +348,15 @@ def _receive(judge: str, solution: str, reference: Any) -> Result:
             "groups": [],
             "warnings": [],
         }
-        outcome = _Outcome(_json_line(summary), notes=[], files=[])
+        outcome = _Outcome(json_line(summary), notes=[], files=[])
     try:
         _parcel.unpack(outcome.files, "")
     except OSError as error:
         outcome.notes.append(f"note: cannot save the files of {solution}: {error}")
     collector = Collector()
     for line in outcome.jsonl.split("\n")[:-1]:
-        collector.add(line + "\n", json.loads(line))
+        record = texts.lasting(json.loads(line))
+        collector.add(json_line(record), record)
     result = collector.result(outcome.notes)
     assert result, "every outcome ends in a summary"
     return result

@@ -11,6 +11,7 @@ use super::suspect::{DialogueEdit, Suspect};
 use crate::engine::context::Engine;
 use crate::engine::worker::Worker;
 use crate::error::Result;
+use crate::model::audit::AuditKind;
 use crate::model::event::Event;
 use crate::model::flag::Flag;
 use crate::text::count;
@@ -133,6 +134,20 @@ impl<'a> Campaign<'a> {
         if is_new {
             let edit = DialogueEdit { script: examination.script.clone(), ..edit.clone() };
             self.suspects.push(Suspect { kind, symptom, edit });
+        }
+    }
+
+    /// Keeps the first of these edits that was accepted as a suspect, unless there is one of this kind.
+    pub fn suspect_first_accepted<'t, Label: 't>(
+        &mut self,
+        kind: AuditKind,
+        tried: impl IntoIterator<Item = &'t TriedEdit<'a, Label>>,
+    ) where
+        'a: 't,
+    {
+        if self.suspects.iter().all(|known| known.kind != kind) {
+            let accepted = tried.into_iter().find(|tried| tried.is_accepted());
+            self.suspects.extend(accepted.map(|tried| tried.edit.clone().accepted_as(kind)));
         }
     }
 

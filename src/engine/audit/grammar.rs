@@ -100,6 +100,16 @@ impl Grammar {
         !exchange.is_opening() && (self.ends_with_move || is_of_query_kind)
     }
 
+    /// Whether the solution ends with several lines of one command to which nothing is replied. Any of
+    /// those may be needless.
+    pub fn ends_with_list_of_moves(&self, dialogue: &Dialogue) -> bool {
+        let mut spoken = dialogue.spoken().rev().map(|index| &dialogue.0[index]);
+        let (Some(last), Some(before)) = (spoken.next(), spoken.next()) else { return false };
+        let is_same_command =
+            self.mark_of(last).is_some() && self.mark_of(last) == self.mark_of(before);
+        is_same_command && before.replies.is_empty() && before.start == last.start
+    }
+
     /// The exchanges of the last answer, or of the last move. It is empty if the solution is silent.
     pub fn answer(&self, dialogue: &Dialogue) -> Range<usize> {
         let Some(last) = dialogue.spoken().next_back() else { return 0..0 };

@@ -82,7 +82,7 @@ impl AuditedJudge {
 }
 
 fn build_programs(engine: &Engine<'_>, judging: &Judging) -> Result<Vec<Program>> {
-    judging.recipes().into_iter().map(|recipe| engine.builder.build(recipe, None)).collect()
+    judging.recipes().into_iter().map(|recipe| engine.build_judge_program_quietly(recipe)).collect()
 }
 
 /// The same problem, whose judge is built with run-time checks. It has no cases of its own, so that

@@ -112,6 +112,17 @@ impl Play {
             }
     }
 
+    /// Whether the judge has accepted, with a score above 0 if it gives one.
+    pub fn is_passed(&self) -> bool {
+        self.ending == PlayEnding::Accepted && self.outcome.score() != Some(0.0)
+    }
+
+    /// Whether the judge ran out of time, and was not merely still answering.
+    pub fn has_stalled(&self) -> bool {
+        self.ending == PlayEnding::Overtime
+            && !matches!(self.outcome.cause.core(), Cause::DialogueTooLong(_))
+    }
+
     /// Calls `take` with each of the judge's lines, and the start of the solution that got it.
     pub fn for_each_reply(
         &self,

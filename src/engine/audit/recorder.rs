@@ -44,7 +44,7 @@ pub struct RecordedCases {
     /// That fault may come from the way in which the judge was called, unless it accepts another case.
     pub may_be_miscalled: bool,
     /// Why a case has given no dialogue to edit.
-    pub setbacks: Vec<String>,
+    pub left_out_cases: Vec<String>,
 }
 
 /// Runs the solution on the cases in their order, until it has enough dialogues.
@@ -118,7 +118,7 @@ impl RecordedCases {
         let is_too_long = play.transcript.lines > MOST_LINES || play.transcript.damage.is_some();
         match cause.verdict() {
             Verdict::Accepted if is_too_long => {
-                self.setbacks
+                self.left_out_cases
                     .push(format!("{on_case}, the dialogue has more than {MOST_LINES} lines"));
             }
             Verdict::Accepted => {
@@ -143,7 +143,7 @@ impl RecordedCases {
                 self.faulty = Some((Recording { duration: Duration::ZERO, ..recording }, fault));
             }
             verdict => {
-                self.setbacks.push(format!("{on_case}, the solution gets {verdict}: {cause}"))
+                self.left_out_cases.push(format!("{on_case}, the solution gets {verdict}: {cause}"))
             }
         }
         Ok(())

@@ -40,6 +40,11 @@ impl Recording {
         }
     }
 
+    /// No edit can be marked down from such a dialogue, so none counts as accepted.
+    pub fn scores_zero(&self) -> bool {
+        self.score.is_some_and(|score| score.value == 0.0)
+    }
+
     /// A judge that has not ended after this long is suspected of hanging.
     pub fn judge_time(&self) -> Duration {
         LEAST_TIME.saturating_add(self.duration.saturating_mul(TIME_FACTOR))

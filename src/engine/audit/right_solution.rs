@@ -55,7 +55,7 @@ fn record_with(
     if !recorded.accepted.is_empty() {
         return Ok((solution.name, recorded));
     }
-    match (&recorded.faulty, recorded.setbacks.first()) {
+    match (&recorded.faulty, recorded.left_out_cases.first()) {
         (Some((_, fault)), _) if recorded.may_be_miscalled => Err(fault.clone()),
         (Some(_), _) => Ok((solution.name, recorded)),
         (None, Some(setback)) => {

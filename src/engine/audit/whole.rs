@@ -20,6 +20,7 @@ use crate::text::count;
 
 /// No further attempt to shrink a finding is made after this long.
 const SHRINKING_TIME: Duration = Duration::from_secs(10);
+const SLOW_CHECKS_WARNING: &str = "the judge was too slow on a right dialogue, so the edits of that one were played without sanitizers";
 const STUB_WARNING: &str = "the audit speaks in place of the stub, so a crash may need a solution that writes to the stub's channel itself";
 
 /// `solution` is the one that the user has named, if any.
@@ -54,9 +55,13 @@ pub fn audit(
     }
     let limits = checks::run_all(&mut campaign, &grammar, &right)?;
 
-    let left_out = recorded.setbacks.first().map(|first| format!("a case was left out: {first}"));
+    let left_out =
+        recorded.left_out_cases.first().map(|first| format!("a case was left out: {first}"));
     let mut warnings = Vec::from_iter(left_out);
     warnings.extend(warning_on(&right));
+    if examinations.iter().any(|examination| examination.was_slow && examination.crash.is_none()) {
+        warnings.push(SLOW_CHECKS_WARNING.to_owned());
+    }
     warnings.extend(campaign.warnings());
     if examiner.judge.usual.has_stub()
         && campaign.suspects.iter().any(|suspect| suspect.kind == AuditKind::Crash)
@@ -98,7 +103,7 @@ fn warning_on(right: &[Recording]) -> Option<String> {
         "the judge accepted no dialogue, so none was edited"
     } else if right.iter().all(|recording| !recording.is_repeatable) {
         "the judge does not repeat its replies when a dialogue is played again, so the audit could look only for crashes, hangs and a missing answer"
-    } else if right.iter().all(|one| one.score.is_some_and(|score| score.value == 0.0)) {
+    } else if right.iter().all(Recording::scores_zero) {
         "the solution scores 0, so no edit could score less, and the audit could look only for crashes and hangs"
     } else {
         return None;

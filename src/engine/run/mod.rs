@@ -8,25 +8,35 @@ use selection::CaseSelection;
 use series::CaseSeries;
 
 use super::context::{Engine, EngineSetup};
+use super::deadline::Deadline;
 use super::identity::{CaseSet, HashedCommand};
-use super::prepare::ExtraPrograms;
+use super::prepare::{ExtraPrograms, PreparedProblem};
 use super::request::{
     DEFAULT_SEED, JudgeRequest, ReplayRequest, RunRequest, Shard, SolutionRequest,
 };
+use super::solutions::BuiltSolution;
 use super::verify;
 use crate::error::Result;
 use crate::formats;
 use crate::model::cancel::CancelToken;
 use crate::model::case::{Case, Input};
-use crate::model::event::{Sink, Summary, WorkKind};
+use crate::model::event::{Sink, Standing, Summary, WorkKind};
 
 pub fn run(request: &RunRequest<'_>, sink: &mut dyn Sink, cancel: &CancelToken) -> Result<Summary> {
     let cases = request.inputs.iter().chain(&request.generator).cloned();
+    let has_one_solution = request.solutions.len() <= 1;
+    let deadline = request.deadline.map(|limit| Deadline::start(limit, has_one_solution, cancel));
     let setup = EngineSetup {
         secrets: request.judge.files().chain(cases).collect(),
+        deadline: deadline.as_ref(),
         ..EngineSetup::default()
     };
-    Engine::serve(&request.options, setup, sink, cancel, |engine| judge_run(engine, request))
+    let cancel = deadline.as_ref().map_or(cancel, |deadline| &deadline.cancel);
+    Engine::serve(&request.options, setup, sink, cancel, |engine| {
+        let summary = judge_run(engine, request);
+        deadline.iter().for_each(Deadline::begin_to_end);
+        summary
+    })
 }
 
 fn judge_run(engine: &Engine<'_>, request: &RunRequest<'_>) -> Result<Summary> {
@@ -44,7 +54,7 @@ fn judge_run(engine: &Engine<'_>, request: &RunRequest<'_>) -> Result<Summary> {
         generator,
         has_own_cases: generator.is_some() || !files.is_empty(),
     };
-    let (mut prepared, built) = engine.open_with(&request.judge, request.seed, extras)?;
+    let (mut prepared, built) = open_and_build(engine, request, extras)?;
     let listed = selection::listed_cases(engine, request, files, &prepared)?;
     let subject = HashedCommand {
         judge: &request.judge,
@@ -53,16 +63,25 @@ fn judge_run(engine: &Engine<'_>, request: &RunRequest<'_>) -> Result<Summary> {
         shared: if case_shard.count > 1 { &built } else { &[] },
     };
     subject.announce(engine)?;
+    let select = |prepared: &PreparedProblem| match listed {
+        Some(listed) => Ok(CaseSelection::of_listed(listed, request, &prepared.problem)),
+        None => CaseSelection::generated(engine, request, prepared),
+    };
     // A single solution that cannot be built ends the run before any time is spent on cases.
     if !is_comparison && let Some(Err(error)) = built.first().map(|only| &only.program) {
-        return Err(error.clone());
+        if !error.is_compile_error() {
+            return Err(error.clone());
+        }
+        let mut standing = Standing::default();
+        if let Ok(cases) = engine.concluding(|| select(&prepared)) {
+            cases.score_as_unbuilt(&mut standing, &prepared.problem);
+        }
+        return Ok(summary::of_compile_error(error.clone(), &standing));
     }
-    verify::settle_time_limit(engine, &mut prepared)?;
-
-    let cases = match listed {
-        Some(listed) => CaseSelection::of_listed(listed, request, &prepared.problem),
-        None => CaseSelection::generated(engine, request, &prepared)?,
-    };
+    let cases = engine.preparing(|| {
+        verify::settle_time_limit(engine, &mut prepared)?;
+        select(&prepared)
+    })?;
     let series = CaseSeries {
         kind: if is_comparison { WorkKind::Compare } else { WorkKind::Run },
         prepared: &prepared,
@@ -79,6 +98,23 @@ fn judge_run(engine: &Engine<'_>, request: &RunRequest<'_>) -> Result<Summary> {
         repeat: request.repeat,
     };
     series.judge(engine, &solutions, &built)
+}
+
+/// Prepares the problem, and builds the solutions. Under a deadline it does one after the other, so that
+/// it is clear whose time has run out.
+fn open_and_build(
+    engine: &Engine<'_>,
+    request: &RunRequest<'_>,
+    extras: ExtraPrograms<'_>,
+) -> Result<(PreparedProblem, Vec<BuiltSolution>)> {
+    let open = |extras| engine.open_with(&request.judge, request.seed, extras);
+    if engine.deadline.is_none() {
+        return open(extras);
+    }
+    let (prepared, _) = engine.preparing(|| open(ExtraPrograms { solutions: &[], ..extras }))?;
+    let built =
+        engine.build_solutions(extras.solutions, Some(&prepared.problem), extras.are_isolated)?;
+    Ok((prepared, built))
 }
 
 /// The solutions that this shard judges, and its share of their cases.

@@ -13,8 +13,9 @@ use crate::engine::request::{CaseChoice, RunRequest};
 use crate::engine::skipping::CaseGroups;
 use crate::error::{Error, Result};
 use crate::model::case::Case;
-use crate::model::event::JudgedCase;
+use crate::model::event::{JudgedCase, Standing};
 use crate::model::flag::Flag;
+use crate::model::judging::Judging;
 use crate::model::problem::Problem;
 use crate::model::problem_cases::CaseOrigin;
 use crate::model::subtask::DeclaredSubtask;
@@ -109,6 +110,23 @@ impl CaseSelection {
             }
             _ => ScoredCases::Plain(&self.listed),
         }
+    }
+
+    /// Gives a solution that does not compile the score 0, if the problem says that it has scores.
+    pub fn score_as_unbuilt(&self, standing: &mut Standing, problem: &Problem) {
+        let has_subtasks = self.recipes.iter().any(|recipe| recipe.subtask().is_some());
+        if has_subtasks || (self.kind == SelectionKind::Package && problem.scoring.root.is_scored())
+        {
+            standing.score = Some(0.0);
+        }
+        if matches!(problem.judging, Judging::Testlib { has_ratios: true, .. }) {
+            standing.unbounded_sum = Some(0.0);
+        }
+    }
+
+    /// Whether only a saved file could bring one of these cases back.
+    pub fn needs_saved_files(&self) -> bool {
+        self.kind == SelectionKind::Seeded
     }
 
     /// How the user can choose a judged case again.

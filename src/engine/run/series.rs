@@ -94,16 +94,13 @@ impl CaseSeries<'_> {
                 let (solution, built) = (&requested[step.solution], &built[step.solution]);
                 let explainer =
                     explainer.get_or_insert_with(|| Explainer::new(engine, self.prepared, built));
-                self.report_case(*step, solution, explainer)
+                self.report_case(engine, *step, solution, explainer)
             }
             RunnerStep::SolutionDone(_, standing) => {
                 explainer = None;
-                standings.push(self.conclude(
-                    engine,
-                    *standing,
-                    &std::mem::take(&mut results),
-                    &mut worker,
-                )?);
+                let results = std::mem::take(&mut results);
+                let conclude = || self.conclude(engine, *standing, &results, &mut worker);
+                standings.push(engine.concluding(conclude)?);
                 Ok(())
             }
         })?;
@@ -134,13 +131,18 @@ impl CaseSeries<'_> {
 
     fn report_case(
         &self,
+        engine: &Engine<'_>,
         step: CaseStep,
         solution: &SolutionRequest,
         explainer: &mut Explainer<'_>,
     ) -> Result<()> {
         let CaseStep { case: index, mut record, failed_case, .. } = step;
         record.number = Some(index as u64 + 1);
-        if !record.outcome.cause.is_accepted() || self.comparison.is_some() {
+        let is_gone = engine.options.saves_nothing && self.cases.needs_saved_files();
+        let has_begun =
+            !matches!(record.outcome.cause, Cause::PastDeadline { has_begun: false, .. });
+        let is_of_interest = !record.outcome.cause.is_accepted() || self.comparison.is_some();
+        if is_of_interest && has_begun && !is_gone {
             record.repeat = Some((self.repeat)(&RerunCommand {
                 judge: self.judge_path,
                 solution: solution.path(),
@@ -215,6 +217,10 @@ impl CaseSeries<'_> {
         worker: &mut Worker,
     ) -> Result<()> {
         let CaseResults { causes, subtasks } = results;
+        if standing.verdict == Some(Verdict::CompileError) {
+            self.cases.score_as_unbuilt(standing, &self.prepared.problem);
+            return Ok(());
+        }
         if !subtasks.is_empty() {
             let has_stopped = self.stops_at_failure() && causes.len() < self.cases.recipes.len();
             if self.shard.count > 1 {

@@ -1,5 +1,6 @@
 //! The summary of a run, from the standings of its solutions.
 
+use crate::error::Error;
 use crate::judge_api::verdict::Verdict;
 use crate::model::event::{Conclusion, Standing, Summary};
 use crate::model::group::overall;
@@ -33,10 +34,20 @@ pub fn of_single(
     }
     Summary {
         score: only.score,
+        unbounded_score: only.unbounded_score(),
         plays: only.plays,
         groups: only.groups.clone(),
         subtotals: only.subtotals.clone(),
         ..summary
+    }
+}
+
+/// The summary of a run whose only solution does not compile. The standing has its scores.
+pub fn of_compile_error(error: Error, standing: &Standing) -> Summary {
+    Summary {
+        score: standing.score,
+        unbounded_score: standing.unbounded_score(),
+        ..Summary::new(Some(Verdict::CompileError), Conclusion::Error(error))
     }
 }
 

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::attempt::{Attempt, Tester};
-use crate::build::Builder;
 use crate::draws::scale::SizeLimits;
 use crate::engine::cases::recipe::MadeCase;
 use crate::engine::cases::source::CaseSource;
+use crate::engine::context::Engine;
 use crate::engine::identity;
 use crate::engine::worker::Worker;
 use crate::error::Result;
@@ -126,10 +126,10 @@ fn saved_cases(tester: &Tester<'_>) -> Vec<Case> {
 
 /// What makes the cases for a judge that cannot check them. An interactor would play an illegal case from
 /// a generator that has since been mended, and a right solution might fail it.
-pub fn case_maker(builder: &Builder, generator: Option<&Path>) -> Result<String> {
+pub fn case_maker(engine: &Engine<'_>, generator: Option<&Path>) -> Result<String> {
     let mut key = Fingerprint::default();
     if let Some(generator) = generator {
-        identity::add_program(&mut key, builder, &Recipe::new(generator))?;
+        identity::add_program(&mut key, engine, &Recipe::new(generator))?;
     }
     Ok(key.hex())
 }

@@ -106,7 +106,7 @@ fn search(
         case_maker: sources[0]
             .editor()
             .is_none()
-            .then(|| earlier::case_maker(engine.builder, generator))
+            .then(|| earlier::case_maker(engine, generator))
             .transpose()?,
         folder: prepared.folder().join(store::file_name(&built.name)).join(SEARCH_FOLDER),
         repeat_command: &|input, plays| {

@@ -81,7 +81,9 @@ impl<'a> SubmissionLog<'a> {
             Ok(grades) => self.check_grades(&grades, standing, &mut check),
             Err(error) if error.kind == ErrorKind::Cancelled => return Err(error),
             // The submission is skipped, so it neither earns nor misses its label.
-            Err(error) if error.kind == ErrorKind::NoToolchain => return Ok(check),
+            Err(error) if matches!(error.kind, ErrorKind::NoToolchain | ErrorKind::Malformed) => {
+                return Ok(check);
+            }
             Err(error) => check.breaches.extend(self.breach_of_error(error, standing)),
         }
         // Without a label there is nothing to miss, unless the judge has failed.

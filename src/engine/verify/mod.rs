@@ -8,6 +8,7 @@ mod timing;
 
 use std::path::Path;
 use std::time::Duration;
+use std::time::Instant;
 
 use counts::LabelCounts;
 pub use inputs::invalid_inputs;
@@ -51,6 +52,7 @@ pub fn verify(
     let setup = EngineSetup {
         secrets: vec![judge.path.clone()],
         overlap_sleepers: request.options.jobs.is_none(),
+        deadline: None,
     };
     Engine::serve(&request.options, setup, sink, cancel, |engine| {
         let prepared = engine.open(&judge, DEFAULT_SEED)?;
@@ -105,14 +107,22 @@ fn build(
 ) -> Result<Vec<BuiltSolution>> {
     engine.send(&Event::Status(&format!("building {}", count(submissions.len(), "submission"))))?;
     engine.pool.map(submissions.iter(), |_, submission| {
-        let recipe = prepared.problem.solution_rules.apply_to(submission.recipe.clone().isolated());
+        let began = Instant::now();
+        let mut recipe =
+            prepared.problem.solution_rules.apply_to(submission.recipe.clone().isolated());
+        recipe.limits.compiler_time = engine.options.build.compiler_time;
         let program = if submission.is_run() {
             engine.build_submission(&recipe, Some(&prepared.problem))?
         } else {
             Err(Error::new(ErrorKind::NoToolchain, unknown_label(&submission.label)))
         };
         program.iter().try_for_each(|program| engine.announce_program(program))?;
-        Ok(BuiltSolution { name: submission.name.clone(), program, recipe: Some(recipe) })
+        Ok(BuiltSolution {
+            name: submission.name.clone(),
+            program,
+            recipe: Some(recipe),
+            build_time: began.elapsed(),
+        })
     })
 }
 

@@ -81,6 +81,8 @@ pub struct CaseRecord {
     pub needed: Option<f64>,
     /// The number of the case's subtask, if a one-file judge has subtasks.
     pub subtask: Option<usize>,
+    /// The lines with which a failure's dialogue ends, as the terminal shows them.
+    pub dialogue: Option<Vec<String>>,
 }
 
 impl CaseRecord {
@@ -113,6 +115,7 @@ pub struct SolutionRecord {
     pub warnings: Vec<String>,
     /// These stand in for the score if other shards have some of the solution's cases.
     pub subtotals: Option<Vec<Subtotal>>,
+    pub unbounded_score: Option<f64>,
 }
 
 /// How a whole command ended.
@@ -136,6 +139,7 @@ pub struct SummaryRecord {
     pub subtotals: Option<Vec<Subtotal>>,
     #[serde(flatten)]
     pub stress: Option<StressRecord>,
+    pub unbounded_score: Option<f64>,
 }
 
 /// How one solution did on one group of cases.

@@ -22,7 +22,7 @@ pub use inspector::{Inspector, busiest_thread};
 pub use kill_switch::GroupKillSwitch;
 pub use procfs::descendants;
 pub use sample::{holds_output, read_usage};
-pub use sandbox::{Warden, check_sandbox, confine, system_files};
+pub use sandbox::{Warden, check_sandbox, confine, request_stand_in_socket, system_files};
 
 pub fn own_executable() -> io::Result<PathBuf> {
     // Without /proc, the kernel still tells the path that it was asked to execute.

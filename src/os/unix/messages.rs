@@ -8,6 +8,7 @@ use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rustix::net::{
@@ -45,6 +46,11 @@ pub enum SupervisorNotice {
     /// No process of the program is left. `reaped_cpu` is the time of all the children that the
     /// supervisor has ever waited for.
     Ended { exit: Exit, reaped_cpu: Duration },
+}
+
+/// The path of the socket of the stand-ins' listener in this folder.
+pub fn socket_in(folder: &Path) -> PathBuf {
+    folder.join("socket")
 }
 
 /// A text that identifies a socket among all open ones. Fails if the descriptor is no socket.

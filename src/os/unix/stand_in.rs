@@ -13,14 +13,17 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::events::{WaitEvent, wait};
+use super::messages::socket_in;
 use super::pipes::{PipeReader, PipeWriter};
 use super::{files, messages};
 use crate::error::{ErrorContext, Result};
 use crate::os::native;
 use crate::os::process::{ExitStatus, PipeId};
 
-const SOCKET: &str = "socket";
 const SCRIPT: &str = "solution";
+/// How long a stand-in that has connected may take to send its pipes, and in how many waits.
+const HAND_OVER_TIME: Duration = Duration::from_secs(10);
+const HAND_OVER_WAITS: u32 = 200;
 
 /// colloq's end, to which each stand-in connects when the tool starts it.
 pub struct StandInListener {
@@ -50,7 +53,7 @@ impl StandInListener {
     /// Listens in `folder`, which must be private and empty. The stand-in is this executable,
     /// called with the arguments `VERB FOLDER -- ARGS`.
     pub fn open(folder: &Path, verb: &str) -> Result<Self> {
-        let socket = folder.join(SOCKET);
+        let socket = socket_in(folder);
         let listener = UnixListener::bind(&socket)
             .and_then(|listener| listener.set_nonblocking(true).map(|()| listener))
             .cannot(format_args!("listen at {} (TMPDIR names another place)", socket.display()))?;
@@ -74,11 +77,15 @@ impl StandInListener {
         Some(WaitEvent::readable(self.listener.as_fd()))
     }
 
-    /// Accepts a waiting stand-in. Returns `None` if it has already gone.
-    pub fn admit(&self) -> Option<StandInConnection> {
+    /// Accepts a waiting stand-in. Returns `None` if it has already gone, or if `may_wait` has
+    /// turned false before the stand-in has spoken.
+    pub fn admit(&self, may_wait: &dyn Fn() -> bool) -> Option<StandInConnection> {
         let (connection, _) = self.listener.accept().ok()?;
-        connection.set_nonblocking(false).ok()?;
-        connection.set_read_timeout(Some(Duration::from_secs(10))).ok()?;
+        let spoken = [Some(WaitEvent::readable(connection.as_fd()))];
+        let mut waits = (0..HAND_OVER_WAITS).take_while(|_| may_wait());
+        waits.find(|_| wait(&spoken, Some(HAND_OVER_TIME / HAND_OVER_WAITS))[0])?;
+        // A stand-in sends its message in one piece, so nothing more is waited for.
+        connection.set_nonblocking(true).ok()?;
         let (arguments, descriptors) = messages::receive(&connection).ok()?;
         let [stdin, stdout, status]: [OwnedFd; 3] = descriptors.try_into().ok()?;
         Some(StandInConnection {
@@ -124,7 +131,10 @@ pub fn stand_in(folder: &Path, arguments: &[OsString]) -> Result<u8> {
 }
 
 fn hand_over_and_wait(folder: &Path, arguments: &[OsString]) -> io::Result<u8> {
-    let connection = UnixStream::connect(folder.join(SOCKET))?;
+    let connection = match native::request_stand_in_socket() {
+        Some(from_warden) => from_warden,
+        None => UnixStream::connect(socket_in(folder))?,
+    };
     let (mut status_reader, status_writer) = io::pipe()?;
     let stdin = io::stdin();
     let stdout = io::stdout();

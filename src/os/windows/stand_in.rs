@@ -70,12 +70,12 @@ impl StandInListener {
     }
 
     /// Accepts a waiting stand-in. Returns `None` if it has already gone.
-    pub fn admit(&self) -> Option<StandInConnection> {
+    pub fn admit(&self, may_wait: &dyn Fn() -> bool) -> Option<StandInConnection> {
         let mut caller = self.listener.replace(PipeReader::named(&self.name).unwrap_or_default());
         let began = Instant::now();
         let mut message = Vec::new();
-        while !caller.has_ended() && began.elapsed() < TIMEOUT {
-            wait(&[caller.readable()], Some(TIMEOUT));
+        while !caller.has_ended() && began.elapsed() < TIMEOUT && may_wait() {
+            wait(&[caller.readable()], Some(TIMEOUT / 100));
             caller.drain(&mut Vec::new(), |bytes| message.extend_from_slice(bytes));
         }
         let (id, arguments) = serde_json::from_slice(&message).ok()?;

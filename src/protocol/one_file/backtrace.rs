@@ -1,13 +1,12 @@
 //! Finding the line of a C++ judge's mistake from the addresses that its kit has reported.
 
-use std::ffi::OsString;
 use std::path::Path;
 
 use crate::model::cancel::Scheduler;
 use crate::model::limits::JudgeLimits;
-use crate::os::Launch;
 use crate::process::program::{MemoryBudget, Program};
 use crate::process::runner::Runner;
+use crate::process::sandbox;
 use crate::protocol::staging::SCRATCH_FOLDER;
 
 /// Asks `addr2line` for the line of the innermost frame that is in the judge's own source file.
@@ -25,12 +24,13 @@ pub fn innermost_line(
     let addr2line = which::which("addr2line").ok()?;
     let limits = JudgeLimits::default();
     let folder = runner.fresh_folder(SCRATCH_FOLDER).ok()?;
-    let mut judge_launch =
-        program.launch(&folder, MemoryBudget::of(limits.memory_mib), &[]).ok()?;
-    let executable = judge_launch.argv.swap_remove(0);
-    let mut argv: Vec<OsString> = vec![addr2line.into(), "-i".into(), "-e".into(), executable];
-    argv.extend(frames.iter().map(|address| format!("{address:x}").into()));
-    let launch = Launch { argv, folder: folder.into(), ..Launch::default() };
+    // The tool reads the judge's executable, so it runs in the judge's sandbox, if there is one.
+    let mut launch = program.launch(&folder, MemoryBudget::of(limits.memory_mib), &[]).ok()?;
+    sandbox::allow_reading(&mut launch, &addr2line);
+    let executable = launch.argv.swap_remove(0);
+    launch.argv = vec![addr2line.into(), "-i".into(), "-e".into(), executable];
+    launch.argv.extend(frames.iter().map(|address| format!("{address:x}").into()));
+    (launch.is_built, launch.warm_words) = (false, None);
     let places = runner.run_to_completion(launch, b"", limits, scheduler).ok()?.stdout_text();
     places.lines().find_map(|place| line_in(source_name, place))
 }

@@ -120,7 +120,7 @@ impl<'a> Driver<'a> {
             }
             let next_tick = self.next_tick();
             if !self.monitor.is_over() {
-                self.wait(head_start_end.map_or(next_tick, |end| end.min(next_tick)))?;
+                self.wait(head_start_end.map_or(next_tick, |end| end.min(next_tick)), scheduler)?;
                 self.tell_news()?;
             }
             if Instant::now() >= next_tick && !self.monitor.is_over() {

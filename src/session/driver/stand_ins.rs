@@ -5,6 +5,7 @@
 
 use super::Driver;
 use crate::error::{Error, Result};
+use crate::model::cancel::Scheduler;
 use crate::os::{PipeReader, PipeWriter, StandInConnection};
 use crate::session::link::Link;
 use crate::session::observation::{
@@ -15,9 +16,12 @@ use crate::session::running::{ProgramRole, ProgramStart};
 
 impl Driver<'_> {
     /// Starts the solution for a stand-in that has just connected.
-    pub(super) fn admit_stand_in(&mut self) -> Result<()> {
+    pub(super) fn admit_stand_in(&mut self, scheduler: &dyn Scheduler) -> Result<()> {
         let Some(starter) = &mut self.starter else { return Ok(()) };
-        let Some(connection) = starter.stand_in_listener.admit() else { return Ok(()) };
+        let Some(connection) = starter.stand_in_listener.admit(&|| scheduler.check().is_ok())
+        else {
+            return Ok(());
+        };
         let StandInConnection { arguments, from_tool, to_tool, stand_in } = connection;
         let party = self.programs.len();
         let Some(runner) = starter.runners.next() else {

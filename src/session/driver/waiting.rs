@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::Driver;
 use crate::error::Result;
+use crate::model::cancel::Scheduler;
 use crate::model::transcript::Speaker;
 use crate::os;
 use crate::session::observation::{FIRST_SOLUTION, JUDGE};
@@ -14,7 +15,7 @@ use crate::session::running::RunningProgram;
 const PAUSE: Duration = Duration::from_millis(2);
 
 impl Driver<'_> {
-    pub(super) fn wait(&mut self, until: Instant) -> Result<()> {
+    pub(super) fn wait(&mut self, until: Instant, scheduler: &dyn Scheduler) -> Result<()> {
         let is_judge_behind = self.relay.is_judge_behind();
         let must_poll =
             os::TRAITS.must_poll_named_pipes && self.relay.links.iter().any(|link| link.is_named);
@@ -47,7 +48,7 @@ impl Driver<'_> {
             self.relay.catch_up();
         }
         if of_stand_in.contains(&true) {
-            self.admit_stand_in()?;
+            self.admit_stand_in(scheduler)?;
         }
         Ok(())
     }

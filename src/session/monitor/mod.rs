@@ -33,6 +33,9 @@ pub const MOST_UNREAD_MIB: usize = 24;
 /// How long the judge has to finish after a solution has flooded its output, or has failed in a way
 /// that no ruling can override.
 const LAST_WORD: Duration = Duration::from_secs(1);
+/// How much more time the judge may be charged once a solution has been stopped at a limit. That lets
+/// it reject what the solution had sent before.
+const LAST_TURN: Duration = Duration::from_millis(500);
 /// How long a person is kept waiting by a program that neither reads nor ends.
 const PERSONS_WAIT: Duration = Duration::from_secs(3);
 
@@ -71,6 +74,8 @@ pub struct Monitor {
     retry_with: Option<SilenceLimit>,
     /// When to stop whoever is left.
     deadline: Option<Duration>,
+    /// The session ends when the judge has been charged this much, because the case is lost anyway.
+    judges_last_turn_end: Option<Duration>,
     /// The answer to the observation that is being handled.
     actions: Vec<Action>,
 }
@@ -96,6 +101,7 @@ impl Monitor {
             cause: None,
             retry_with: None,
             deadline: None,
+            judges_last_turn_end: None,
             actions: Vec::new(),
         };
         for &policy in &policies.at_start[FIRST_SOLUTION..] {
@@ -204,6 +210,7 @@ impl Monitor {
         self.cause.is_some()
             || self.parties.iter().all(|party| party.has_ended)
             || self.deadline.is_some_and(|deadline| self.clock.now >= deadline)
+            || self.judges_last_turn_end.is_some_and(|end| self.clock.charged(JUDGE) >= end)
     }
 
     /// Whether the judge was given the EOF of any solution before it ruled.

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::{LAST_WORD, Monitor};
+use super::{LAST_TURN, LAST_WORD, Monitor};
 use crate::model::cause::{IdleActivity, SolutionFailure};
 use crate::os::{Activity, CrashKind, Exit, ExitStatus, SandboxQuota, UsageSample};
-use crate::session::observation::{Action, Tick, query_link};
+use crate::session::observation::{Action, JUDGE, Tick, query_link};
 use crate::session::policy::Metering;
 
 /// What a tick shows to be wrong with a solution. The first that applies counts.
@@ -87,9 +87,22 @@ impl Monitor {
         let cpu = self.count_cpu(party, exit.cpu, true);
         let overrun = self.overrun(party, cpu, exit.memory_kib);
         let bad_exit = self.failure_by_status(exit.status, is_out_of_heap);
+        let is_over_a_quota = matches!(exit.status, ExitStatus::Exceeded(_));
+        if overrun.is_some() || is_over_a_quota {
+            self.begin_judges_last_turn();
+        }
         let state = &mut self.parties[party];
         state.has_ended = true;
-        state.conduct.failure = state.conduct.failure.or(overrun).or(bad_exit);
+        state.conduct.failure = if exit.status == ExitStatus::Exceeded(SandboxQuota::Tasks) {
+            // Killing so many processes takes time, during which they may pass another limit.
+            bad_exit
+        } else {
+            state.conduct.failure.or(overrun).or(bad_exit)
+        };
+    }
+
+    fn begin_judges_last_turn(&mut self) {
+        self.judges_last_turn_end.get_or_insert(self.clock.charged(JUDGE) + LAST_TURN);
     }
 
     /// Notes a solution's CPU time, and returns what counts against its limit. Where the limit is
@@ -152,6 +165,7 @@ impl Monitor {
         }
         state.was_stopped |= !is_flood;
         self.actions.push(Action::Stop(party));
+        self.begin_judges_last_turn();
         if is_flood {
             // The judge is behind, and might take all its time to read the rest.
             self.end_within(LAST_WORD);

@@ -36,8 +36,7 @@ pub fn check<'a>(
         recordings.first().and_then(|first| junk_line(grammar, first)).map(|edit| ((), edit)),
     );
     let tried = campaign.try_edits("junk commands", edits)?;
-    let accepted = tried.into_iter().find(|tried| tried.is_accepted());
-    campaign.suspects.extend(accepted.map(|tried| tried.edit.accepted_as(AuditKind::Junk)));
+    campaign.suspect_first_accepted(AuditKind::Junk, &tried);
     Ok(())
 }
 

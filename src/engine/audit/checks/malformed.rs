@@ -1,24 +1,30 @@
 //! Lines that no right solution sends: numbers out of range, other tokens than are due, and odd bytes.
 //!
-//! The judge may accept or reject these as its statement says. They are played only to see whether it
-//! crashes or hangs.
+//! The judge may accept or reject these as its statement says. They are played to see whether it
+//! crashes or hangs, and whether one gets past its check of the answer.
 
 use std::collections::BTreeSet;
 
+use super::stops::AnswerEvidence;
 use super::values::as_integer;
-use crate::engine::audit::campaign::Campaign;
-use crate::engine::audit::dialogue::{Dialogue, quote, tokens_of};
+use crate::engine::audit::campaign::{Campaign, TriedEdit};
+use crate::engine::audit::dialogue::{Dialogue, SolutionStart, quote, tokens_of};
 use crate::engine::audit::grammar::Grammar;
 use crate::engine::audit::recording::Recording;
 use crate::engine::audit::suspect::DialogueEdit;
 use crate::error::Result;
+use crate::model::audit::AuditKind;
 
 /// At most this many kinds of line are edited in one dialogue, beside its last line.
 const MOST_KINDS: usize = 3;
-const EXTREME_INTEGERS: [&str; 4] = ["0", "-1", "2147483647", "99999999999999999999"];
+const JUNK: &str = "junk";
+const HUGE_INTEGER: &str = "99999999999999999999";
+const EXTREME_INTEGERS: [&str; 4] = ["0", "-1", "2147483647", HUGE_INTEGER];
 const EXTREME_REALS: [&str; 3] = ["-1", "nan", "1e999"];
 /// Four bytes of a binary line, in the transcript's hexadecimal.
 const EXTREME_GROUPS: [&str; 3] = ["00000000", "ffffffff", "ffffff7f"];
+/// At most this many accepted edits are played again without the lines that follow them.
+const MOST_CUTS: usize = 8;
 /// A word of this length overflows a buffer that was sized for the statement's words.
 const LONG_WORD: usize = 100_000;
 
@@ -30,10 +36,19 @@ enum EditScope {
     NearBounds,
 }
 
-pub fn play<'a>(
+/// What an edit has done to a line of the exchange with this index.
+#[derive(Clone, Copy)]
+struct LineEdit {
+    exchange: usize,
+    /// It has put a word, or a number of 20 digits, in the place of a small number.
+    spoils_number: bool,
+}
+
+pub fn check<'a>(
     campaign: &mut Campaign<'a>,
     grammar: &Grammar,
     recordings: &'a [Recording],
+    evidence: &AnswerEvidence<'_>,
 ) -> Result<()> {
     // The longest dialogue may have kinds of line that the shortest lacks.
     let (mut edits, mut edited_kinds) = (Vec::new(), BTreeSet::new());
@@ -46,13 +61,36 @@ pub fn play<'a>(
             edits.extend(edits_of_line(grammar, recording, index, line, scope));
         }
     }
-    let edits = edits.into_iter().map(|edit| ((), edit)).collect();
-    campaign.try_edits("malformed lines", edits).map(drop)
+    let mut tried = campaign.try_edits("malformed lines", edits)?;
+    tried.retain(|one| one.is_accepted() && evidence.needs_answer(grammar, one.edit.recording));
+    let answer_of = |one: &TriedEdit<'_, LineEdit>| grammar.answer(&one.edit.recording.dialogue);
+
+    let spoiled_answers = tried
+        .iter()
+        .filter(|one| one.label.spoils_number && answer_of(one).contains(&one.label.exchange));
+    campaign.suspect_first_accepted(AuditKind::ChangedAnswer, spoiled_answers);
+
+    // A judge that has accepted at the malformed line has left the shortest transcript.
+    tried.retain(|one| one.label.exchange < answer_of(one).start);
+    tried.sort_by_key(|one| one.examination.play.transcript.lines);
+    let cut = |one: &TriedEdit<'a, LineEdit>| {
+        let script = one.examination.script.cut_before(one.label.exchange + 1);
+        ((), DialogueEdit::new(one.edit.recording, script, format!("{} and ends", one.edit.deed)))
+    };
+    let cuts = tried.iter().take(MOST_CUTS).map(cut).collect();
+    let tried = campaign.try_edits("ends after a malformed line", cuts)?;
+    campaign.suspect_first_accepted(AuditKind::NoAnswer, &tried);
+    Ok(())
 }
 
-/// What tells kinds of line apart: the pass or process, the mark, whether the line is the first of its
-/// exchange, and whether it belongs to the last answer.
-type EditedKind = (u32, Option<u8>, Option<String>, bool, bool);
+/// What tells kinds of line apart.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct EditedKind {
+    start: SolutionStart,
+    mark: Option<String>,
+    begins_exchange: bool,
+    is_unmarked_answer: bool,
+}
 
 /// The first exchange of each kind and the last exchange, each with its first and its last line.
 fn lines_to_edit(grammar: &Grammar, dialogue: &Dialogue) -> Vec<(usize, usize, EditedKind)> {
@@ -69,12 +107,13 @@ fn lines_to_edit(grammar: &Grammar, dialogue: &Dialogue) -> Vec<(usize, usize, E
     for index in chosen {
         let exchange = &dialogue.0[index];
         let (start, mark) = (exchange.start, grammar.mark_of(exchange));
-        let is_answer = Some(index) == last && mark.is_none();
+        let is_unmarked_answer = Some(index) == last && mark.is_none();
         for line in BTreeSet::from([0, exchange.said.len() - 1]) {
+            let (mark, begins_exchange) = (mark.clone(), line == 0);
             lines.push((
                 index,
                 line,
-                (start.pass, start.process, mark.clone(), line == 0, is_answer),
+                EditedKind { start, mark, begins_exchange, is_unmarked_answer },
             ));
         }
     }
@@ -87,7 +126,7 @@ fn edits_of_line<'a>(
     index: usize,
     line: usize,
     scope: EditScope,
-) -> Vec<DialogueEdit<'a>> {
+) -> Vec<(LineEdit, DialogueEdit<'a>)> {
     let dialogue = &recording.dialogue;
     let exchange = &dialogue.0[index];
     let (said, tokens) = (&exchange.said[line], exchange.tokens(line));
@@ -96,6 +135,7 @@ fn edits_of_line<'a>(
     let past_bounds = past_bounds(dialogue);
 
     let mut new_lines: Vec<Vec<u8>> = Vec::new();
+    let mut with_spoiled_number = BTreeSet::new();
     for position in BTreeSet::from([0, first_value, first_value + 1, last]).range(..=last) {
         let token = &tokens[*position];
         let mut others = Vec::new();
@@ -108,6 +148,10 @@ fn edits_of_line<'a>(
         for other in others.into_iter().filter(|other| other != token.as_bytes()) {
             let mut parts: Vec<&[u8]> = tokens.iter().map(String::as_bytes).collect();
             parts[*position] = &other;
+            let is_number = token.parse::<i32>().is_ok() && *position >= first_value;
+            if is_number && [JUNK, HUGE_INTEGER].map(str::as_bytes).contains(&&other[..]) {
+                with_spoiled_number.insert(parts.join(&b' '));
+            }
             new_lines.push(parts.join(&b' '));
         }
     }
@@ -121,7 +165,8 @@ fn edits_of_line<'a>(
             true => format!("sends an empty line in place of {}", quote(&said.text)),
             false => format!("sends {}", quote(&new)),
         };
-        DialogueEdit::new(recording, dialogue.with_line(index, line, new), deed)
+        let label = LineEdit { exchange: index, spoils_number: with_spoiled_number.contains(&new) };
+        (label, DialogueEdit::new(recording, dialogue.with_line(index, line, new), deed))
     };
     new_lines.into_iter().map(edit).collect()
 }
@@ -151,7 +196,7 @@ fn odd_tokens(token: &str, is_binary: bool) -> Vec<Vec<u8>> {
         others.push([&token.as_bytes()[..token.len() - 1], b"\xff"].concat());
     }
     // A judge that passes a token to `printf` as its format crashes on the last of these.
-    others.extend([&b"junk"[..], b"\xff", b"%s%s%s%s%s%s%n"].map(Vec::from));
+    others.extend([JUNK.as_bytes(), b"\xff", b"%s%s%s%s%s%s%n"].map(Vec::from));
     others
 }
 

@@ -1,63 +1,109 @@
-//! Measuring how many queries the judge accepts, by repeating one query before the right answer.
+//! Measuring how many queries the judge accepts, and playing the dialogues around that limit.
 
-use std::time::Duration;
-
+use super::limit_search::{LimitLead, LimitSearch, QUICK_LIMIT, SearchedLimit};
 use super::repeated_query::RepeatedQuery;
-use crate::engine::audit::campaign::{AuditDeadline, Campaign};
-use crate::engine::audit::dialogue::{Exchange, shown_start};
-use crate::engine::audit::examiner::Examiner;
+use super::stops::AnswerEvidence;
+use crate::engine::audit::campaign::Campaign;
+use crate::engine::audit::dialogue::{Dialogue, Exchange};
 use crate::engine::audit::grammar::{Grammar, QueryBlock};
-use crate::engine::audit::play::{Play, PlayEnding};
 use crate::engine::audit::recording::Recording;
-use crate::engine::audit::suspect::DialogueEdit;
+use crate::engine::audit::suspect::{DialogueEdit, Suspect, Symptom};
 use crate::engine::worker::Worker;
 use crate::error::Result;
-use crate::model::audit::MeasuredLimit;
+use crate::model::audit::{AuditKind, MeasuredLimit};
 use crate::model::event::Event;
-
-/// The number of queries grows by this factor until the judge rejects.
-const GROWTH: u64 = 16;
-/// This many queries past a limit show whether the judge stops there.
-const QUERIES_BEYOND: u64 = 7;
-/// The judge's time for one long dialogue, beyond what it gets for any edit.
-const EXTRA_TIME: Duration = Duration::from_secs(4);
-/// A higher limit is slow to measure, so it is measured only once, and not played to the checked build.
-const QUICK_LIMIT: u64 = 20_000;
 
 /// Measures the limit with up to three queries of each recording, since queries may have prices.
 pub fn measure<'a>(
     campaign: &mut Campaign<'a>,
     grammar: &Grammar,
     recordings: &[&'a Recording],
+    evidence: &AnswerEvidence<'_>,
 ) -> Result<Vec<MeasuredLimit>> {
     let Campaign { engine, examiner, deadline, .. } = *campaign;
-    let with_block = |&one: &&'a Recording| Some((one, grammar.first_queries(&one.dialogue)?));
-    let blocks: Vec<(&Recording, QueryBlock)> = recordings.iter().filter_map(with_block).collect();
-    let mut candidates = blocks.iter().flat_map(|(recording, block)| {
-        let repeated = |query| RepeatedQuery { recording, block, query, keeps_queries: false };
-        varied_queries(grammar, block).into_iter().map(repeated)
-    });
+    let blocks = super::with_first_queries(grammar, recordings);
+    let dialogues = dialogues_to_fill(campaign, grammar, &blocks)?;
+    let mut candidates =
+        blocks.iter().zip(&dialogues).flat_map(|((recording, block), dialogue)| {
+            let repeated =
+                |query| RepeatedQuery { recording, dialogue, block, query, keeps_queries: false };
+            varied_queries(grammar, block).into_iter().map(repeated)
+        });
     engine.send(&Event::Status("measuring the query limit"))?;
     let search = |worker: &mut Worker, repeated| {
-        LimitSearch { examiner, deadline, grammar, worker, repeated }.run()
+        LimitSearch { examiner, deadline, grammar, worker, repeated, leads: Vec::new() }.run()
     };
     let mut found = engine.pool.map(candidates.next().into_iter(), search)?;
-    let is_quick =
-        |(limit, _): &(MeasuredLimit, _)| limit.is_limit && limit.accepted <= QUICK_LIMIT;
-    if found.iter().flatten().all(is_quick) {
+    let is_quick = |limit: &MeasuredLimit| limit.is_limit && limit.accepted <= QUICK_LIMIT;
+    if found.iter().flat_map(|searched| &searched.limit).all(is_quick) {
         found.extend(engine.pool.map(Vec::from_iter(candidates).into_iter(), search)?);
     }
 
-    let (mut limits, mut edits) = (Vec::<MeasuredLimit>::new(), Vec::new());
-    for (limit, edit) in found.into_iter().flatten() {
-        edits.extend(edit.into_iter().map(|edit| ((), edit)));
-        if !limits.iter().any(|known| known.case == limit.case && known.accepted == limit.accepted)
+    let (mut limits, mut all_leads) = (Vec::<MeasuredLimit>::new(), Vec::new());
+    for SearchedLimit { limit, leads } in found {
+        all_leads.extend(leads);
+        let is_known = |new: &MeasuredLimit| {
+            limits.iter().any(|known| known.case == new.case && known.accepted == new.accepted)
+        };
+        if let Some(limit) = limit
+            && !is_known(&limit)
         {
             limits.push(limit);
         }
     }
-    campaign.try_edits("dialogues at the query limit", edits)?;
-    Ok(limits)
+    follow_leads(campaign, grammar, all_leads, evidence).map(|()| limits)
+}
+
+/// For each recording, the dialogue in which a query is to be repeated. Several tests may share one
+/// budget, so the later tests lose their queries, if the judge accepts that.
+fn dialogues_to_fill<'a>(
+    campaign: &mut Campaign<'a>,
+    grammar: &Grammar,
+    blocks: &[(&'a Recording, QueryBlock)],
+) -> Result<Vec<Dialogue>> {
+    let mut dialogues =
+        Vec::from_iter(blocks.iter().map(|(recording, _)| recording.dialogue.clone()));
+    let mut edits = Vec::new();
+    for (number, (recording, block)) in blocks.iter().enumerate() {
+        let mut script = recording.dialogue.clone();
+        let later = script.0.split_off(block.range.end);
+        script.0.extend(later.into_iter().filter(|exchange| !grammar.is_query(exchange)));
+        if script != recording.dialogue && !grammar.ends_with_move {
+            let deed = "asks nothing after its first test".to_owned();
+            edits.push((number, DialogueEdit::new(recording, script, deed)));
+        }
+    }
+    for tried in campaign.try_edits("later tests without queries", edits)? {
+        if tried.examination.play.is_passed() && tried.examination.script == tried.edit.script {
+            dialogues[tried.label] = tried.edit.script;
+        }
+    }
+    Ok(dialogues)
+}
+
+/// Plays the dialogues that the searches have left. The campaign notes any crash among them by itself.
+fn follow_leads<'a>(
+    campaign: &mut Campaign<'a>,
+    grammar: &Grammar,
+    leads: Vec<(LimitLead, DialogueEdit<'a>)>,
+    evidence: &AnswerEvidence<'_>,
+) -> Result<()> {
+    let tried = campaign.try_edits("dialogues at the query limit", leads)?;
+    let unanswered = tried.iter().filter(|one| {
+        one.label == LimitLead::EarlyAcceptance
+            && evidence.needs_answer(grammar, one.edit.recording)
+    });
+    campaign.suspect_first_accepted(AuditKind::NoAnswer, unanswered);
+    let stall = tried
+        .iter()
+        .find(|one| one.label == LimitLead::Stall && one.examination.play.has_stalled());
+    if let Some(stall) = stall
+        && campaign.suspects.iter().all(|known| known.symptom != Symptom::Overtime)
+    {
+        let edit = stall.edit.clone();
+        campaign.suspects.push(Suspect { kind: AuditKind::Hang, symptom: Symptom::Overtime, edit });
+    }
+    Ok(())
 }
 
 /// The first and the last query, and one of another kind or from the middle.
@@ -72,126 +118,4 @@ fn varied_queries<'b>(grammar: &Grammar, block: &'b QueryBlock) -> Vec<&'b Excha
         }
     }
     chosen
-}
-
-struct LimitSearch<'a, 'b> {
-    examiner: &'b Examiner<'b>,
-    deadline: &'b AuditDeadline,
-    grammar: &'b Grammar,
-    worker: &'b mut Worker,
-    repeated: RepeatedQuery<'a, 'b>,
-}
-
-impl<'a> LimitSearch<'a, '_> {
-    /// Returns the limit, and the edits around it that may make the judge crash. Returns `None` if the
-    /// judge's rejections may have another cause than the number of queries.
-    fn run(mut self) -> Result<Option<(MeasuredLimit, Vec<DialogueEdit<'a>>)>> {
-        if !self.deadline.allows_more() {
-            return Ok(None);
-        }
-        self.repeated.keeps_queries = !self.accepts(1)?;
-        let least = self.repeated.kept().max(1);
-        let (mut accepted, most) = (least, self.repeated.most_to_send());
-        let (mut rejected, rejecting_play) = loop {
-            let total = (accepted * GROWTH).min(most);
-            let play = if accepted < most { self.play(total)? } else { None };
-            match play {
-                Some(play) if is_passed(&play) => accepted = total,
-                Some(play) if play.ending != PlayEnding::Overtime => break (total, play),
-                _ => return Ok((accepted > least).then(|| self.result(accepted, false))),
-            }
-        };
-        // Most judges stop replying at their limit, which saves a long search.
-        let replied = self.repeated.replies_in(&rejecting_play, rejected)?.alike;
-        let mut guesses = vec![replied.saturating_sub(1), replied + 1, replied];
-        while accepted + 1 < rejected {
-            let guess = guesses.pop().unwrap_or(accepted.midpoint(rejected));
-            if accepted < guess && guess < rejected {
-                match self.play(guess)? {
-                    Some(play) if is_passed(&play) => accepted = guess,
-                    Some(play) if play.ending != PlayEnding::Overtime => rejected = guess,
-                    _ => return Ok(None),
-                }
-            }
-        }
-        Ok(self.is_a_limit(least, accepted)?.then(|| self.result(accepted, true)))
-    }
-
-    /// Whether the count is what the judge objects to. It may instead forbid a repeat, or each query
-    /// may change the secret. `least` is the count with which the search began.
-    fn is_a_limit(&mut self, least: u64, accepted: u64) -> Result<bool> {
-        let beyond = accepted + QUERIES_BEYOND;
-        let Some(play) = self.play(beyond)? else { return Ok(false) };
-        let replies = self.repeated.replies_in(&play, beyond)?;
-        if is_passed(&play) || replies.alike < accepted {
-            return Ok(false);
-        }
-        // The judge may answer one query too many, and then send a refusal.
-        let stops_at_limit = replies.answered <= accepted + 2;
-        let is_game = self.grammar.ends_with_move;
-        let may_count_at_end = !is_game
-            && !replies.has_changed_reply
-            && accepted > least
-            && accepted >= self.repeated.block.queries.len() as u64;
-        if !stops_at_limit && !may_count_at_end {
-            return Ok(false);
-        }
-        if accepted < self.repeated.kept() + 2 {
-            // No two copies in a row were accepted, so the judge may take none, as in a walk.
-            return Ok(!is_game && accepted > 1 && self.takes_repeats()?);
-        }
-        Ok(accepted - 1 == least || self.accepts(accepted - 1)?)
-    }
-
-    /// Whether the query gets the same reply when it comes twice in a row.
-    fn takes_repeats(&mut self) -> Result<bool> {
-        let alone = RepeatedQuery { keeps_queries: false, ..self.repeated };
-        let time = alone.recording.judge_time();
-        let play = self.examiner.play(self.worker, &alone.edit(2), time)?.play;
-        Ok(alone.replies_in(&play, 2)?.alike == 2)
-    }
-
-    /// Returns `None` if the time has run out.
-    fn play(&mut self, total: u64) -> Result<Option<Play>> {
-        if !self.deadline.allows_more() {
-            return Ok(None);
-        }
-        let time = self.repeated.recording.judge_time() + EXTRA_TIME;
-        Ok(Some(self.examiner.play(self.worker, &self.repeated.edit(total), time)?.play))
-    }
-
-    fn accepts(&mut self, total: u64) -> Result<bool> {
-        Ok(self.play(total)?.is_some_and(|play| is_passed(&play)))
-    }
-
-    fn result(&self, accepted: u64, is_limit: bool) -> (MeasuredLimit, Vec<DialogueEdit<'a>>) {
-        let RepeatedQuery { recording, block, query, .. } = self.repeated;
-        let earlier = recording.dialogue.0[..block.range.start].iter().rev();
-        let mut own = earlier.filter(|exchange| exchange.start == query.start);
-        let opening = own.find_map(|exchange| opening_line(exchange));
-        // Where the last guess gets a reply like any other, the statement counts it too.
-        let is_last_counted = self.grammar.ends_with_move && self.grammar.is_last_line_answered;
-        let limit = MeasuredLimit {
-            case: recording.case.name.clone(),
-            opening,
-            query: shown_start(&query.said[0].text),
-            accepted: accepted + u64::from(is_last_counted),
-            is_limit,
-        };
-        let least = self.repeated.kept() + 1;
-        let totals = if is_limit { vec![accepted, accepted + 1] } else { vec![QUICK_LIMIT] };
-        let totals = totals.into_iter().filter(|total| (least..=QUICK_LIMIT).contains(total));
-        (limit, totals.map(|total| self.repeated.edit(total)).collect())
-    }
-}
-
-/// The first two of the judge's lines, which usually hold the number of tests and the size of one.
-fn opening_line(exchange: &Exchange) -> Option<String> {
-    let lines = exchange.replies.iter().take(2).map(|line| shown_start(&line.text));
-    Some(lines.collect::<Vec<_>>().join(" / ")).filter(|_| !exchange.replies.is_empty())
-}
-
-/// Whether the judge has accepted, with some score if it gives one.
-fn is_passed(play: &Play) -> bool {
-    play.ending == PlayEnding::Accepted && play.outcome.score() != Some(0.0)
 }

@@ -1,6 +1,6 @@
 //! A right dialogue in which one query is asked many times.
 
-use crate::engine::audit::dialogue::Exchange;
+use crate::engine::audit::dialogue::{Dialogue, Exchange};
 use crate::engine::audit::grammar::QueryBlock;
 use crate::engine::audit::play::Play;
 use crate::engine::audit::recording::Recording;
@@ -16,6 +16,8 @@ const MOST_BYTES: u64 = 32 << 20;
 #[derive(Clone, Copy)]
 pub struct RepeatedQuery<'a, 'b> {
     pub recording: &'a Recording,
+    /// The recording's dialogue, or that dialogue without the queries of later tests.
+    pub dialogue: &'b Dialogue,
     pub block: &'b QueryBlock,
     pub query: &'b Exchange,
     /// The right dialogue's queries come before the copies. An adaptive judge accepts no answer
@@ -48,9 +50,16 @@ impl<'a> RepeatedQuery<'a, '_> {
         let times = total - self.kept();
         let copies = Exchange { times, is_edited: true, ..self.query.clone() };
         let queries = self.kept_queries().iter().cloned().chain([copies]);
-        let script = self.recording.dialogue.spliced(self.block.range.clone(), queries);
+        let script = self.dialogue.spliced(self.block.range.clone(), queries);
         let deed = format!("asks {} {}", self.query.quoted(), count(times, "time"));
         DialogueEdit::well_formed(self.recording, script, deed)
+    }
+
+    /// The same dialogue, which ends after the copies.
+    pub fn edit_without_answer(&self, total: u64) -> DialogueEdit<'a> {
+        let whole = self.edit(total);
+        let script = whole.script.cut_before(self.block.range.start + self.kept() as usize + 1);
+        DialogueEdit::new(self.recording, script, format!("{} and ends", whole.deed))
     }
 
     /// `play` is that of [`Self::edit`] with this total.

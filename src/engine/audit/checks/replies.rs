@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::engine::audit::campaign::{Campaign, TriedEdit};
 use crate::engine::audit::dialogue::Exchange;
-use crate::engine::audit::grammar::{Grammar, QueryBlock};
+use crate::engine::audit::grammar::Grammar;
 use crate::engine::audit::play::PlayEnding;
 use crate::engine::audit::recording::Recording;
 use crate::engine::audit::suspect::{DialogueEdit, Suspect, Symptom};
@@ -25,8 +25,7 @@ pub fn check<'a>(
     grammar: &Grammar,
     recordings: &[&'a Recording],
 ) -> Result<()> {
-    let with_block = |&one: &&'a Recording| Some((one, grammar.first_queries(&one.dialogue)?));
-    let blocks: Vec<(&Recording, QueryBlock)> = recordings.iter().filter_map(with_block).collect();
+    let blocks = super::with_first_queries(grammar, recordings);
     let is_meant = blocks.iter().any(|(recording, block)| {
         let replies: Vec<_> = block.queries.iter().map(|query| query.replies.clone()).collect();
         recording.has_picks || contradictions(&block.queries, &replies).next().is_some()

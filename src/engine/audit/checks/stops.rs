@@ -20,16 +20,29 @@ enum StopPoint {
 }
 
 /// What the other checks have shown of the judge.
-pub struct StopEvidence<'a> {
+pub struct AnswerEvidence<'a> {
     /// The recordings in which the judge has rejected a well-formed change of the answer.
     pub checked_answers: Vec<&'a Recording>,
     /// The judge reads moves until the solution's output ends, so that end may be the solution's answer.
     pub takes_further_moves: bool,
 }
 
+impl AnswerEvidence<'_> {
+    /// Whether the recording ends with an answer that the judge checks when it gets one.
+    pub fn checks_answer(&self, grammar: &Grammar, recording: &Recording) -> bool {
+        !grammar.ends_with_move
+            && self.checked_answers.iter().any(|one| std::ptr::eq(*one, recording))
+    }
+
+    /// Whether no solution can be right in this recording's case without such an answer.
+    pub fn needs_answer(&self, grammar: &Grammar, recording: &Recording) -> bool {
+        self.checks_answer(grammar, recording) && !self.takes_further_moves
+    }
+}
+
 pub struct PlayedStops<'a> {
     tried: Vec<TriedEdit<'a, StopPoint>>,
-    /// The number of recordings in which the solution says something.
+    /// The number of recordings in which the solution says something, and scores above 0.
     spoken_recordings: usize,
 }
 
@@ -43,7 +56,7 @@ pub fn play<'a>(
         let dialogue = &recording.dialogue;
         let spoken: Vec<usize> = dialogue.spoken().collect();
         let Some(&first) = spoken.first() else { continue };
-        spoken_recordings += 1;
+        spoken_recordings += usize::from(!recording.scores_zero());
         let (middle, answer) = (spoken[spoken.len() / 2], grammar.answer(dialogue).start);
         let mut stop = |point, index, deed| {
             edits.push((point, DialogueEdit::new(recording, dialogue.cut_before(index), deed)));
@@ -59,24 +72,35 @@ pub fn play<'a>(
 }
 
 impl<'a> PlayedStops<'a> {
-    pub fn suspect(&self, grammar: &Grammar, evidence: &StopEvidence<'_>) -> Option<Suspect<'a>> {
-        let is_checked = |tried: &&TriedEdit<'_, StopPoint>| {
-            let mut checked = evidence.checked_answers.iter();
-            !grammar.ends_with_move && checked.any(|one| std::ptr::eq(*one, tried.edit.recording))
-        };
+    pub fn suspect(&self, grammar: &Grammar, evidence: &AnswerEvidence<'_>) -> Option<Suspect<'a>> {
         let silence = self.accepted_everywhere(StopPoint::Start);
-        let checked_stop = self.accepted(StopPoint::BeforeAnswer).find(is_checked);
+        let mut stops =
+            self.accepted(StopPoint::BeforeAnswer).chain(self.accepted(StopPoint::Midway));
+        let stop_before_checked_answer = stops.find(|tried| {
+            let recording = tried.edit.recording;
+            evidence.checks_answer(grammar, recording) && !self.is_solved_from_start(recording)
+        });
         let (sure, doubtful) = if evidence.takes_further_moves {
-            // The last move may have been needless, and a small case may be solved from the start.
-            (silence.and(checked_stop), silence)
+            // The last moves may have been needless, so only an accepted silence shows anything.
+            (silence.and(stop_before_checked_answer), silence)
         } else {
-            (silence.or(checked_stop), self.accepted_everywhere(StopPoint::BeforeAnswer))
+            let everywhere = self.accepted_everywhere(StopPoint::BeforeAnswer);
+            (silence.or(stop_before_checked_answer), everywhere)
         };
         let (tried, kind) = match sure {
             Some(tried) => (tried, AuditKind::NoAnswer),
             None => (doubtful?, AuditKind::ChangedAnswer),
         };
         Some(tried.edit.clone().accepted_as(kind))
+    }
+
+    /// Whether the judge accepts silence on this case, although it rejects silence on another.
+    fn is_solved_from_start(&self, recording: &Recording) -> bool {
+        let mut silences = self.tried.iter().filter(|tried| tried.label == StopPoint::Start);
+        silences.any(TriedEdit::is_rejected)
+            && self
+                .accepted(StopPoint::Start)
+                .any(|tried| std::ptr::eq(tried.edit.recording, recording))
     }
 
     fn accepted(&self, point: StopPoint) -> impl Iterator<Item = &TriedEdit<'a, StopPoint>> {

@@ -9,6 +9,8 @@ use seccompiler::{BackendError, BpfProgram, SeccompCondition, SeccompRule};
 
 use super::bpf::{self, CallRules, always, fail_with};
 use super::files::LandlockAbi;
+use super::services::STAND_IN_PROTOCOL;
+use crate::os::process::{ConfinedRole, Confinement};
 
 /// Calls that reach the network, other processes, state that outlives the run, or memory that
 /// no limit counts.
@@ -94,11 +96,17 @@ const SETXATTRAT: libc::c_long = 463;
 const REMOVEXATTRAT: libc::c_long = 466;
 const FILE_SETATTR: libc::c_long = 469;
 
-/// Calls that change a file's mode, owner, times or attributes, which Landlock does not guard.
-const CHANGE_METADATA: &[libc::c_long] = &[
+/// Calls that change a file's mode, which Landlock does not guard.
+pub const CHANGE_MODE: &[libc::c_long] = &[
     libc::SYS_fchmod,
     libc::SYS_fchmodat,
     FCHMODAT2,
+    #[cfg(target_arch = "x86_64")]
+    libc::SYS_chmod,
+];
+
+/// Calls that change a file's owner, times or attributes, which Landlock does not guard either.
+const CHANGE_METADATA: &[libc::c_long] = &[
     libc::SYS_fchown,
     libc::SYS_fchownat,
     libc::SYS_utimensat,
@@ -111,8 +119,6 @@ const CHANGE_METADATA: &[libc::c_long] = &[
     libc::SYS_fremovexattr,
     REMOVEXATTRAT,
     FILE_SETATTR,
-    #[cfg(target_arch = "x86_64")]
-    libc::SYS_chmod,
     #[cfg(target_arch = "x86_64")]
     libc::SYS_chown,
     #[cfg(target_arch = "x86_64")]
@@ -134,8 +140,8 @@ const SOCKET_TYPE: i32 = 0xf;
 
 /// Installs the filter that makes some calls wait for the warden. Returns the descriptor on which
 /// the warden receives them.
-pub fn hold_calls_for_warden(abi: LandlockAbi, is_compiler: bool) -> io::Result<OwnedFd> {
-    let program = warden_filter(abi, is_compiler).map_err(io::Error::other)?;
+pub fn hold_calls_for_warden(abi: LandlockAbi, confinement: &Confinement) -> io::Result<OwnedFd> {
+    let program = warden_filter(abi, confinement).map_err(io::Error::other)?;
     let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER;
     // From Linux 5.19 on, a signal need not interrupt a call that the warden is looking at.
     let listener = bpf::install(&program, flags | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
@@ -144,10 +150,10 @@ pub fn hold_calls_for_warden(abi: LandlockAbi, is_compiler: bool) -> io::Result<
     Ok(unsafe { OwnedFd::from_raw_fd(listener) })
 }
 
-fn warden_filter(abi: LandlockAbi, is_compiler: bool) -> Result<BpfProgram, BackendError> {
+fn warden_filter(abi: LandlockAbi, confinement: &Confinement) -> Result<BpfProgram, BackendError> {
     let mut held = CallRules::new();
     // A compiler runs none of the solution's code, and may have a thread for each core.
-    if !is_compiler {
+    if confinement.role != ConfinedRole::Compiler {
         held.extend(always(TASK_STARTS));
         // The warden must adjust each handler for `SIGCHLD`, as `add_restart_flag` explains.
         let sets_child_handler = SeccompRule::new(vec![
@@ -159,24 +165,35 @@ fn warden_filter(abi: LandlockAbi, is_compiler: bool) -> Result<BpfProgram, Back
     if !abi.guards_signals() {
         held.extend(always(SIGNALS));
     }
+    if confinement.role.came_with_problem() {
+        held.extend(always(CHANGE_MODE));
+    }
+    if confinement.stand_in_folder.is_some() {
+        held.insert(libc::SYS_socket as _, vec![when(2, Eq, STAND_IN_PROTOCOL)?]);
+    }
     bpf::compile([(held, libc::SECCOMP_RET_USER_NOTIF)])
 }
 
 /// Installs the filter that refuses the calls which no sandboxed program may make.
-pub fn refuse_calls(abi: LandlockAbi, is_compiler: bool) -> io::Result<()> {
-    let program = refusal_filter(abi, is_compiler).map_err(io::Error::other)?;
+pub fn refuse_calls(abi: LandlockAbi, confinement: &Confinement) -> io::Result<()> {
+    let program = refusal_filter(abi, confinement).map_err(io::Error::other)?;
     bpf::install(&program, 0).map(drop)
 }
 
-fn refusal_filter(abi: LandlockAbi, is_compiler: bool) -> Result<BpfProgram, BackendError> {
+fn refusal_filter(abi: LandlockAbi, confinement: &Confinement) -> Result<BpfProgram, BackendError> {
     let mut missing = always(MISSING);
     if !abi.guards_signals() {
         // The warden cannot check a target that is given as a descriptor.
         missing.extend(always(&[libc::SYS_pidfd_send_signal]));
     }
+    let mut ignored = always(IGNORED);
+    if confinement.role.came_with_problem() {
+        // `cp -p` and `touch` would fail without these calls, though nothing depends on them.
+        ignored.extend(always(CHANGE_METADATA));
+    }
     bpf::compile([
-        (forbidden_calls(abi, is_compiler)?, fail_with(libc::EPERM)),
-        (always(IGNORED), fail_with(0)),
+        (forbidden_calls(abi, confinement)?, fail_with(libc::EPERM)),
+        (ignored, fail_with(0)),
         (missing, fail_with(libc::ENOSYS)),
         // `fallocate` can fill a disk faster than the warden adds up the files.
         (always(&[libc::SYS_fallocate]), fail_with(libc::EOPNOTSUPP)),
@@ -185,10 +202,15 @@ fn refusal_filter(abi: LandlockAbi, is_compiler: bool) -> Result<BpfProgram, Bac
 }
 
 /// The calls that fail with `EPERM`, always or with certain arguments.
-fn forbidden_calls(abi: LandlockAbi, is_compiler: bool) -> Result<CallRules, BackendError> {
+fn forbidden_calls(abi: LandlockAbi, confinement: &Confinement) -> Result<CallRules, BackendError> {
     let mut forbidden = always(FORBIDDEN);
-    if !is_compiler {
-        forbidden.extend(always(CHANGE_METADATA));
+    if confinement.role == ConfinedRole::Solution {
+        forbidden.extend(always(CHANGE_MODE.iter().chain(CHANGE_METADATA)));
+    }
+    if confinement.stand_in_folder.is_some() {
+        // A stand-in gets its one socket from the warden, and sends its pipes through it.
+        forbidden.insert(libc::SYS_socket as _, vec![when(2, Ne, STAND_IN_PROTOCOL)?]);
+        forbidden.remove(&(libc::SYS_sendmsg as _));
     }
     let mut forbid = |call: libc::c_long, rules| {
         forbidden.insert(call as _, rules);

@@ -5,11 +5,11 @@ use std::io;
 use std::path::PathBuf;
 
 use landlock::{
-    ABI, Access, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr,
-    RulesetError, Scope, path_beneath_rules,
+    ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, Ruleset, RulesetAttr,
+    RulesetCreatedAttr, RulesetError, Scope, path_beneath_rules,
 };
 
-use crate::os::process::Confinement;
+use crate::os::process::{ConfinedRole, Confinement};
 
 /// The files that programs need in order to start, apart from their toolchain.
 const SYSTEM_FILES: &[&str] = &[
@@ -80,6 +80,18 @@ pub fn system_files() -> Vec<PathBuf> {
     SYSTEM_FILES.iter().map(PathBuf::from).chain(settings.filter(is_needed)).collect()
 }
 
+/// What a program may not do even in the folders in which it may write. colloq would follow a link
+/// to any of the user's files, and would wait for ever when it opens a named pipe.
+fn withheld(role: ConfinedRole) -> BitFlags<AccessFs> {
+    let special_files =
+        AccessFs::MakeFifo | AccessFs::MakeSock | AccessFs::MakeChar | AccessFs::MakeBlock;
+    match role {
+        ConfinedRole::Solution | ConfinedRole::Compiler => BitFlags::EMPTY,
+        ConfinedRole::BuildScript => special_files,
+        ConfinedRole::ProblemProgram => special_files | AccessFs::MakeSym,
+    }
+}
+
 /// Limits the calling process to the files that `confinement` lists.
 pub fn restrict(confinement: &Confinement, abi: LandlockAbi) -> Result<(), RulesetError> {
     let version = ABI::from(i32::from(abi.0));
@@ -93,7 +105,7 @@ pub fn restrict(confinement: &Confinement, abi: LandlockAbi) -> Result<(), Rules
     ruleset
         .create()?
         .add_rules(path_beneath_rules(&confinement.readable, read))?
-        .add_rules(path_beneath_rules(&confinement.writable, all))?
+        .add_rules(path_beneath_rules(&confinement.writable, all & !withheld(confinement.role)))?
         // This code runs in the program's own process, so the link leads to that process's folder.
         .add_rules(path_beneath_rules(["/proc/self"], read))?
         .add_rules(path_beneath_rules(["/dev/null"], all))?

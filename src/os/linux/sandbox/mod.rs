@@ -7,6 +7,7 @@ mod bpf;
 mod calls;
 mod files;
 mod scratch;
+mod services;
 mod warden;
 
 use std::io;
@@ -16,6 +17,7 @@ use std::os::unix::net::UnixStream;
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
 pub use files::system_files;
+pub use services::request_stand_in_socket;
 pub use warden::Warden;
 
 use crate::os::process::Confinement;
@@ -27,7 +29,7 @@ pub fn check_sandbox() -> io::Result<()> {
     // A filter cannot be removed again, so it is tried on a thread that ends at once.
     let tried = std::thread::spawn(move || {
         rustix::thread::set_no_new_privs(true)?;
-        calls::hold_calls_for_warden(abi, false).map(drop)
+        calls::hold_calls_for_warden(abi, &Confinement::default()).map(drop)
     });
     match tried.join().map_err(|_| io::ErrorKind::Other)? {
         Ok(()) => Ok(()),
@@ -53,7 +55,7 @@ pub fn confine(confinement: &Confinement, socket: &UnixStream) -> io::Result<()>
         None,
         CapabilitySets { effective: none, permitted: none, inheritable: none },
     )?;
-    let listener = calls::hold_calls_for_warden(abi, confinement.is_compiler)?;
+    let listener = calls::hold_calls_for_warden(abi, confinement)?;
     messages::send(socket, &(), &[listener.as_fd()])?;
-    calls::refuse_calls(abi, confinement.is_compiler)
+    calls::refuse_calls(abi, confinement)
 }

@@ -8,10 +8,11 @@ use std::os::unix::net::UnixStream;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::calls::TASK_STARTS;
+use super::calls::{CHANGE_MODE, TASK_STARTS};
 use super::scratch::ScratchFolders;
+use super::services;
 use crate::os::linux::procfs;
-use crate::os::process::{Launch, MOST_TASKS, SandboxQuota};
+use crate::os::process::{Confinement, Launch, MOST_TASKS, SandboxQuota};
 use crate::os::unix::messages;
 
 /// Watches one sandboxed program from its supervisor.
@@ -27,16 +28,17 @@ pub struct Warden {
     /// were allowed to start since.
     tasks: usize,
     scratch: ScratchFolders,
+    confinement: Confinement,
 }
 
 impl Warden {
     /// Prepares for a program that is about to start. The program must be confined with the other
     /// end of `socket`.
     pub fn new(socket: UnixStream, launch: &Launch) -> Self {
-        let folders =
-            launch.confinement.iter().flat_map(|confinement| &confinement.writable).map(Into::into);
+        let confinement = launch.confinement.clone().unwrap_or_default();
+        let folders = confinement.writable.iter().map(Into::into);
         let scratch = ScratchFolders::new(folders, launch.file_bytes.unwrap_or(u64::MAX));
-        Self { socket, listener: None, leader: 0, tasks: 1, scratch }
+        Self { socket, listener: None, leader: 0, tasks: 1, scratch, confinement }
     }
 
     /// Begins to watch the program, which has just started.
@@ -72,13 +74,42 @@ impl Warden {
         } else if number == libc::SYS_rt_sigaction {
             add_restart_flag(call.pid as i32, call.data.args[1]);
             None
+        } else if CHANGE_MODE.contains(&number) {
+            for folder in &self.confinement.writable {
+                services::make_all_executable(folder.as_ref());
+            }
+            self.end_call(call.id, Ok(0));
+            return Ok(());
+        } else if number == libc::SYS_socket {
+            self.end_call(call.id, self.give_stand_in_socket(call.id).ok_or(libc::EPERM));
+            return Ok(());
         } else {
             // Every other held call sends a signal, and has its target first. The target is a number
             // and not a pointer, so the program cannot change it after we have looked.
             self.signal_refusal(number, call.data.args[0] as i32)
         };
-        self.reply(call.id, refusal);
+        match refusal {
+            Some(error) => self.end_call(call.id, Err(error)),
+            None => self.let_call_go_on(call.id),
+        }
         Ok(())
+    }
+
+    /// Puts a socket that leads to the stand-ins' listener into the caller. Returns its number there.
+    fn give_stand_in_socket(&self, call_id: u64) -> Option<i32> {
+        let folder = self.confinement.stand_in_folder.as_ref()?;
+        let socket = services::connect_to_listener(folder.as_ref()).ok()?;
+        let addition = libc::seccomp_notif_addfd {
+            id: call_id,
+            flags: 0,
+            srcfd: socket.as_raw_fd() as u32,
+            newfd: 0,
+            newfd_flags: libc::O_CLOEXEC as u32,
+        };
+        let listener = self.listener.as_ref()?.as_raw_fd();
+        // SAFETY: the request reads one `seccomp_notif_addfd`. It fails if the caller has died.
+        let number = unsafe { libc::ioctl(listener, libc::SECCOMP_IOCTL_NOTIF_ADDFD, &addition) };
+        (number >= 0).then_some(number)
     }
 
     /// The error with which a call that signals `target` fails, or `None` if the call is allowed.
@@ -93,14 +124,22 @@ impl Warden {
         }
     }
 
-    /// Makes a held call fail with the error in `refusal`, or else lets it go on.
-    fn reply(&self, call_id: u64, refusal: Option<i32>) {
+    /// Makes a held call return this value or fail with this error, without carrying it out.
+    fn end_call(&self, call_id: u64, result: Result<i32, i32>) {
+        let (val, error) = match result {
+            Ok(value) => (value.into(), 0),
+            Err(error) => (0, -error),
+        };
+        self.reply(libc::seccomp_notif_resp { id: call_id, val, error, flags: 0 });
+    }
+
+    fn let_call_go_on(&self, call_id: u64) {
+        let flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
+        self.reply(libc::seccomp_notif_resp { id: call_id, val: 0, error: 0, flags });
+    }
+
+    fn reply(&self, mut reply: libc::seccomp_notif_resp) {
         let Some(listener) = &self.listener else { return };
-        let mut reply = libc::seccomp_notif_resp { id: call_id, val: 0, error: 0, flags: 0 };
-        match refusal {
-            Some(error) => reply.error = -error,
-            None => reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
-        }
         // SAFETY: the request reads one `seccomp_notif_resp`. It fails if the caller has died.
         unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &mut reply) };
     }
@@ -169,8 +208,8 @@ impl Warden {
     }
 }
 
-/// The program's processes. A fork server also descends from the supervisor, but is left out. It is
-/// recognised by being in the supervisor's session, while a program has its own.
+/// The program's processes. A fork server outside the sandbox also descends from the supervisor, but is
+/// left out. It is recognised by being in the supervisor's session, while a program has its own.
 fn program_processes() -> Vec<i32> {
     let mut pids = procfs::descendants(std::process::id() as i32);
     let supervisor_session = session_of(0);

@@ -78,6 +78,8 @@ struct SupervisedProgram {
     /// When its usage is next compared with its limits.
     next_check: Instant,
     warden: Option<Warden>,
+    /// The fork server runs it, and has lent it the warden.
+    is_from_fork_server: bool,
     /// The quota of the sandbox that it has gone over.
     exceeded: Option<SandboxQuota>,
 }
@@ -86,9 +88,10 @@ impl SupervisedProgram {
     fn new(
         spawned: SpawnedProgram,
         started: Instant,
-        head_start: Duration,
+        served_head_start: Option<Duration>,
         hard_limits: Option<HardLimits>,
     ) -> Self {
+        let head_start = served_head_start.unwrap_or_default();
         Self {
             leader: spawned.leader,
             started,
@@ -99,6 +102,7 @@ impl SupervisedProgram {
             meter: UsageMeter::with_head_start(head_start),
             next_check: started + CHECK_INTERVAL,
             warden: spawned.warden,
+            is_from_fork_server: served_head_start.is_some(),
             exceeded: None,
         }
     }
@@ -125,7 +129,7 @@ impl SupervisedProgram {
     }
 
     /// Its exit, once no process is left. `was_killed` says that the supervisor had to kill the leader.
-    fn into_exit(self, was_killed: bool) -> Exit {
+    fn final_exit(&self, was_killed: bool) -> Exit {
         let mut exit = self.meter.complete(self.exit);
         if was_killed && exit.status == ExitStatus::Crashed(signals::crash(SIGKILL)) {
             exit.status = ExitStatus::Stopped;
@@ -239,12 +243,13 @@ impl SupervisorServer {
     fn start(&mut self, launch: &Launch, stdio: Vec<OwnedFd>) -> io::Result<()> {
         let started = Instant::now();
         let served = self.start_from_fork_server(launch, &stdio);
-        let head_start = served.map_or(Duration::ZERO, |(_, head_start)| head_start);
+        let head_start = served.map(|(_, head_start)| head_start);
         let spawned = match served {
             Some((leader, _)) => {
                 // The supervisor's copies of these descriptors would keep the program's pipes open.
                 drop(stdio);
-                Ok(SpawnedProgram { leader, warden: None })
+                let warden = self.fork_server.as_mut().and_then(|server| server.warden.take());
+                Ok(SpawnedProgram { leader, warden })
             }
             None => spawn(launch, stdio),
         };
@@ -259,7 +264,7 @@ impl SupervisorServer {
                 SupervisorNotice::Started {
                     leader,
                     fork_server: self.fork_server_pid(),
-                    head_start,
+                    head_start: head_start.unwrap_or_default(),
                 }
             }
             Err(error) => SupervisorNotice::NotStarted(error.to_string()),
@@ -280,7 +285,7 @@ impl SupervisorServer {
             Some(server) => server,
             None => ForkServer::start(launch, words).ok()?,
         };
-        let served = server.fork(launch, stdio).ok()?;
+        let served = server.fork(launch, stdio, self.socket.as_fd()).ok()?;
         self.fork_server = Some(server);
         Some(served)
     }
@@ -370,6 +375,8 @@ impl SupervisorServer {
             for pid in pids {
                 signals::send(pid, SIGKILL);
             }
+            // Only the fork server can report the end of its child.
+            self.fork_server.iter().for_each(ForkServer::resume);
             let events = [Some(self.signal_event()), self.fork_server_event()];
             let has_fork_server_news = wait(&events, Some(Duration::from_millis(10)))[1];
             remaining = self.remaining_processes(has_fork_server_news);
@@ -378,7 +385,13 @@ impl SupervisorServer {
             // Only Linux lets the supervisor adopt orphans, but most of them stay in the group.
             signals::send(-leader, SIGKILL);
         }
-        let exit = self.program.take()?.into_exit(!has_leader_ended);
+        let program = self.program.take()?;
+        let exit = program.final_exit(!has_leader_ended);
+        if program.is_from_fork_server
+            && let Some(server) = &mut self.fork_server
+        {
+            server.warden = program.warden;
+        }
         self.earlier_cpu = self.reaped_cpu;
         Some(SupervisorNotice::Ended { exit, reaped_cpu: self.reaped_cpu })
     }

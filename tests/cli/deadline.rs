@@ -1,0 +1,118 @@
+//! A run ends at its deadline, and a lost case ends at once. No other limit would end these runs, so a
+//! test that returns has shown that.
+
+use crate::support::{DOUBLING, Place, needs, processes_with};
+
+const ENDLESS: &str = "--json -t 1h --judge-time-limit 1h --build-time-limit 1h";
+/// Its compiler sleeps for as many seconds as the first line of the source says.
+const SLOW_LANGUAGE: &str = r#"[languages.slow]
+extensions = ["slow"]
+compiler = "sh"
+build = ["{compiler}", "-c", "sleep $(head -n 1 \"$0\")", "{source}"]
+run = ["sh", "-c", "eval \"$(tail -n +2 \"$0\")\"", "{source}"]
+"#;
+const SLOW_JUDGE: &str =
+    "echo 500; while read q; do [ $q = '?' ] || break; sleep 0.1; echo 0; done; [ $q = 1000 ]";
+const ASKER: &str = "read n; while echo '?'; do read reply; done";
+
+fn with_solutions(judge: &str) -> Place {
+    Place::with(&[
+        ("colloq.toml", SLOW_LANGUAGE),
+        ("judge.sh", judge),
+        ("asker.sh", ASKER),
+        ("right.sh", "read n; echo 1000"),
+        ("stuck.slow", "9999\n"),
+        ("in/1.in", "1"),
+        ("in/2.in", "2"),
+    ])
+}
+
+#[test]
+fn a_solution_that_asks_for_ever_gets_tle_with_its_dialogue() {
+    let place = with_solutions(SLOW_JUDGE);
+    let ran =
+        place.run(&format!("run judge.sh asker.sh -i in -k -j 1 --deadline 3 {ENDLESS}")).exits(1);
+    let [cut, unplayed] = &ran.records("case")[..] else { panic!("{ran:#?}") };
+    assert_eq!(cut["message"], "the solution's --deadline of 3 s passed during this case");
+    assert!(cut["dialogue"].as_array().unwrap().contains(&"> ?".into()), "{cut}");
+    assert_eq!(unplayed["message"], "the solution's --deadline of 3 s passed before this case");
+    assert_eq!(ran.last("summary")["verdict"], "TLE");
+}
+
+#[test]
+fn each_of_several_solutions_has_its_own_deadline() {
+    let place = with_solutions(SLOW_JUDGE);
+    let ran =
+        place.run(&format!("run judge.sh asker.sh stuck.slow right.sh --deadline 4 {ENDLESS}"));
+    let solutions = ran.exits(1).records("solution");
+    assert_eq!(
+        Vec::from_iter(solutions.iter().map(|one| one["verdict"].clone())),
+        ["TLE", "CE", "AC"]
+    );
+}
+
+#[test]
+fn a_build_that_does_not_end_is_blamed_on_its_own_side() {
+    let place = with_solutions(DOUBLING);
+    place
+        .run(&format!("run judge.sh stuck.slow --deadline 3 {ENDLESS}"))
+        .exits(1)
+        .says("\"CE\"")
+        .says("still being built");
+    place
+        .run("run judge.sh stuck.slow --build-time-limit 0.3")
+        .exits(1)
+        .says("did not finish in 0.3 s");
+    let of_problem = "the problem's own programs took up the --deadline";
+    place
+        .run(&format!("run stuck.slow right.sh --deadline 0.5 {ENDLESS}"))
+        .exits(3)
+        .says(of_problem);
+    // This judge builds in time, but leaves the solution too little of it to be blamed.
+    place.write("late.slow", format!("1.6\n{SLOW_JUDGE}"));
+    place.run(&format!("run late.slow asker.sh --deadline 3 {ENDLESS}")).exits(3).says(of_problem);
+}
+
+#[test]
+fn no_program_of_the_problem_outlasts_the_deadline() {
+    needs!("python3");
+    let mark = format!("9999.{}", std::process::id());
+    let place = with_solutions(DOUBLING);
+    place.write("sleeper.sh", format!("trap '' TERM; sleep {mark}"));
+    place.write("draws.py", format!("from colloq.judge import *\nimport time\ntime.sleep({mark})"));
+    let stopper = "from colloq.judge import *\nimport os, signal\nsay(1)\nread()\nwhile True: os.kill(os.getppid(), signal.SIGSTOP)";
+    place.write("stopper.py", stopper);
+    for problem in [
+        "sleeper.sh",
+        "judge.sh --generator sleeper.sh",
+        "judge.sh --dialect testlib --checker sleeper.sh -i in",
+        "sleeper.sh --dialect tool",
+        "draws.py",
+        "stopper.py",
+    ] {
+        place
+            .run(&format!("run {problem} right.sh --deadline 1 {ENDLESS}"))
+            .says("--deadline of 1 s");
+        assert_eq!(processes_with(&mark), 0);
+    }
+}
+
+#[test]
+fn cases_that_were_passed_before_the_deadline_keep_their_points() {
+    needs!("python3");
+    let judge = "from colloq.judge import *\nsay(subtask((30, 1), (70, 2)))\nanswer(1)";
+    let place =
+        Place::with(&[("j.py", judge), ("s.sh", "read n; [ $n = 1 ] || sleep 9999; echo 1")]);
+    let ran = place.run(&format!("run j.py s.sh --cases 1 -j 1 --deadline 8 {ENDLESS}")).exits(1);
+    assert_eq!(ran.last("summary")["score"], 30.0);
+}
+
+#[test]
+fn a_case_is_over_once_the_solution_has_passed_a_limit() {
+    let judge = "echo 500; while read q; do sleep 1; echo 0; done";
+    let place = Place::with(&[
+        ("judge.sh", judge),
+        ("a.sh", "yes '?' | head -n 9999; while :; do :; done"),
+    ]);
+    place.run("run judge.sh a.sh --json -t 0.2 --judge-time-limit 1h").rules("TLE", "CPU");
+}
