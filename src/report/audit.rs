@@ -110,7 +110,7 @@ fn conclusion(result: &AuditResult) -> String {
         _ if result.solution.is_none() => String::new(),
         Some(most) => format!("; the judge accepted at most {}", count(most, "query")),
         None if result.limits.is_empty() => "; the query limit could not be measured".to_owned(),
-        None => "; no query limit was found".to_owned(),
+        None => "; the judge accepted as many queries as were tried".to_owned(),
     };
     let is_cut_short = !result.is_complete && result.solution.is_some();
     let caveat = if is_cut_short { ", but not every edit was played" } else { "" };

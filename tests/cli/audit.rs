@@ -128,7 +128,7 @@ fn doubts_are_shrunk_and_leave_the_status_at_zero() {
 fn a_limit_is_measured_wherever_it_is_checked_and_never_guessed() {
     needs!("python3");
     let in_loop = "if len(asked) > 12:";
-    let table: [(&[(&str, &str)], Option<u64>); 5] = [
+    let table: [(&[_], Option<u64>); 5] = [
         (&[(in_loop, "if asked.count(y) > 3:")], None),
         (&[(in_loop, "if len(asked) >= 12:")], Some(11)),
         (
@@ -264,6 +264,10 @@ int main(int argc, char **argv) {
         (&summary["solution"], &summary["most_queries"]),
         (&"accepted/right.py".into(), &30.into())
     );
+    // Now the right dialogue itself fails the check.
+    place.write("p/output_validators/v/v.c", validator.replace("seen[31]", "seen[15]"));
+    let ran = audit(&place, "p --case secret/2").exits(3);
+    assert!(ran.last("finding")["message"].to_string().contains("plays by the rules"), "{ran:#?}");
 }
 
 #[test]

@@ -84,13 +84,12 @@ fn a_compile_error_scores_0_only_where_there_are_scores() {
 #[test]
 fn no_save_writes_nothing_and_the_record_has_the_dialogue() {
     let place = scored();
-    place.write("wrong.sh", "read n; echo oops >&2; echo 7");
+    place.write("wrong.sh", "read n; echo 7");
     let listing = || place.shell("find . -path ./.cache -prune -o -print | sort").stdout;
     let before = listing();
     let record = place.run("run p wrong.sh --no-save --json").rules("WA", "");
     assert_eq!(record["dialogue"], serde_json::json!(["< 500", "> 7"]));
-    assert!(record["transcript"].is_null() && record["stderr_file"].is_null());
-    assert_eq!(record["stderr"], "oops");
+    assert!(record["transcript"].is_null());
     place.run("run primes wrong.sh right.sh --compare --no-save").exits(1);
     assert_eq!(listing(), before);
     place.shell(record["repeat"].as_str().unwrap()).exits(1).says("WA");

@@ -28,6 +28,9 @@ pub struct Examination {
     pub crash: Option<JudgeCrash>,
     /// One of the builds was stopped at its time limit.
     pub was_slow: bool,
+    /// Only the checked build has crashed, and before any line was sent. The way in which the judge is
+    /// called may have caused that.
+    pub fails_checks_at_start: bool,
 }
 
 impl Examination {
@@ -126,7 +129,13 @@ impl<'a> Examiner<'a> {
             play = setting.play(worker, &script)?;
         }
         let crash = JudgeCrash::in_usual_build(usual, &play);
-        Ok(Examination { was_slow: play.ending == PlayEnding::Overtime, play, script, crash })
+        Ok(Examination {
+            was_slow: play.ending == PlayEnding::Overtime,
+            play,
+            script,
+            crash,
+            fails_checks_at_start: false,
+        })
     }
 
     /// Plays an edit to the usual build, and then to the checked one.
@@ -147,7 +156,11 @@ impl<'a> Examiner<'a> {
                 judge_time.saturating_mul(CHECKED_TIME_FACTOR),
             );
             let play = setting.play(worker, &examination.script)?;
+            let has_usual_build_survived = examination.crash.is_none();
             examination.crash = JudgeCrash::with_checks(examination.crash, checked, &play);
+            examination.fails_checks_at_start = has_usual_build_survived
+                && examination.crash.is_some()
+                && play.transcript.lines == 0;
             examination.was_slow = play.ending == PlayEnding::Overtime;
         }
         Ok(examination)

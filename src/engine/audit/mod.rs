@@ -40,7 +40,7 @@ use super::prepare::ExtraPrograms;
 use super::request::SolutionRequest;
 use super::run::selection::{self, CaseSelection};
 use super::worker::Worker;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorContext, Result};
 use crate::formats;
 use crate::model::audit::AuditResult;
 use crate::model::cancel::CancelToken;
@@ -55,6 +55,10 @@ pub fn audit(
     let run = &request.run;
     Engine::with(&run.options, EngineSetup::default(), sink, cancel, |engine| {
         let solutions = solutions_of(request)?;
+        // The judge's builds may take long, so a mistyped path is reported before them.
+        for path in solutions.iter().filter_map(SolutionRequest::path) {
+            path.metadata().reading(path)?;
+        }
         let files = formats::case_files::read(&run.inputs)?;
         let generator = run.generator.as_deref();
         let extras = ExtraPrograms {

@@ -54,8 +54,9 @@ pub fn record(
     solution: &Program,
     cases: &[SharedRecipe],
 ) -> Result<RecordedCases> {
-    let (began, mut worker, mut recorded) =
-        (Instant::now(), Worker::default(), RecordedCases::default());
+    let (mut worker, mut recorded) = (Worker::default(), RecordedCases::default());
+    // The first case does not count, since colloq may find out during it how the judge is called.
+    let mut first_case_end: Option<Instant> = None;
     let mut settings = engine.settings_for(&build.prepared);
     if engine.options.limits.time.is_none() {
         settings.limits.time = settings.limits.time.max(SOLUTION_TIME);
@@ -64,7 +65,9 @@ pub fn record(
         let has_any = !recorded.accepted.is_empty() || recorded.faulty.is_some();
         let telling = recorded.accepted.iter().filter(|recording| is_telling(recording)).count();
         let long = recorded.accepted.iter().filter(|one| !one.dialogue.is_short()).count();
-        if telling + long >= MOST_RECORDINGS || (has_any && began.elapsed() > ENOUGH_TIME) {
+        if telling + long >= MOST_RECORDINGS
+            || (has_any && first_case_end.is_some_and(|end| end.elapsed() > ENOUGH_TIME))
+        {
             break;
         }
         engine.send(&Event::Status(&format!("recording a dialogue on {}", recipe.name())))?;
@@ -79,6 +82,7 @@ pub fn record(
             ..Recording::new(case, Dialogue::default())
         };
         recorded.add(recording, &Play::of(build, outcome, artifacts))?;
+        first_case_end.get_or_insert_with(Instant::now);
     }
     recorded.keep_best();
     Ok(recorded)

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::campaign::{AuditDeadline, Campaign};
-use super::examiner::Examiner;
+use super::examiner::{Examination, Examiner};
 use super::grammar::Grammar;
 use super::recording::Recording;
 use super::request::AuditRequest;
@@ -16,11 +16,11 @@ use crate::engine::worker::Worker;
 use crate::error::{Error, Result};
 use crate::model::audit::{AuditFinding, AuditKind, AuditResult};
 use crate::model::event::Event;
+use crate::model::flag::Flag;
 use crate::text::count;
 
 /// No further attempt to shrink a finding is made after this long.
 const SHRINKING_TIME: Duration = Duration::from_secs(10);
-const SLOW_CHECKS_WARNING: &str = "the judge was too slow on a right dialogue, so the edits of that one were played without sanitizers";
 const STUB_WARNING: &str = "the audit speaks in place of the stub, so a crash may need a solution that writes to the stub's channel itself";
 
 /// `solution` is the one that the user has named, if any.
@@ -46,12 +46,17 @@ pub fn audit(
     };
     let (right, examinations): (Vec<Recording>, Vec<_>) =
         engine.pool.map(recorded.accepted.iter(), establish)?.into_iter().unzip();
+    // A crash on a right dialogue must be confirmed with the checks, although its edits get none.
+    let checked =
+        Vec::from_iter(right.iter().map(|one| Recording { passes_checks: true, ..one.clone() }));
     let mut campaign = Campaign::new(engine, examiner, &deadline);
     if let Some((recording, fault)) = &recorded.faulty {
         repeat_fault(&mut campaign, recording, fault)?;
     }
-    for (recording, examination) in right.iter().zip(&examinations) {
-        campaign.note_faults(&baseline::unchanged(recording), examination);
+    for (recording, examination) in checked.iter().zip(&examinations) {
+        if !examination.fails_checks_at_start {
+            campaign.note_faults(&baseline::unchanged(recording), examination);
+        }
     }
     let limits = checks::run_all(&mut campaign, &grammar, &right)?;
 
@@ -59,9 +64,7 @@ pub fn audit(
         recorded.left_out_cases.first().map(|first| format!("a case was left out: {first}"));
     let mut warnings = Vec::from_iter(left_out);
     warnings.extend(warning_on(&right));
-    if examinations.iter().any(|examination| examination.was_slow && examination.crash.is_none()) {
-        warnings.push(SLOW_CHECKS_WARNING.to_owned());
-    }
+    warnings.extend(examinations.iter().find_map(warning_on_checks));
     warnings.extend(campaign.warnings());
     if examiner.judge.usual.has_stub()
         && campaign.suspects.iter().any(|suspect| suspect.kind == AuditKind::Crash)
@@ -109,6 +112,18 @@ fn warning_on(right: &[Recording]) -> Option<String> {
         return None;
     };
     Some(reason.to_owned())
+}
+
+/// Says why the edits of a right dialogue were played without sanitizers, unless a finding says it.
+fn warning_on_checks(examination: &Examination) -> Option<String> {
+    let reason = if examination.fails_checks_at_start {
+        format!("fails a run-time check before its first line, as with a wrong {}", Flag::Dialect)
+    } else if examination.was_slow && examination.crash.is_none() {
+        "was too slow on a right dialogue".to_owned()
+    } else {
+        return None;
+    };
+    Some(format!("the judge {reason}, so some edits were played without sanitizers"))
 }
 
 /// Shrinks the suspects, and saves those whose symptom comes back.

@@ -30,7 +30,7 @@ pub enum SupervisorRequest {
     /// Names the folder that the supervisor removes when it ends.
     OwnFolder(OsString),
     /// Starts a program. The program's stdin, stdout and stderr are attached.
-    Start(Launch),
+    Start(Box<Launch>),
     /// Kills the running program.
     Kill,
 }

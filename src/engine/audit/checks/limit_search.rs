@@ -57,6 +57,8 @@ pub struct LimitSearch<'a, 'b> {
     pub grammar: &'b Grammar,
     pub worker: &'b mut Worker,
     pub repeated: RepeatedQuery<'a, 'b>,
+    /// The limit that another search has found, which is likely to hold here too.
+    pub earlier_limit: Option<u64>,
     pub leads: Vec<(LimitLead, DialogueEdit<'a>)>,
 }
 
@@ -84,6 +86,7 @@ impl<'a> LimitSearch<'a, '_> {
         };
         // Most judges stop replying at their limit, which saves a long search.
         let mut guesses = vec![replies.alike.saturating_sub(1), replies.alike + 1, replies.alike];
+        guesses.extend(self.earlier_limit.iter().flat_map(|&limit| [limit + 1, limit]));
         while accepted + 1 < rejected {
             let guess = guesses.pop().unwrap_or(accepted.midpoint(rejected));
             if accepted < guess && guess < rejected {
@@ -113,6 +116,10 @@ impl<'a> LimitSearch<'a, '_> {
             return Ok(false);
         }
         let is_game = self.grammar.ends_with_move;
+        if is_game && self.repeated.keeps_queries {
+            // Nothing shows where a test ends among the moves, so the count may be that of several.
+            return Ok(false);
+        }
         let goes_on_replying = replies.answered > accepted + REPLIES_PAST_LIMIT;
         if goes_on_replying {
             // Such a judge counts at the end, if it counts at all, and may store all the queries.

@@ -12,7 +12,7 @@ mod trailing;
 mod values;
 
 use super::campaign::Campaign;
-use super::grammar::{Grammar, QueryBlock};
+use super::grammar::Grammar;
 use super::recording::Recording;
 use crate::error::Result;
 use crate::model::audit::MeasuredLimit;
@@ -50,13 +50,4 @@ pub fn run_all<'a>(
     replies::check(campaign, grammar, &repeatable)?;
     malformed::check(campaign, grammar, recordings, &evidence)?;
     query_limit::measure(campaign, grammar, &repeatable, &evidence)
-}
-
-/// Each recording that has queries, with those of its first test.
-fn with_first_queries<'a>(
-    grammar: &Grammar,
-    recordings: &[&'a Recording],
-) -> Vec<(&'a Recording, QueryBlock)> {
-    let with_block = |&one: &&'a Recording| Some((one, grammar.first_queries(&one.dialogue)?));
-    recordings.iter().filter_map(with_block).collect()
 }

@@ -1,14 +1,13 @@
 //! Measuring how many queries the judge accepts, and playing the dialogues around that limit.
 
 use super::limit_search::{LimitLead, LimitSearch, QUICK_LIMIT, SearchedLimit};
-use super::repeated_query::RepeatedQuery;
+use super::repeated_query::{RepeatedQuery, with_first_queries};
 use super::stops::AnswerEvidence;
 use crate::engine::audit::campaign::Campaign;
 use crate::engine::audit::dialogue::{Dialogue, Exchange};
 use crate::engine::audit::grammar::{Grammar, QueryBlock};
 use crate::engine::audit::recording::Recording;
 use crate::engine::audit::suspect::{DialogueEdit, Suspect, Symptom};
-use crate::engine::worker::Worker;
 use crate::error::Result;
 use crate::model::audit::{AuditKind, MeasuredLimit};
 use crate::model::event::Event;
@@ -21,7 +20,7 @@ pub fn measure<'a>(
     evidence: &AnswerEvidence<'_>,
 ) -> Result<Vec<MeasuredLimit>> {
     let Campaign { engine, examiner, deadline, .. } = *campaign;
-    let blocks = super::with_first_queries(grammar, recordings);
+    let blocks = with_first_queries(grammar, recordings);
     let dialogues = dialogues_to_fill(campaign, grammar, &blocks)?;
     let mut candidates =
         blocks.iter().zip(&dialogues).flat_map(|((recording, block), dialogue)| {
@@ -30,13 +29,17 @@ pub fn measure<'a>(
             varied_queries(grammar, block).into_iter().map(repeated)
         });
     engine.send(&Event::Status("measuring the query limit"))?;
-    let search = |worker: &mut Worker, repeated| {
-        LimitSearch { examiner, deadline, grammar, worker, repeated, leads: Vec::new() }.run()
+    let search_all = |candidates: Vec<_>, earlier_limit| {
+        engine.pool.map(candidates.into_iter(), |worker, repeated| {
+            let leads = Vec::new();
+            LimitSearch { examiner, deadline, grammar, worker, repeated, earlier_limit, leads }
+                .run()
+        })
     };
-    let mut found = engine.pool.map(candidates.next().into_iter(), search)?;
-    let is_quick = |limit: &MeasuredLimit| limit.is_limit && limit.accepted <= QUICK_LIMIT;
-    if found.iter().flat_map(|searched| &searched.limit).all(is_quick) {
-        found.extend(engine.pool.map(Vec::from_iter(candidates).into_iter(), search)?);
+    let mut found = search_all(Vec::from_iter(candidates.next()), None)?;
+    let first_limit = found.first().and_then(|searched| searched.limit.clone());
+    if first_limit.as_ref().is_none_or(|limit| limit.is_limit && limit.accepted <= QUICK_LIMIT) {
+        found.extend(search_all(candidates.collect(), first_limit.map(|limit| limit.accepted))?);
     }
 
     let (mut limits, mut all_leads) = (Vec::<MeasuredLimit>::new(), Vec::new());

@@ -1,7 +1,7 @@
 //! A right dialogue in which one query is asked many times.
 
 use crate::engine::audit::dialogue::{Dialogue, Exchange};
-use crate::engine::audit::grammar::QueryBlock;
+use crate::engine::audit::grammar::{Grammar, QueryBlock};
 use crate::engine::audit::play::Play;
 use crate::engine::audit::recording::Recording;
 use crate::engine::audit::suspect::DialogueEdit;
@@ -101,4 +101,13 @@ impl<'a> RepeatedQuery<'a, '_> {
         let bytes: u64 = lines.map(|line| line.text.len() as u64 + 2).sum();
         MOST_QUERIES.min(MOST_BYTES / bytes).max(self.block.queries.len() as u64)
     }
+}
+
+/// Each recording that has queries, with those of its first test.
+pub fn with_first_queries<'a>(
+    grammar: &Grammar,
+    recordings: &[&'a Recording],
+) -> Vec<(&'a Recording, QueryBlock)> {
+    let with_block = |&one: &&'a Recording| Some((one, grammar.first_queries(&one.dialogue)?));
+    recordings.iter().filter_map(with_block).collect()
 }

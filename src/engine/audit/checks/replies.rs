@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::repeated_query::with_first_queries;
 use crate::engine::audit::campaign::{Campaign, TriedEdit};
 use crate::engine::audit::dialogue::Exchange;
 use crate::engine::audit::grammar::Grammar;
@@ -25,7 +26,7 @@ pub fn check<'a>(
     grammar: &Grammar,
     recordings: &[&'a Recording],
 ) -> Result<()> {
-    let blocks = super::with_first_queries(grammar, recordings);
+    let blocks = with_first_queries(grammar, recordings);
     let is_meant = blocks.iter().any(|(recording, block)| {
         let replies: Vec<_> = block.queries.iter().map(|query| query.replies.clone()).collect();
         recording.has_picks || contradictions(&block.queries, &replies).next().is_some()

@@ -100,7 +100,7 @@ impl Supervisor {
         };
         let name = launch.argv.first().map(PathBuf::from).unwrap_or_default();
         self.is_busy = true;
-        messages::send(&self.socket, &SupervisorRequest::Start(launch), &stdio)
+        messages::send(&self.socket, &SupervisorRequest::Start(launch.into()), &stdio)
             .cannot("reach the supervisor process")?;
         Ok(ProcessTree {
             supervisor: self,
