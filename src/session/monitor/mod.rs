@@ -210,7 +210,15 @@ impl Monitor {
         self.cause.is_some()
             || self.parties.iter().all(|party| party.has_ended)
             || self.deadline.is_some_and(|deadline| self.clock.now >= deadline)
-            || self.judges_last_turn_end.is_some_and(|end| self.clock.charged(JUDGE) >= end)
+            || self.is_judges_last_turn_over()
+    }
+
+    fn is_judges_last_turn_over(&self) -> bool {
+        // A judge that prints without being asked may itself have driven the solution past its limit.
+        let is_babbling = self.clock.judge_unresponsive > self.clock.judge_silent + LAST_TURN / 2
+            && self.clock.judge_silent < LAST_TURN / 2;
+        self.judges_last_turn_end.is_some_and(|end| self.clock.charged(JUDGE) >= end)
+            && !is_babbling
     }
 
     /// Whether the judge was given the EOF of any solution before it ruled.

@@ -7,7 +7,12 @@ mod world;
 
 use world::{Mode, World};
 
+use super::monitor::Monitor;
+use super::observation::{FIRST_SOLUTION, Observation};
+use super::policy::{PartyKind, Policies};
 use crate::judge_api::verdict::Verdict::{self, *};
+use crate::model::limits::CaseSettings;
+use crate::os::{Exit, ExitStatus, SandboxQuota};
 
 /// The scripts of the judge and the solutions, and the verdict.
 const DIALOGUES: &[(&[&str], Verdict)] = &[
@@ -22,9 +27,10 @@ const DIALOGUES: &[(&[&str], Verdict)] = &[
     (&["need", "say bad; exit 9"], WrongAnswer),
     (&["need", "say bad; spin"], WrongAnswer),
     (&["need", "say bad; eat; read"], WrongAnswer),
-    (&["sleep 3; need", "say bad; eat; read"], WrongAnswer),
-    (&["sleep 3; need", "say bad; spin"], WrongAnswer),
-    (&["sleep 3; need", "say bad; sleep 99"], WrongAnswer),
+    (&["sleep 0.2; need", "say bad; eat; read"], WrongAnswer),
+    (&["sleep 3; need", "say bad; exit 9"], WrongAnswer),
+    (&["sleep 3; need", "say bad; eat; read"], MemoryLimit),
+    (&["sleep 3; need", "say bad; spin"], TimeLimit),
     (&["read; say; exit 1", "say; read; exit 9"], WrongAnswer),
     (&["need", "exit 9"], RuntimeError),
     (&["need; need", "say; exit 9"], RuntimeError),
@@ -84,4 +90,20 @@ fn random_orders_on_a_loaded_machine_give_one_verdict() {
             assert_eq!(cause.verdict(), verdict, "{scripts:?} with seed {seed}: {cause}");
         });
     }
+}
+
+/// Killing hundreds of processes takes CPU time, most of all on a loaded machine.
+#[test]
+fn the_cap_on_processes_outranks_the_time_that_they_use_while_they_are_killed() {
+    let settings = CaseSettings::default();
+    let policies = Policies::decide(&[PartyKind::Program; 2], &settings);
+    let mut monitor = Monitor::new(&policies, settings);
+    let status = ExitStatus::Exceeded(SandboxQuota::Tasks);
+    let exit = Exit { status, cpu: 9 * settings.limits.time, ..Exit::default() };
+    monitor.observe(Observation::SolutionEnded {
+        party: FIRST_SOLUTION,
+        exit,
+        is_out_of_heap: false,
+    });
+    assert_eq!(monitor.conclude().cause.verdict(), RuntimeError);
 }

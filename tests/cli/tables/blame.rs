@@ -77,8 +77,8 @@ rows! {
     exit_before_the_interactor_speaks: "sleep 100; say 5; say 6; need ?", "exit 0", "" => "WA" "expected ?";
     overrun_before_the_rejection: "need ?", "eat 22; sleep 9000; say x", "-m 20" => "MLE" "20 MiB";
     overrun_after_the_bad_query: "need ?", "say x; eat 200; hang", "-m 20" => "WA" "expected ?";
-    overrun_before_a_slow_interactor_reads_the_bad_query: "sleep 1500; need ?", "say x; eat 200; hang", "-m 20" => "WA" "then the solution used more than its 20 MiB";
-    timeout_before_a_slow_interactor_rejects: "read; sleep 4000; exit 1", "say x; spin", "-t 0.1" => "WA" "of CPU time";
+    overrun_before_a_slow_interactor_reads_the_bad_query: "sleep 9000; need ?", "say x; eat 200; hang", "-m 20" => "MLE" "20 MiB";
+    timeout_before_a_slow_interactor_rejects: "read; sleep 40000; exit 1", "say x; spin", "-t 0.1" => "TLE" "of CPU time";
     interactor_only_prints_its_usage: "log Usage: tester", "say 1", "" => "JE" "has not judged: Usage: tester";
     interactor_rejects_without_reading: "sleep 50; exit 1", "exit 0", "" => "JE" "has not judged";
     interactor_reads_only_eof: "sleep 50; need ?", "exit 0", "" => "WA" "expected ?";
