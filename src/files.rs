@@ -16,6 +16,8 @@ pub const MIB: u64 = 1 << 20;
 /// The most entries that a program's folder, or a package's folder of cases, may hold. Subfolders
 /// and their entries count too.
 pub const MOST_FILES: usize = 100_000;
+/// A folder with more entries than this counts as crowded.
+const CROWD: usize = 200;
 
 /// The bytes of a file of at most `most_mib`.
 pub fn read(path: &Path, most_mib: u64) -> Result<Vec<u8>> {
@@ -184,9 +186,14 @@ pub fn list_deep(folder: &Path) -> Result<Vec<PathBuf>> {
     let walk = walkdir::WalkDir::new(folder).follow_links(true).min_depth(1).sort_by_file_name();
     let entries = walk.into_iter().filter_entry(|entry| !is_litter(entry.path()));
     for (index, entry) in entries.enumerate() {
-        let entry = entry.reading(folder)?;
+        let entry = match entry {
+            Err(error) if error.path().is_some_and(Path::is_symlink) => {
+                return Err(Error::malformed(folder, error));
+            }
+            entry => entry.reading(folder)?,
+        };
         if index == MOST_FILES {
-            return Err(Error::in_file(
+            return Err(Error::malformed(
                 folder,
                 format!("the folder has over {MOST_FILES} entries"),
             ));
@@ -206,6 +213,11 @@ pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
         fs::copy(from.join(&relative), &target).writing(&target)?;
     }
     Ok(())
+}
+
+/// Whether a folder holds so many entries that removing them may take seconds.
+pub fn is_crowded(folder: &Path) -> bool {
+    walkdir::WalkDir::new(folder).into_iter().nth(CROWD).is_some()
 }
 
 /// Empties a folder, or creates it. The entries named in `reused` are kept, because the caller will

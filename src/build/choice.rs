@@ -116,7 +116,11 @@ fn language_of(sources: &Sources, recipe: &Recipe, config: &LanguageConfig) -> R
                 .or_else(|error| by_shebang(sources, config).ok_or(error))?;
             let is_python_2 = language.known_as().is_python()
                 && interpreter_of_entry(sources, &language, recipe).starts_with(PYTHON_2);
-            if is_python_2 { python_2() } else { Ok(language) }
+            if is_python_2 {
+                python_2().map_err(|error| error.with_kind(ErrorKind::Malformed))
+            } else {
+                Ok(language)
+            }
         }
     }
 }

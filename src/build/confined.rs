@@ -36,7 +36,10 @@ impl<'a> ConfinedBuild<'a> {
         if self.sandbox.is_for_problem() {
             let source_folder = files::folder_of_program(&self.recipe.path);
             let beside = files::list(source_folder).unwrap_or_default();
-            let headers = beside.into_iter().filter(|path| is_header(path) && path.is_file());
+            // A link counts by the name of the file that it leads to.
+            let real_paths =
+                beside.iter().filter(|path| is_header(path)).flat_map(|path| path.canonicalize());
+            let headers = real_paths.filter(|path| is_header(path) && path.is_file());
             let folders = self.recipe.compiler.header_folders.iter().cloned();
             let own = headers.chain(folders).chain(headers::shared_folder());
             readable.extend(own.filter_map(|path| path.canonicalize().ok()));

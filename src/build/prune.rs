@@ -34,7 +34,7 @@ pub struct Lease {
     limit_bytes: u64,
     /// How much this process has put into the cache.
     added_bytes: AtomicU64,
-    /// Pruning stops at this token's deadline. The next process then goes on with it.
+    /// Pruning stops at this token's deadline, and is left to a later process that has more time.
     cancel: CancelToken,
 }
 

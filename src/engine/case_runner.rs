@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::cases::ladders::CaseLadders;
 use super::cases::recipe::SharedRecipe;
 use super::context::Engine;
-use super::deadline::Deadline;
+use super::deadline::{Deadline, UntilDeadline};
 use super::pool::lock;
 use super::prepare::PreparedProblem;
 use super::repetition::judge_repeatedly;
@@ -90,31 +90,6 @@ impl Scheduler for UnlessSkipped<'_> {
 
     fn release_core(&self) {
         self.scheduler.release_core();
-    }
-}
-
-/// A scheduler that also gives up a running case when the solution's deadline passes.
-struct UntilDeadline<'a> {
-    /// The length of the deadline, and the moment at which it passes.
-    deadline: Option<(Duration, Instant)>,
-    scheduler: &'a dyn Scheduler,
-}
-
-impl Scheduler for UntilDeadline<'_> {
-    fn check(&self) -> Result<()> {
-        if self.passed_deadline().is_some() {
-            Err(Error::cancelled())
-        } else {
-            self.scheduler.check()
-        }
-    }
-
-    fn release_core(&self) {
-        self.scheduler.release_core();
-    }
-
-    fn passed_deadline(&self) -> Option<Duration> {
-        self.deadline.and_then(|(limit, end)| (Instant::now() >= end).then_some(limit))
     }
 }
 
@@ -244,18 +219,18 @@ impl<'a> CaseRunner<'a> {
         scheduler: &dyn Scheduler,
     ) -> Result<CaseStep> {
         worker.pin();
-        let deadline = engine.deadline.and_then(|deadline| {
-            let end = state.end.get_or_init(|| deadline.end_after(state.built.build_time));
-            Some((deadline.limit, (*end)?))
-        });
-        let scheduler = &UntilDeadline { deadline, scheduler };
-        let made =
-            scheduler.check().and_then(|()| Arc::clone(&self.cases[index]).make(worker, scheduler));
-        let made = match (made, scheduler.passed_deadline()) {
-            (Err(error), Some(limit)) if error.kind == ErrorKind::Cancelled => {
-                return self.unplayed(engine, state, index, limit);
-            }
-            (made, _) => made?,
+        let end = |deadline: &Deadline| {
+            *state.end.get_or_init(|| deadline.end_after(state.built.build_time))
+        };
+        let scheduler = &UntilDeadline::new(
+            engine.deadline.and_then(|one| Some((one.limit, end(one)?))),
+            scheduler,
+        );
+        let made = match scheduler
+            .making_case(|| Arc::clone(&self.cases[index]).make(worker, scheduler))?
+        {
+            Ok(made) => made,
+            Err(cause) => return self.unplayed(engine, state, index, cause),
         };
         if let Some(ladders) = self.ladders {
             ladders.add_made(&made);
@@ -272,10 +247,11 @@ impl<'a> CaseRunner<'a> {
             Some(plays) => judge_repeatedly(worker, protocol, assignment, plays)?,
             None => worker.judge(protocol, assignment)?,
         };
-        if matches!(outcome.cause, Cause::PastDeadline { .. }) {
-            engine.deadline.into_iter().try_for_each(Deadline::check_blame)?;
+        if let (Cause::PastDeadline(..), Some(deadline)) = (&outcome.cause, engine.deadline) {
+            deadline.check_blame()?;
             outcome.subtask = self.cases[index].subtask();
         }
+        outcome.warnings.extend(engine.warning_on_denial(&outcome));
 
         let name = format!("{}{}", case.origin.as_ref().unwrap_or(&case.name), self.file_suffix);
         let stem = self
@@ -295,11 +271,12 @@ impl<'a> CaseRunner<'a> {
         engine: &Engine<'_>,
         state: &SolutionState<'_>,
         index: usize,
-        limit: Duration,
+        cause: Cause,
     ) -> Result<CaseStep> {
-        engine.deadline.into_iter().try_for_each(Deadline::check_blame)?;
+        if let Some(deadline) = engine.deadline {
+            deadline.check_blame()?;
+        }
         let recipe = &self.cases[index];
-        let cause = Cause::PastDeadline { limit, has_begun: false };
         let outcome = Outcome { subtask: recipe.subtask(), ..Outcome::new(cause) };
         let record = JudgedCase::without_files(&state.built.name, recipe.name(), outcome);
         Ok(CaseStep { solution: state.index, case: index, record, failed_case: None })

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use super::deadline::Deadline;
+use super::package_bounds;
 use super::pool::{Pool, lock};
 use super::request::{SandboxScope, SharedOptions};
 use super::store::Store;
@@ -37,7 +38,7 @@ pub struct Engine<'a> {
 /// The settings of an engine that depend on the command, and not on the user's options.
 #[derive(Default)]
 pub struct EngineSetup<'a> {
-    /// The paths that the sandbox must hide from solutions. It always hides the saved files and the
+    /// The paths of the judge and the cases, which the sandbox must hide from solutions. It always hides the saved files and the
     /// cache too.
     pub secrets: Vec<PathBuf>,
     /// More cases may start while the programs of others sleep until their wall limit.
@@ -66,6 +67,9 @@ impl Engine<'_> {
         cancel: &CancelToken,
         work: impl FnOnce(&Engine<'_>) -> Result<T>,
     ) -> Result<T> {
+        if options.sandbox == SandboxScope::Everything {
+            setup.secrets.iter().try_for_each(|path| package_bounds::check_named(path))?;
+        }
         let secrets =
             setup.secrets.into_iter().chain([options.out.clone(), builder.cache.root().to_owned()]);
         let sandbox = match options.sandbox {

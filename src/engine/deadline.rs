@@ -3,12 +3,14 @@
 //! A lone solution's time counts from the start of the command, so that the whole call ends in time.
 //! Each of several solutions has the whole time to itself, and so has the preparation of the problem.
 
+use std::cell::Cell;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::pool::lock;
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::cancel::CancelToken;
+use crate::model::cancel::{CancelToken, Scheduler};
+use crate::model::cause::{Cause, DeadlineMoment};
 use crate::model::flag::Flag;
 use crate::text::seconds;
 
@@ -47,7 +49,7 @@ impl Deadline {
     }
 
     /// Bounds what the command does as it ends.
-    pub fn begin_to_end(&self) {
+    pub fn bound_cleanup(&self) {
         self.cancel.set_end(self.end_of_overtime());
     }
 
@@ -99,5 +101,62 @@ impl Deadline {
 
     fn name(&self) -> String {
         format!("{} of {}", Flag::Deadline, seconds(self.limit))
+    }
+}
+
+/// The scheduler of one case, which also gives the case up when the solution's deadline passes.
+pub struct UntilDeadline<'a> {
+    /// The length of the deadline, and the moment at which it passes.
+    deadline: Option<(Duration, Instant)>,
+    /// When the case was last seen not to wait for a program of the problem's.
+    last_progress: Cell<Instant>,
+    scheduler: &'a dyn Scheduler,
+}
+
+impl<'a> UntilDeadline<'a> {
+    pub fn new(deadline: Option<(Duration, Instant)>, scheduler: &'a dyn Scheduler) -> Self {
+        Self { deadline, last_progress: Cell::new(Instant::now()), scheduler }
+    }
+
+    /// Makes the case. The inner error is the cause that the case gets if the deadline passes first.
+    pub fn making_case<T>(&self, make: impl FnOnce() -> Result<T>) -> Result<Result<T, Cause>> {
+        let began = Instant::now();
+        let made = self.check().and_then(|()| make());
+        match (made, self.cause_if_passed(began, DeadlineMoment::BeforeCase)) {
+            (Err(error), Some(cause)) if error.kind == ErrorKind::Cancelled => Ok(Err(cause)),
+            (made, _) => made.map(Ok),
+        }
+    }
+
+    /// `moment` holds unless the problem's programs have held the case up for long, since `held_since`.
+    fn cause_if_passed(&self, held_since: Instant, moment: DeadlineMoment) -> Option<Cause> {
+        let (limit, end) = self.deadline.filter(|&(_, end)| Instant::now() >= end)?;
+        let has_stalled = end.saturating_duration_since(held_since) > limit / 2;
+        Some(Cause::PastDeadline(
+            limit,
+            if has_stalled { DeadlineMoment::WhileJudgeStalled } else { moment },
+        ))
+    }
+}
+
+impl Scheduler for UntilDeadline<'_> {
+    fn check(&self) -> Result<()> {
+        if self.passed_deadline().is_some() {
+            Err(Error::cancelled())
+        } else {
+            self.scheduler.check()
+        }
+    }
+
+    fn release_core(&self) {
+        self.scheduler.release_core();
+    }
+
+    fn note_progress(&self) {
+        self.last_progress.set(Instant::now());
+    }
+
+    fn passed_deadline(&self) -> Option<Cause> {
+        self.cause_if_passed(self.last_progress.get(), DeadlineMoment::DuringCase)
     }
 }

@@ -45,7 +45,9 @@ impl Engine<'_> {
         if judge.built_in().is_some() {
             return Ok(());
         }
-        self.announce_files(judge.files_in_arguments().chain([judge.path.clone()]))
+        self.announce_files(
+            judge.paths_in_arguments().filter(|path| path.is_file()).chain([judge.path.clone()]),
+        )
     }
 
     /// Reports case files and folders, and the paths where their answer files may be.

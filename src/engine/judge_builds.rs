@@ -7,6 +7,8 @@ use super::pool::lock;
 use super::request::SandboxScope;
 use crate::error::{Error, Result};
 use crate::files::{self, Fingerprint};
+use crate::model::flag::Flag;
+use crate::model::outcome::Outcome;
 use crate::model::recipe::Recipe;
 use crate::process::program::Program;
 use crate::process::sandbox::Sandbox;
@@ -37,6 +39,18 @@ impl Engine<'_> {
     /// Lets the problem's programs read these files and folders, from their next build on.
     pub fn show_to_judge(&self, paths: impl IntoIterator<Item = PathBuf>) {
         lock(&self.problem_files).extend(paths);
+    }
+
+    /// A warning if the judge has rejected after it was denied something, which may be the reason.
+    pub fn warning_on_denial(&self, outcome: &Outcome) -> Option<String> {
+        let is_rejection = outcome.cause.ruling().is_some_and(|ruling| !ruling.is_accepted());
+        let was_denied = outcome.printed.judge_stderr.contains("Permission denied");
+        (self.confines_judge() && is_rejection && was_denied).then(|| {
+            format!(
+                "the sandbox may have denied the judge a file; if you trust it, pass {}",
+                Flag::TrustJudge
+            )
+        })
     }
 
     fn judge_sandbox(&self) -> Option<Sandbox> {

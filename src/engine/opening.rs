@@ -58,7 +58,7 @@ impl Engine<'_> {
             return Err(unknown_judge(&name));
         }
         self.send(&Event::Status(&format!("building {name}")))?;
-        self.show_to_judge(judge.files_in_arguments());
+        self.show_to_judge(judge.paths_in_arguments().filter(|path| path.is_absolute()));
         // With a stated dialect, a folder that has no package's metadata is one program.
         let is_program = judge.convention.dialect.is_some()
             && path.is_dir()
@@ -86,7 +86,9 @@ impl Engine<'_> {
             Ok(())
         };
         let run = |recipe: &Recipe| {
-            bounds.get().into_iter().try_for_each(|bounds| bounds.check_recipe(recipe))?;
+            if let Some(bounds) = bounds.get() {
+                bounds.check_recipe(recipe)?;
+            }
             let (role, program) = ("the package's script", &self.build_judge_program(recipe)?);
             let call = ToolCall { role, program, arguments: &[], input: b"", output_file: None };
             Worker::default().call(call, JudgeLimits::default(), self.cancel)
@@ -99,7 +101,9 @@ impl Engine<'_> {
         };
         let problem =
             formats::package::read(&judge.path, &self.builder.cache, &context, self.cancel)?;
-        bounds.get().into_iter().try_for_each(|bounds| bounds.check_problem(&problem))?;
+        if let Some(bounds) = bounds.get() {
+            bounds.check_problem(&problem)?;
+        }
         let kind = JudgeKind::Package {
             may_have_manager: matches!(problem.judging, Judging::Cms { .. }),
             may_have_adversary: matches!(problem.judging, Judging::InteractBench(_)),

@@ -12,6 +12,8 @@ use crate::model::flag::Flag;
 use crate::model::problem::Problem;
 use crate::model::recipe::Recipe;
 
+const LINK: &str = "this link may lead to anyone's files";
+
 pub struct PackageBounds {
     /// The real path of the package's folder.
     pub root: PathBuf,
@@ -60,10 +62,13 @@ impl PackageBounds {
         for recipe in judges.chain(generators).chain(validators).chain(others) {
             self.check_recipe(recipe)?;
         }
-        let benchmark_solutions = fs::canonicalize(self.root.join(BENCHMARK_SOLUTIONS));
+        let benchmark_solutions = self.root.join(BENCHMARK_SOLUTIONS);
+        let real_solutions = fs::canonicalize(&benchmark_solutions);
         for submission in &problem.submissions {
-            let path = &submission.recipe.path;
-            if !benchmark_solutions.as_ref().is_ok_and(|folder| lies_in(path, folder)) {
+            if real_solutions.as_ref().is_ok_and(|folder| lies_in(&submission.recipe.path, folder))
+            {
+                self.check_benchmark_folder(&benchmark_solutions)?;
+            } else {
                 self.check_recipe(&submission.recipe)?;
             }
         }
@@ -71,10 +76,25 @@ impl PackageBounds {
     }
 
     pub fn check_recipe(&self, recipe: &Recipe) -> Result<()> {
+        for folder in &recipe.compiler.header_folders {
+            self.check_benchmark_folder(folder)?;
+        }
         let additions = &recipe.additions;
         let stubs = additions.attachments.iter().map(|attachment| &attachment.path);
         let mut paths = stubs.chain(&additions.working_files).chain([&recipe.path]);
         paths.try_for_each(|path| self.check_path(path))
+    }
+
+    /// A benchmark keeps some folders beside its problems, at fixed paths such as `../../judge/include`.
+    /// Fails if a part of such a path is a link.
+    fn check_benchmark_folder(&self, folder: &Path) -> Result<()> {
+        let mut parts = folder.ancestors().take_while(|part| part.file_name().is_some());
+        match parts.find(|part| part.is_symlink()) {
+            Some(link) if folder.exists() && !lies_in(folder, &self.root) => {
+                Err(refusal(link, LINK))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// A path that leads nowhere passes, since whatever needs it will say so.
@@ -86,13 +106,25 @@ impl PackageBounds {
     }
 }
 
+/// Checks a judge's program, a case file or a folder that the user has named, and that may have come from
+/// a stranger too.
+pub fn check_named(path: &Path) -> Result<()> {
+    if path.is_dir() {
+        PackageBounds::of_folder(path).map(drop)
+    } else if path.is_file() && path.is_symlink() {
+        Err(refusal(path, LINK))
+    } else {
+        Ok(())
+    }
+}
+
 fn lies_in(path: &Path, real_folder: &Path) -> bool {
     fs::canonicalize(path).is_ok_and(|real| real.starts_with(real_folder))
 }
 
 fn refusal(path: &Path, cause: &str) -> Error {
     Error::in_file(path, format!("{cause}, which {} forbids", Flag::Sandbox)).with_hint(&format!(
-        "if you trust the package, pass {}; otherwise put a copy of what it needs in its folder",
+        "if you trust the problem, pass {}; otherwise put a copy in the place of what it needs",
         Flag::TrustJudge
     ))
 }

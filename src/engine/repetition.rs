@@ -19,7 +19,7 @@ pub fn judge_repeatedly(
     share.add(&kept.0.cause);
     while share.plays < plays {
         let next = worker.judge(protocol, assignment)?;
-        if matches!(next.0.cause, Cause::PastDeadline { .. }) {
+        if matches!(next.0.cause, Cause::PastDeadline(..)) {
             return Ok(if kept.0.cause.is_accepted() { next } else { kept });
         }
         let is_worse = !next.0.cause.is_accepted() || spent_in(&next.0) > spent_in(&kept.0);

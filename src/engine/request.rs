@@ -45,17 +45,17 @@ impl JudgeRequest {
         [&self.path].into_iter().chain(&self.convention.checker).chain(&self.reference).cloned()
     }
 
-    /// The files that the user's arguments for the interactor name.
-    pub(super) fn files_in_arguments(&self) -> impl Iterator<Item = PathBuf> {
-        self.arguments.iter().filter_map(|argument| file_named_by(argument))
+    /// The files and folders that the user's arguments for the interactor name.
+    pub(super) fn paths_in_arguments(&self) -> impl Iterator<Item = PathBuf> {
+        self.arguments.iter().filter_map(|argument| path_named_by(argument))
     }
 }
 
-/// The existing file that an argument names, alone or as in `--data=FILE`.
-fn file_named_by(argument: &OsStr) -> Option<PathBuf> {
+/// The existing file or folder that an argument names, alone or as in `--data=FILE`.
+fn path_named_by(argument: &OsStr) -> Option<PathBuf> {
     let value =
         argument.to_str().and_then(|text| text.split_once('=')).map(|(_, value)| Path::new(value));
-    [Path::new(argument)].into_iter().chain(value).find(|path| path.is_file()).map(Path::to_owned)
+    [Path::new(argument)].into_iter().chain(value).find(|path| path.exists()).map(Path::to_owned)
 }
 
 /// A solution that the user named: a source or an executable, a command, or a built-in solver.

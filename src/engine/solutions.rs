@@ -17,7 +17,7 @@ use crate::model::recipe::{Attachment, BuildLimits, CompilerOptions, Recipe};
 use crate::process::program::Program;
 use crate::text::{self, count};
 
-const LARGEST_UNPACKED_MIB: u64 = 64;
+const ZIP_LIMITS: archive::ZipLimits = archive::ZipLimits { entries: 1000, unpacked_mib: 64 };
 
 /// A solution and the result of building it.
 pub struct BuiltSolution {
@@ -93,9 +93,10 @@ impl Engine<'_> {
             None => self.program_without_source(solution, problem),
         };
         self.cancel.check()?;
-        // A lone file of no known kind is more likely a slip in the command than a submission.
-        let is_submission =
-            is_isolated || solution.path().is_some_and(|path| path.is_dir() || is_zip(path));
+        // A lone file of no known kind is more likely a slip in the command, unless it is a stranger's.
+        let is_submission = is_isolated
+            || self.sandbox.is_some()
+            || solution.path().is_some_and(|path| path.is_dir() || is_zip(path));
         let mut program = program.map_err(|error| match (error.kind, self.deadline) {
             (ErrorKind::Malformed, _) if is_submission => error.with_kind(ErrorKind::Compile),
             (ErrorKind::Cancelled, Some(deadline)) => deadline.error_of_build(&name),
@@ -127,11 +128,10 @@ impl Engine<'_> {
         }
         self.announce_files([given.clone()].into_iter())?;
         let cancel = self.cancel.until(recipe.limits.end);
-        let unpacked =
-            match archive::unpack(&given, LARGEST_UNPACKED_MIB, &self.builder.cache, &cancel) {
-                Ok(folder) => folder,
-                Err(error) => return Ok(Err(error)),
-            };
+        let unpacked = match archive::unpack(&given, ZIP_LIMITS, &self.builder.cache, &cancel) {
+            Ok(folder) => folder,
+            Err(error) => return Ok(Err(error)),
+        };
         // A zip of a folder has that folder as its only entry.
         recipe.path = match &files::list(&unpacked)?[..] {
             [only] if only.is_dir() => only.clone(),

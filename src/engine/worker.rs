@@ -87,7 +87,7 @@ impl Worker {
             }
             if let Err(error) = protocol.judge(&mut trial) {
                 return match assignment.scheduler.passed_deadline() {
-                    Some(limit) if error.kind == ErrorKind::Cancelled => Ok(trial.cut_off(limit)),
+                    Some(cause) if error.kind == ErrorKind::Cancelled => Ok(trial.cut_off(cause)),
                     _ => Err(error),
                 };
             }

@@ -14,10 +14,16 @@ use crate::files::{self, Fingerprint, MIB};
 use crate::model::cancel::{CancelToken, Scheduler};
 use crate::os;
 
-const MOST_ENTRIES: usize = 100_000;
 const LONGEST_LINK_BYTES: u64 = 4096;
 
 type OpenZip = ZipArchive<BufReader<File>>;
+
+/// The most that a zip may hold.
+#[derive(Clone, Copy)]
+pub struct ZipLimits {
+    pub entries: usize,
+    pub unpacked_mib: u64,
+}
 
 /// A symbolic link that a zip holds.
 struct ZipLink {
@@ -32,12 +38,12 @@ struct ZipLink {
 /// and builds nothing.
 pub fn unpack(
     zip_path: &Path,
-    most_mib: u64,
+    limits: ZipLimits,
     cache: &Cache,
     cancel: &CancelToken,
 ) -> Result<PathBuf> {
     let mut archive = open(zip_path)?;
-    check_size(&mut archive, zip_path, most_mib)?;
+    check_size(&mut archive, zip_path, limits)?;
     let mut key = Fingerprint::default();
     key.add("zip").add_file(zip_path)?;
     let entry = cache.entry_until(&key, cancel, |folder| {
@@ -61,9 +67,10 @@ fn open(zip_path: &Path) -> Result<OpenZip> {
 }
 
 /// Checks the sizes that the zip declares. `extract_files` holds each entry to its declared size.
-fn check_size(archive: &mut OpenZip, zip_path: &Path, most_mib: u64) -> Result<()> {
-    if archive.len() > MOST_ENTRIES {
-        let cause = format!("the zip has more than the limit of {MOST_ENTRIES} entries");
+fn check_size(archive: &mut OpenZip, zip_path: &Path, limits: ZipLimits) -> Result<()> {
+    let ZipLimits { entries: most_entries, unpacked_mib: most_mib } = limits;
+    if archive.len() > most_entries {
+        let cause = format!("the zip has more than the limit of {most_entries} entries");
         return Err(Error::malformed(zip_path, cause));
     }
     let mut declared_bytes = 0u64;

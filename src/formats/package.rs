@@ -40,7 +40,7 @@ const METADATA_FILES: [(&str, PackageFormat); 8] = [
     (interactbench::METADATA_FILE, PackageFormat::InteractBench),
 ];
 
-const LARGEST_UNPACKED_MIB: u64 = 2048;
+const ZIP_LIMITS: archive::ZipLimits = archive::ZipLimits { entries: 100_000, unpacked_mib: 2048 };
 const HYDRO_METADATA_FILE: &str = "testdata/config.yaml";
 
 /// The formats that colloq recognises only to refuse them: a file of each, and whose format it is.
@@ -73,7 +73,7 @@ pub fn read(
     if path.is_dir() {
         return read_folder(&package_root(path)?, path, context);
     }
-    let root = package_root(&archive::unpack(path, LARGEST_UNPACKED_MIB, cache, cancel)?)?;
+    let root = package_root(&archive::unpack(path, ZIP_LIMITS, cache, cancel)?)?;
     read_folder(&root, path, context).map_err(|error| with_paths_in_zip(&error, &root, path))
 }
 

@@ -25,8 +25,8 @@ pub enum Cause {
     /// The judge was still answering when it reached this time limit of its own. The solution is
     /// blamed, because it kept the dialogue going for too long.
     DialogueTooLong(Duration),
-    /// The solution's deadline, which has this length, passed during the case or before it began.
-    PastDeadline { limit: Duration, has_begun: bool },
+    /// The solution's deadline, which has this length, has passed.
+    PastDeadline(Duration, DeadlineMoment),
     /// A failure in a pass other than the first.
     InPass(u32, Box<Cause>),
     /// A failure of one of the solution's processes, which are counted from 0.
@@ -39,6 +39,15 @@ pub enum Cause {
     OnRival(Box<Cause>),
     /// A failure that something in the solution's source may explain.
     Advised(Box<Cause>, Advice),
+}
+
+/// When a deadline has passed, as seen from one case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DeadlineMoment {
+    BeforeCase,
+    DuringCase,
+    /// A program of the problem's had held the case up for over half of the deadline in one stretch.
+    WhileJudgeStalled,
 }
 
 impl Cause {
@@ -54,7 +63,8 @@ impl Cause {
             Self::Failed { failure, .. } => failure.verdict(),
             Self::Deadlock { kind: Deadlock::JudgeDidNotFlush(_), .. } => Verdict::JudgeError,
             Self::Deadlock { .. } => Verdict::IdleLimit,
-            Self::DialogueTooLong(_) | Self::PastDeadline { .. } => Verdict::TimeLimit,
+            Self::PastDeadline(_, DeadlineMoment::WhileJudgeStalled) => Verdict::JudgeError,
+            Self::DialogueTooLong(_) | Self::PastDeadline(..) => Verdict::TimeLimit,
             Self::InPass(_, cause)
             | Self::InProcess(_, cause)
             | Self::InTest { cause, .. }

@@ -185,6 +185,10 @@ impl Program {
     pub fn executable(argv: Vec<OsString>, sandbox: Option<&Sandbox>) -> Result<Self> {
         let file: Vec<PathBuf> = argv.iter().take(1).map(PathBuf::from).collect();
         let access = match sandbox {
+            // The problem's files are secret, so as a toolchain this one would be hidden from itself.
+            Some(sandbox) if sandbox.is_for_problem() => {
+                Some(sandbox.access(sandbox.readable(&[])?.into_iter().chain(file.clone())))
+            }
             Some(sandbox) => Some(sandbox.access(sandbox.readable(&file)?)),
             None => None,
         };

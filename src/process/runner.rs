@@ -3,11 +3,11 @@
 use std::fmt;
 use std::fs::File;
 use std::io::{Seek, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::capture::OutputCapture;
-use super::python_hook;
+use super::{python_hook, sandbox};
 use crate::error::{Error, ErrorContext, Result};
 use crate::files::{self, MIB};
 use crate::model::cancel::Scheduler;
@@ -24,6 +24,9 @@ const LARGEST_FILE: u64 = 1024 * MIB;
 
 /// How often `run_to_completion` checks whether its program is idle.
 const IDLE_TICK: Duration = Duration::from_millis(50);
+
+/// The files that stand for standard streams are made in this folder, within the supervisor's.
+const STREAMS_FOLDER: &str = "streams";
 
 // The indices of a program's standard streams.
 const STDIN: usize = 0;
@@ -56,7 +59,10 @@ impl Runner {
             Some(running) => running,
             None => {
                 self.python_hook = None;
-                Supervisor::start()?
+                let started = Supervisor::start()?;
+                files::clear_folder(&started.folder().join(STREAMS_FOLDER), &[])?;
+                self.streams.clear();
+                started
             }
         };
         Ok(self.supervisor.insert(supervisor))
@@ -71,6 +77,9 @@ impl Runner {
     /// them.
     pub fn folder_with(&mut self, name: &str, reused: &[&str]) -> Result<PathBuf> {
         let folder = self.folder(name)?;
+        if files::is_crowded(&folder) {
+            remove_in_background(&folder);
+        }
         files::clear_folder(&folder, reused).map(|()| folder)
     }
 
@@ -87,6 +96,10 @@ impl Runner {
             None => python_hook::install(&parent)?,
         };
         python_hook::add_to(&mut launch, self.python_hook.insert(hook));
+        if launch.confinement.as_ref().is_some_and(|confined| confined.role.came_with_problem()) {
+            // A script may open its streams again, as in `echo 7 > /dev/stdout`.
+            sandbox::allow_writing(&mut launch, &parent.join(STREAMS_FOLDER));
+        }
         self.ready()?.spawn(launch, stdio)
     }
 
@@ -138,12 +151,22 @@ impl Runner {
 
     /// The file for one of the standard streams, with these contents and at its start.
     fn stream(&mut self, number: usize, contents: &[u8]) -> Result<File> {
-        let folder = self.ready()?.folder().to_owned();
+        let folder = self.folder(STREAMS_FOLDER)?;
         if self.streams.len() == number {
             self.streams.push(tempfile::tempfile_in(&folder).writing(&folder)?);
         }
         let file = &self.streams[number];
         refill(file, contents).and_then(|()| file.try_clone()).writing(&folder)
+    }
+}
+
+/// Moves a folder aside and removes it on a thread, so that no later program pays for that time. The
+/// supervisor removes what is left at its end. If the folder cannot be moved, it stays.
+fn remove_in_background(folder: &Path) {
+    let Ok(aside) = tempfile::tempdir_in(files::folder_of(folder)) else { return };
+    if std::fs::rename(folder, aside.path().join("removed")).is_ok() {
+        let aside = aside.keep();
+        let _ = std::thread::Builder::new().spawn(move || files::remove(&aside));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::machine;
 use super::printed::WordReader;
@@ -257,9 +257,9 @@ impl<'a> Trial<'a> {
         self.outcome.retry_with
     }
 
-    /// The result of a trial that the solution's deadline, of this length, has ended.
-    pub fn cut_off(self, limit: Duration) -> (Outcome, CaseArtifacts) {
-        let mut outcome = Outcome::new(Cause::PastDeadline { limit, has_begun: true });
+    /// The result of a trial that the solution's deadline has ended.
+    pub fn cut_off(self, cause: Cause) -> (Outcome, CaseArtifacts) {
+        let mut outcome = Outcome::new(cause);
         outcome.size = self.assignment.case.size;
         outcome.usage.wall = self.began.elapsed();
         let transcript = if self.transcript.lines > 0 { Some(self.transcript) } else { None };

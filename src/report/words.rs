@@ -8,8 +8,8 @@ use crate::files::MIB;
 use crate::judge_api::tokens::quote;
 use crate::judge_api::verdict::Verdict;
 use crate::model::cause::{
-    Cause, Deadlock, ExceptionKind, FailureShare, IdleActivity, JudgeFault, JudgeOverrun,
-    JudgeProgram, LimitShortfall, ProbedLine, Ruling, RulingReason, SolutionFailure,
+    Cause, DeadlineMoment, Deadlock, ExceptionKind, FailureShare, IdleActivity, JudgeFault,
+    JudgeOverrun, JudgeProgram, LimitShortfall, ProbedLine, Ruling, RulingReason, SolutionFailure,
 };
 use crate::model::event::{Conclusion, NotAcceptedReason, Standing, Summary};
 use crate::model::finding::{Advice, Finding, FlushAdvice};
@@ -48,14 +48,15 @@ impl Display for Cause {
                 seconds(*limit),
                 Flag::JudgeTimeLimit
             ),
-            Self::PastDeadline { limit, has_begun } => {
-                let when = if *has_begun { "during" } else { "before" };
-                write!(
-                    f,
-                    "the solution's {} of {} passed {when} this case",
-                    Flag::Deadline,
-                    seconds(*limit)
-                )
+            Self::PastDeadline(limit, moment) => {
+                let when = match moment {
+                    DeadlineMoment::BeforeCase => "before this case",
+                    DeadlineMoment::DuringCase => "during this case",
+                    DeadlineMoment::WhileJudgeStalled => {
+                        "after a program of the problem's had kept it waiting for over half of that"
+                    }
+                };
+                write!(f, "the solution's {} of {} passed {when}", Flag::Deadline, seconds(*limit))
             }
             Self::InPass(pass, cause) => write!(f, "in pass {pass}, {cause}"),
             Self::InProcess(process, cause) => write!(f, "in process {process}, {cause}"),

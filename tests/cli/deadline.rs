@@ -74,7 +74,7 @@ fn a_build_that_does_not_end_is_blamed_on_its_own_side() {
 }
 
 #[test]
-fn no_program_of_the_problem_outlasts_the_deadline() {
+fn a_program_of_the_problem_that_outlasts_the_deadline_is_blamed() {
     needs!("python3");
     let mark = format!("9999.{}", std::process::id());
     let place = with_solutions(DOUBLING);
@@ -91,8 +91,9 @@ fn no_program_of_the_problem_outlasts_the_deadline() {
         "stopper.py",
     ] {
         place
-            .run(&format!("run {problem} right.sh --deadline 1 {ENDLESS}"))
-            .says("--deadline of 1 s");
+            .run(&format!("run {problem} right.sh --deadline 2 {ENDLESS}"))
+            .exits(3)
+            .says("--deadline of 2 s");
         assert_eq!(processes_with(&mark), 0);
     }
 }

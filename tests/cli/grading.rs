@@ -41,6 +41,7 @@ fn every_submission_gets_a_verdict_and_a_score() {
         ("mixed/b.py", ""),
         ("fenced.py", "```"),
         ("torn.zip", "PK"),
+        ("old.py", "#!/usr/bin/python2"),
     ] {
         place.write(name, text);
     }
@@ -49,7 +50,7 @@ fn every_submission_gets_a_verdict_and_a_score() {
     write_zip(&place, "escaping.zip", &[("../main.sh", RIGHT)]);
     let rejected = "empty notes mixed fenced.py torn.zip bad.zip escaping.zip";
     let ran = place
-        .run(&format!("run p {rejected} notes/a.txt good.zip -k --json"))
+        .run(&format!("run p {rejected} notes/a.txt old.py good.zip -k --json"))
         .exits(1)
         .says("bad.zip/main.py");
     let results = Vec::from_iter(
@@ -57,9 +58,9 @@ fn every_submission_gets_a_verdict_and_a_score() {
             .iter()
             .map(|one| format!("{} {} {}", one["verdict"], one["score"], one["unbounded_score"])),
     );
-    assert_eq!(results, [vec!["\"CE\" 0.0 0.0"; 8], vec!["\"AC\" 100.0 150.0"]].concat());
+    assert_eq!(results, [vec!["\"CE\" 0.0 0.0"; 9], vec!["\"AC\" 100.0 150.0"]].concat());
     place.write("all.jsonl", ran.stdout);
-    assert_eq!(place.run("report all.jsonl").exits(1).says("1 of 9").stderr, "");
+    assert_eq!(place.run("report all.jsonl").exits(1).says("1 of 10").stderr, "");
 
     for name in rejected.split(' ') {
         let summary = place.run(&format!("run p {name} --json")).exits(1).last("summary");

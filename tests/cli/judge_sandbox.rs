@@ -197,6 +197,22 @@ fn colloq_fetches_no_file_on_behalf_of_a_problem() {
     place.write("namer.py", "import os, sys\r\nprint(1)\r\nsys.exit(open(os.path.dirname(__file__) + '/private.txt').read())\r\n");
     stays_hidden("run namer.py right.sh");
 
+    let link = |target: &str, name: &str| {
+        place.write(name, "");
+        place.shell(&format!("ln -sfn {:?} {name}", place.path(target))).exits(0);
+    };
+    link("private.txt", "lone/x.h");
+    place.write("lone/j.cpp", "#include \"x.h\"");
+    stays_hidden("run lone/j.cpp right.sh");
+    link("private.txt", "cases/1.in");
+    place.write("cat.sh", "echo 500; read a; cat \"$1\" >&2; exit 1");
+    stays_hidden("run cat.sh right.sh -i cases").refuses("forbids");
+    link("", "bench/judge/include");
+    place.write("bench/problems/1/config.yaml", "type: interactive\nsubtasks:\n  - n_cases: 1");
+    place.write("bench/problems/1/testdata/1.in", "");
+    place.write("bench/problems/1/interactor.cc", "#include <private.txt>");
+    stays_hidden("run bench/problems/1 right.sh").refuses("this link may lead");
+
     let config = |case: &str| {
         format!(
             "type: interactive\ninteractor: i.sh\nsubtasks:\n  - cases: [{{input: {case}, output: a}}]"
@@ -234,6 +250,36 @@ fn a_judge_reads_its_headers_its_arguments_and_its_package() {
     place.write("p/neighbour.py", format!("import sys\n{DIALOGUE}"));
     place.write("p/i.py", "import neighbour\nexit(not neighbour.is_right)");
     place.run("run p right.sh --sandbox").exits(0);
+}
+
+#[test]
+fn executables_and_scripts_work_as_judges_and_generators() {
+    needs!("python3");
+    if !is_enforceable() {
+        return;
+    }
+    let Home { place, .. } = Home::new();
+    place.write("data/factor", "2");
+    place.script(
+        "judge",
+        "read n < \"$1\"; echo $n; read a; [ $a = $((n * $(cat \"$2/factor\"))) ]",
+    );
+    place.script("generator", "echo 7 > /dev/stdout");
+    let data = place.path("data");
+    place
+        .run(&format!(
+            "run ./judge right.sh -g ./generator --cases 2 --sandbox --judge-arg {data:?}"
+        ))
+        .exits(0);
+    let actor = crate::support::actor();
+    place
+        .run(&format!("run {actor:?} right.sh --sandbox --judge-arg 'say 500; need 1000'"))
+        .exits(0);
+
+    // A folder with so many files is replaced between cases, which a warm judge must survive.
+    let littering = "from colloq.judge import *\nfor name in range(300): open(str(name), 'x')\nsay(size(1, 1))\nanswer(2)";
+    place.write("littering.py", littering);
+    place.run("run littering.py right.sh --cases 2 -j 1 --sandbox").exits(0);
 }
 
 #[test]

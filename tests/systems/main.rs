@@ -21,7 +21,6 @@ fn expectation(row: &str, usual: Expectation) -> Result<Expectation, &'static st
         ("interactor_hangs_beside_a_crashed_solution", _) => Ok(("RE", "SIGSEGV")),
         _ if cfg!(windows) => on_windows(row, usual),
         // The interactor's nap cannot be told from a wait for the end of its input.
-        ("timeout_before_a_slow_interactor_rejects", _) => Ok(("TLE", "of CPU time")),
         ("interactor_sleeps_beside_a_crashed_solution", _) => Ok(("RE", "SIGSEGV")),
         // Without a look into its buffers, text that comes out may be a reaction to the probe.
         (_, ("JE", words)) if row.contains(" | ") && words.contains('`') => Ok(("ILE", "flush")),

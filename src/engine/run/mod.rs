@@ -34,7 +34,9 @@ pub fn run(request: &RunRequest<'_>, sink: &mut dyn Sink, cancel: &CancelToken) 
     let cancel = deadline.as_ref().map_or(cancel, |deadline| &deadline.cancel);
     Engine::serve(&request.options, setup, sink, cancel, |engine| {
         let summary = judge_run(engine, request);
-        deadline.iter().for_each(Deadline::begin_to_end);
+        if let Some(deadline) = &deadline {
+            deadline.bound_cleanup();
+        }
         summary
     })
 }

@@ -17,7 +17,7 @@ use crate::engine::solutions::BuiltSolution;
 use crate::engine::worker::Worker;
 use crate::error::{ErrorKind, Result};
 use crate::judge_api::verdict::Verdict;
-use crate::model::cause::Cause;
+use crate::model::cause::{Cause, DeadlineMoment};
 use crate::model::event::{Event, ScoreGoal, Standing, Summary, WorkKind, WorkPlan};
 use crate::model::judging::Judging;
 use crate::model::limits::CaseSettings;
@@ -140,7 +140,7 @@ impl CaseSeries<'_> {
         record.number = Some(index as u64 + 1);
         let is_gone = engine.options.saves_nothing && self.cases.needs_saved_files();
         let has_begun =
-            !matches!(record.outcome.cause, Cause::PastDeadline { has_begun: false, .. });
+            !matches!(record.outcome.cause, Cause::PastDeadline(_, DeadlineMoment::BeforeCase));
         let is_of_interest = !record.outcome.cause.is_accepted() || self.comparison.is_some();
         if is_of_interest && has_begun && !is_gone {
             record.repeat = Some((self.repeat)(&RerunCommand {

@@ -103,6 +103,7 @@ impl<'a> Driver<'a> {
     pub fn run(&mut self, scheduler: &dyn Scheduler) -> Result<()> {
         let mut backoff = SpinBackoff::default();
         let mut head_start_end = self.programs[JUDGE].as_ref().map(|_| Instant::now() + HEAD_START);
+        scheduler.note_progress();
         self.tell_news()?;
         while !self.monitor.is_over() {
             if let Some(end) = head_start_end
@@ -138,6 +139,9 @@ impl<'a> Driver<'a> {
         self.tell_news()?;
         if self.monitor.is_asleep() {
             scheduler.release_core();
+        }
+        if !self.monitor.is_waiting_for_judge {
+            scheduler.note_progress();
         }
         Ok(())
     }

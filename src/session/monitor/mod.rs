@@ -55,6 +55,8 @@ pub struct Monitor {
     /// An in-process judge has a line that it will say only when the solution waits for input. Such
     /// a judge's sample shows this as `runs`.
     judge_has_offer: bool,
+    /// At the last tick the judge was at work without responding, and no solution was.
+    pub is_waiting_for_judge: bool,
     /// When a person was last asked for a line.
     last_prompt: Duration,
 
@@ -93,6 +95,7 @@ impl Monitor {
             positions: Vec::new(),
             judge_has_listened: false,
             judge_has_offer: false,
+            is_waiting_for_judge: false,
             last_prompt: Duration::ZERO,
             stuck: None,
             failure_unless_probed: None,
@@ -174,6 +177,12 @@ impl Monitor {
         self.judge_has_listened |= judge_activity.reads;
         self.judge_has_offer =
             self.policy(JUDGE).prompting == Prompting::WhenItOffers && judge_activity.runs;
+        let is_blocked = |sample: UsageSample| {
+            !sample.activity.runs && (sample.activity.reads || sample.activity.writes)
+        };
+        self.is_waiting_for_judge = judge.is_some_and(|judge| !is_blocked(judge))
+            && !self.clock.judge_unresponsive.is_zero()
+            && self.solutions().filter_map(|party| self.live_sample(tick, party)).all(is_blocked);
 
         self.serve_waiting_receivers(tick);
         if judge.is_some_and(|judge| self.is_judge_over_memory(judge.memory_kib)) {

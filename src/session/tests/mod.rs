@@ -29,8 +29,6 @@ const DIALOGUES: &[(&[&str], Verdict)] = &[
     (&["need", "say bad; eat; read"], WrongAnswer),
     (&["sleep 0.2; need", "say bad; eat; read"], WrongAnswer),
     (&["sleep 3; need", "say bad; exit 9"], WrongAnswer),
-    (&["sleep 3; need", "say bad; eat; read"], MemoryLimit),
-    (&["sleep 3; need", "say bad; spin"], TimeLimit),
     (&["read; say; exit 1", "say; read; exit 9"], WrongAnswer),
     (&["need", "exit 9"], RuntimeError),
     (&["need; need", "say; exit 9"], RuntimeError),

@@ -18,7 +18,8 @@ use crate::os::unix::{files, signals};
 
 /// colloq's handle on a supervisor process. Dropping it ends that process.
 pub struct Supervisor {
-    process: Child,
+    /// It is taken when the handle is dropped.
+    process: Option<Child>,
     socket: UnixStream,
     folder: PathBuf,
     /// The CPU time of all the programs that the supervisor has finished.
@@ -54,7 +55,7 @@ impl Supervisor {
             .cannot("start a supervisor process")?;
         let folder = folder.keep();
         Ok(Self {
-            process,
+            process: Some(process),
             socket,
             folder,
             cpu_so_far: Duration::ZERO,
@@ -85,7 +86,7 @@ impl Supervisor {
     }
 
     fn pid(&self) -> i32 {
-        self.process.id() as i32
+        self.process.as_ref().expect("it is there until the handle is dropped").id() as i32
     }
 
     /// Starts a program with this stdin, stdout and stderr.
@@ -121,11 +122,22 @@ fn supervisor_executable() -> std::io::Result<PathBuf> {
 
 impl Drop for Supervisor {
     fn drop(&mut self) {
+        // A program may have left thousands of files, whose removal colloq does not wait for.
+        let is_slow_to_end = !self.is_busy && crate::files::is_crowded(&self.folder);
         let _ = self.socket.shutdown(std::net::Shutdown::Both);
         signals::send(self.pid(), libc::SIGCONT);
-        let _ = self.process.wait();
-        // The supervisor removes its folder itself, unless it was killed.
-        let _ = files::remove(&self.folder);
+        let Some(mut process) = self.process.take() else { return };
+        let folder = self.folder.clone();
+        let mut finish = move || {
+            let _ = process.wait();
+            // The supervisor removes its folder itself, unless it was killed.
+            let _ = files::remove(&folder);
+        };
+        if is_slow_to_end {
+            let _ = std::thread::Builder::new().spawn(finish);
+        } else {
+            finish();
+        }
     }
 }
 

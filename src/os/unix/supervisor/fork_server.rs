@@ -12,6 +12,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
@@ -34,6 +35,8 @@ pub struct ForkServer {
     /// The words that started the interpreter.
     command: Vec<OsString>,
     confinement: Option<Confinement>,
+    /// The sandbox knows the folders in which the interpreter may write by their inodes, and not by their paths.
+    folder_identities: Vec<Option<u64>>,
     /// The warden of a sandboxed interpreter. It is lent to each program that the interpreter runs.
     pub warden: Option<Warden>,
     /// The interpreter has run the program in its own process.
@@ -53,13 +56,24 @@ impl ForkServer {
         let SpawnedProgram { leader: pid, warden } =
             spawn(&Launch { argv, is_measured: false, ..launch.clone() }, stdio)?;
         socket.set_nonblocking(true)?;
-        let confinement = launch.confinement.clone();
-        Ok(Self { pid, socket, command, confinement, warden, has_run_program: false })
+        let (confinement, folder_identities) =
+            (launch.confinement.clone(), folder_identities(launch));
+        Ok(Self {
+            pid,
+            socket,
+            command,
+            confinement,
+            folder_identities,
+            warden,
+            has_run_program: false,
+        })
     }
 
     /// Whether the launch asks for this same interpreter.
     pub fn serves(&self, launch: &Launch, words: usize) -> bool {
-        self.command == launch.argv[..words] && self.confinement == launch.confinement
+        self.command == launch.argv[..words]
+            && self.confinement == launch.confinement
+            && self.folder_identities == folder_identities(launch)
     }
 
     /// Starts the launch's program, and returns the id of its process, and the CPU time that this process
@@ -132,6 +146,11 @@ impl ForkServer {
         self.socket.read_exact(numbers.as_flattened_mut())?;
         Ok(numbers.map(i64::from_ne_bytes))
     }
+}
+
+fn folder_identities(launch: &Launch) -> Vec<Option<u64>> {
+    let folders = launch.confinement.iter().flat_map(|confinement| &confinement.writable);
+    folders.map(|folder| std::fs::metadata(folder).map(|metadata| metadata.ino()).ok()).collect()
 }
 
 impl Drop for ForkServer {
