@@ -16,8 +16,6 @@ pub const MIB: u64 = 1 << 20;
 /// The most entries that a program's folder, or a package's folder of cases, may hold. Subfolders
 /// and their entries count too.
 pub const MOST_FILES: usize = 100_000;
-/// A folder with more entries than this counts as crowded.
-const CROWD: usize = 200;
 
 /// The bytes of a file of at most `most_mib`.
 pub fn read(path: &Path, most_mib: u64) -> Result<Vec<u8>> {
@@ -213,11 +211,6 @@ pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
         fs::copy(from.join(&relative), &target).writing(&target)?;
     }
     Ok(())
-}
-
-/// Whether a folder holds so many entries that removing them may take seconds.
-pub fn is_crowded(folder: &Path) -> bool {
-    walkdir::WalkDir::new(folder).into_iter().nth(CROWD).is_some()
 }
 
 /// Empties a folder, or creates it. The entries named in `reused` are kept, because the caller will

@@ -7,6 +7,9 @@
 //! Two aliases choose the code. `family` is `unix` or `windows`. `native` holds what differs within
 //! a family: it is `linux`, `portable` on every other Unix, or `windows`.
 
+mod crowding;
+pub use crowding::is_crowded;
+
 mod process;
 pub use process::{
     Activity, ConfinedRole, Confinement, CrashKind, Exit, ExitStatus, HardLimits, Interruption,

@@ -77,7 +77,7 @@ impl Runner {
     /// them.
     pub fn folder_with(&mut self, name: &str, reused: &[&str]) -> Result<PathBuf> {
         let folder = self.folder(name)?;
-        if files::is_crowded(&folder) {
+        if os::is_crowded(&folder) {
             remove_in_background(&folder);
         }
         files::clear_folder(&folder, reused).map(|()| folder)

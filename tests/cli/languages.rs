@@ -194,7 +194,7 @@ fn a_self_contained_table_inherits_nothing_from_a_built_in_language() {
 }
 
 #[test]
-fn a_source_in_utf16_without_its_mark_gets_no_verdict() {
+fn a_source_in_utf16_without_its_mark_is_not_built() {
     let sources =
         [("a.sh", "echo 1000\n"), ("a.py", "print(1000)\n"), ("p/a.c", "int main() {}\n")];
     for (name, source) in sources {
@@ -203,7 +203,10 @@ fn a_source_in_utf16_without_its_mark_gets_no_verdict() {
             place.write(name, source.encode_utf16().flat_map(to_bytes).collect::<Vec<u8>>());
             let program = name.split('/').next().unwrap();
             let cause = format!("{name}: this file seems to be UTF-16 without a byte-order mark");
-            place.run(&format!("run judge.sh {program}")).refuses(&cause);
+            place
+                .run(&format!("run judge.sh {program}"))
+                .exits(if program == name { 2 } else { 1 })
+                .says(&cause);
         }
     }
 }
@@ -216,7 +219,10 @@ fn a_folder_may_hold_scripts_and_jars_but_not_a_second_language() {
     place.write("p/library.jar", "");
     place.run("run judge.sh p").exits(0);
     place.write("p/old.pas", "");
-    place.run("run judge.sh p").refuses("this mixes pascal and python");
+    place
+        .run("run judge.sh p")
+        .exits(1)
+        .says("CE: p: a folder is one program, but this mixes pascal and python");
 }
 
 #[test]

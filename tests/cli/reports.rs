@@ -39,8 +39,9 @@ fn a_long_hostile_dialogue_stays_text_and_is_laid_out_lazily() {
     needs!("chromium");
     let hostile =
         "</template></td><script>window.hacked=1</script><img/src=x/onerror=window.hacked=1>";
-    let solution =
-        format!("echo '{hostile}'; echo '{hostile}' >&2; seq 199998; echo 'last {hostile}'");
+    let solution = format!(
+        "read hello; echo '{hostile}'; echo '{hostile}' >&2; seq 199998; echo 'last {hostile}'"
+    );
     let place =
         Place::with(&[("<b>a.sh", &solution), ("judge.sh", "echo hello; tail -n 1 >&2; exit 1")]);
     place.run("run judge.sh '<b>a.sh' --report report.html").exits(1);

@@ -200,10 +200,11 @@ fn the_compiler_is_confined_too() {
             drop(at_level(&place, level, name).exits(1).says("Permission denied"))
         });
     }
-    place.shell(&format!("mkdir folder; cp a.cpp folder; ln -s ../answer.txt folder; colloq {SAMPLE} folder --sandbox")).refuses("this link leaves");
+    place.shell(&format!("mkdir folder; cp a.cpp folder; ln -s ../answer.txt folder; colloq {SAMPLE} folder --sandbox")).exits(1).says("this link leaves");
     place
         .shell(&format!("ln -s a.cpp b.cpp; colloq {SAMPLE} b.cpp --sandbox"))
-        .refuses("this link may lead");
+        .exits(1)
+        .says("this link may lead");
 }
 
 #[test]

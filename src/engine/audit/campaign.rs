@@ -137,6 +137,10 @@ impl<'a> Campaign<'a> {
         }
     }
 
+    pub fn has_suspect(&self, kind: AuditKind) -> bool {
+        self.suspects.iter().any(|known| known.kind == kind)
+    }
+
     /// Keeps the first of these edits that was accepted as a suspect, unless there is one of this kind.
     pub fn suspect_first_accepted<'t, Label: 't>(
         &mut self,
@@ -145,7 +149,7 @@ impl<'a> Campaign<'a> {
     ) where
         'a: 't,
     {
-        if self.suspects.iter().all(|known| known.kind != kind) {
+        if !self.has_suspect(kind) {
             let accepted = tried.into_iter().find(|tried| tried.is_accepted());
             self.suspects.extend(accepted.map(|tried| tried.edit.clone().accepted_as(kind)));
         }

@@ -12,6 +12,14 @@ const FORMATS: [(&str, &str); 5] = [
 ];
 const QUICK: &str = "--cases 3 --for 0.01";
 
+/// A solution that reads n, and prints these values. It is in C, since an export plays each loss again
+/// up to a hundred times.
+fn printing(format: &str, values: &str) -> String {
+    format!(
+        "#include <stdio.h>\nint main() {{ int n; scanf(\"%d\", &n); printf(\"{format}\\n\", {values}); }}"
+    )
+}
+
 /// The solution repeats n, and says what score it wants.
 fn graded(bound: &str) -> Place {
     let best = if bound.starts_with("subtask") { 1 } else { 40 };
@@ -20,10 +28,10 @@ fn graded(bound: &str) -> Place {
     );
     Place::with(&[
         ("j.py", &judge),
-        ("full.py", "print(input(), 1)"),
-        ("half.py", "print(input(), 0.5)"),
-        ("low.py", "print(min(int(input()), 5), 1)"),
-        ("none.py", "print(0, 1)"),
+        ("full.c", &printing("%d 1", "n")),
+        ("half.c", &printing("%d 0.5", "n")),
+        ("low.c", &printing("%d 1", "n < 5 ? n : 5")),
+        ("none.c", &printing("%d 1", "0")),
     ])
 }
 
@@ -40,12 +48,14 @@ fn scores(place: &Place, folder: &str) -> Vec<f64> {
 
 #[test]
 fn subtasks_and_shares_survive_in_every_format() {
-    needs!("python3");
+    needs!("python3", "gcc");
     // The points do not add up to 100, which CMS has to be told in another way.
     let place = graded("subtask((10, 5), (25, 99))");
     for (flags, folder) in FORMATS {
         place
-            .run(&format!("export j.py full.py half.py low.py --wrong none.py --as {flags} -o {folder} {QUICK}"))
+            .run(&format!(
+                "export j.py full.c half.c low.c --wrong none.c --as {flags} -o {folder} {QUICK}"
+            ))
             .exits(0)
             .says("with a score of 17.5 (5 + 12.5)");
         assert_eq!(scores(&place, folder), [35.0, 17.5, 10.0, 0.0], "{folder}");
@@ -54,12 +64,12 @@ fn subtasks_and_shares_survive_in_every_format() {
         let filed = place.shell(&format!("cd {folder}/submissions; echo */*")).stdout;
         assert_eq!(
             filed,
-            "accepted/full.py partially_accepted/half.py partially_accepted/low.py wrong_answer/none.py\n"
+            "accepted/full.c partially_accepted/half.c partially_accepted/low.c wrong_answer/none.c\n"
         );
     }
     // A label that states a score is missed by a solution with another.
-    for path in ["final/submissions/partially_accepted/low.py", "cms/sol/low.py"] {
-        place.write(path, place.read(path).replace(", 1)", ", 0.5)"));
+    for path in ["final/submissions/partially_accepted/low.c", "cms/sol/low.c"] {
+        place.write(path, place.read(path).replace("%d 1", "%d 0.5"));
         place.run(&format!("verify {}", path.split('/').next().unwrap())).exits(1);
     }
     // Each subtask has a validator that refuses a legal case of another.
@@ -77,20 +87,18 @@ fn subtasks_and_shares_survive_in_every_format() {
 
 #[test]
 fn a_sum_of_scores_survives_in_every_format_and_only_the_best_is_accepted() {
-    needs!("python3");
+    needs!("python3", "gcc");
     let place = graded("99");
-    place.write("best.py", "print(input(), 40)");
+    place.write("best.c", printing("%d 40", "n"));
     for (flags, folder) in FORMATS {
-        place
-            .run(&format!("export j.py half.py best.py --as {flags} -o {folder} {QUICK}"))
-            .exits(0);
+        place.run(&format!("export j.py half.c best.c --as {flags} -o {folder} {QUICK}")).exits(0);
         assert_eq!(scores(&place, folder), [120.0, 1.5], "{folder}");
     }
-    assert!(place.path("legacy/submissions/partially_accepted/half.py").exists());
-    let ran = place.run(&format!("export j.py half.py --wrong best.py --as icpc {QUICK}"));
-    ran.exits(1).says("no solution has a higher score").says("accepted/half.py");
+    assert!(place.path("legacy/submissions/partially_accepted/half.c").exists());
+    let ran = place.run(&format!("export j.py half.c --wrong best.c --as icpc {QUICK}"));
+    ran.exits(1).says("no solution has a higher score").says("accepted/half.c");
     assert!(
-        place.read("polygon/problem.xml").contains("\"main\"><source path=\"solutions/best.py\"")
+        place.read("polygon/problem.xml").contains("\"main\"><source path=\"solutions/best.c\"")
     );
 }
 
@@ -102,15 +110,13 @@ fn a_cpp_judge_with_shares_and_two_runs_becomes_a_polygon_and_a_cms_package() {
         say(word); answer(x); score(x > 5 && word[0] != '-' ? 0.25 : 1); }";
     let place = Place::with(&[
         ("j.cpp", judge),
-        ("minus.py", "print(-int(input()))"),
-        ("plain.py", "print(input())"),
-        ("quiet.py", "input()"),
+        ("minus.c", &printing("%d", "-n")),
+        ("plain.c", &printing("%d", "n")),
+        ("quiet.c", "int main() {}"),
     ]);
     for (flags, folder) in [FORMATS[0], FORMATS[3], FORMATS[4]] {
         place
-            .run(&format!(
-                "export j.cpp minus.py plain.py quiet.py --as {flags} -o {folder} {QUICK}"
-            ))
+            .run(&format!("export j.cpp minus.c plain.c quiet.c --as {flags} -o {folder} {QUICK}"))
             .exits(0);
         assert_eq!(scores(&place, folder), [100.0, 55.0, 0.0], "{folder}");
     }
@@ -186,11 +192,11 @@ fn contestants_in_cms_are_not_told_the_secret_and_polygons_checker_refuses_junk(
 
 #[test]
 fn other_tools_read_the_subtasks_and_the_polygon_folder() {
-    needs!("python3", "verifyproblem", "p2d");
+    needs!("python3", "gcc", "verifyproblem", "p2d");
     let place = graded("subtask((30, 5), (70, 99))");
     for (flags, folder) in [FORMATS[1], FORMATS[2], FORMATS[3]] {
         place
-            .run(&format!("export j.py full.py half.py low.py --as {flags} -o {folder} {QUICK}"))
+            .run(&format!("export j.py full.c half.c low.c --as {flags} -o {folder} {QUICK}"))
             .exits(0);
     }
     for folder in ["draft", "legacy"] {
@@ -205,6 +211,6 @@ fn other_tools_read_the_subtasks_and_the_polygon_folder() {
         .says("custom interactive")
         .says("memory: 256")
         .says("timelimit = 2.0")
-        .says("accepted/full.py")
+        .says("accepted/full.c")
         .says("secret/06.in");
 }

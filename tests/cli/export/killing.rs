@@ -108,7 +108,7 @@ fn a_built_in_problem_takes_a_wrong_solution_and_own_cases() {
     let case = place.run("gen primes --size 7").exits(0).stdout;
     place.write("mine.in", case.replace('\n', "  \r\n"));
     place
-        .run("export primes --wrong lazy.py --sample mine.in --as icpc")
+        .run("export primes --wrong lazy.py --sample mine.in --as icpc --for 0.1")
         .exits(0)
         .says("wrong_answer/lazy.py");
     assert_eq!(place.read("primes/data/sample/1.in"), case);

@@ -61,7 +61,7 @@ fn a_call_that_only_a_run_can_show_is_declared_or_fails() {
         place.run("run package echo.py --json").rules("JE", "line 5 of the judge");
     }
     let place = python("read()\nif n == 6:\n    globals()['score'](2.5)");
-    place.run("export j.py echo.py --as icpc").exits(0).says("with a score of 2.5");
+    place.run("export j.py echo.py --as icpc --for 0.1").exits(0).says("with a score of 2.5");
     assert_eq!(place.run("run package echo.py --json").exits(0).last("summary")["score"], 2.5);
 }
 

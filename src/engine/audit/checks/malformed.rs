@@ -70,6 +70,9 @@ pub fn check<'a>(
         .filter(|one| one.label.spoils_number && answer_of(one).contains(&one.label.exchange));
     campaign.suspect_first_accepted(AuditKind::ChangedAnswer, spoiled_answers);
 
+    if campaign.has_suspect(AuditKind::NoAnswer) {
+        return Ok(());
+    }
     // A judge that has accepted at the malformed line has left the shortest transcript.
     tried.retain(|one| one.label.exchange < answer_of(one).start);
     tried.sort_by_key(|one| one.examination.play.transcript.lines);

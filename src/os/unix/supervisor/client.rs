@@ -8,6 +8,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use crate::error::{Error, ErrorContext, Result};
+use crate::os::crowding::is_crowded;
 use crate::os::native::{self, Core, Inspector};
 use crate::os::process::{Exit, ExitStatus, Interruption, Launch, PipeId, UsageSample};
 use crate::os::unix::events::{WaitEvent, wait};
@@ -123,7 +124,7 @@ fn supervisor_executable() -> std::io::Result<PathBuf> {
 impl Drop for Supervisor {
     fn drop(&mut self) {
         // A program may have left thousands of files, whose removal colloq does not wait for.
-        let is_slow_to_end = !self.is_busy && crate::files::is_crowded(&self.folder);
+        let is_slow_to_end = !self.is_busy && is_crowded(&self.folder);
         let _ = self.socket.shutdown(std::net::Shutdown::Both);
         signals::send(self.pid(), libc::SIGCONT);
         let Some(mut process) = self.process.take() else { return };
