@@ -7,9 +7,7 @@ import time
 
 import colloq
 
-JUDGE = colloq.Source(
-    "from colloq.judge import *\nn = size(1, 9)\nsay(n)\nanswer(2 * n)", "python"
-)
+JUDGE = colloq.Source('cat "$1"; read answer; [ "$answer" = 6 ]', "bash")
 CODES = ["read n; echo $((2 * n))", "echo 0", "exit 1", "if"]
 
 
@@ -21,7 +19,7 @@ began = time.monotonic()
 for number in range(1, 10_001):
     code = colloq.Source(f"{CODES[number % len(CODES)]} # {number}", "bash")
     result = colloq.run(
-        JUDGE, code, input=colloq.Input("3"), sandbox=True, deadline=60, no_save=True
+        JUDGE, code, input=colloq.Input("3\n"), sandbox=True, deadline=60, no_save=True
     )
     assert result.verdict not in ("JE", None), result.message
     if number in (1_000, 10_000):

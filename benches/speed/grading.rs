@@ -7,33 +7,24 @@ use crate::{sorted_case, table};
 pub fn many_solutions(bench: &Bench) {
     const CASES: usize = 10;
     (0..CASES).for_each(|index| bench.write(&format!("ten/{index}.in"), &sorted_case(index + 2)));
-    println!(
-        "\n| Solutions | ms each | in the sandbox | ratio | colloq's peak, MiB | in the sandbox |"
-    );
-    println!("|--:|--:|--:|--:|--:|--:|");
+    println!("\n| Solutions | ms each | colloq's peak, MiB |\n|--:|--:|--:|");
     for count in [200, 2000] {
         for index in 0..count {
             let source = format!("{}int own = {index};", include_str!("asker.c"));
             bench.write(&format!("crowd{count}/{index}.c"), &source);
         }
-        let each = |flag| {
+        let each = |()| {
             // Deleting thousands of files would slow the disk for the next command.
             bench.run("mkdir -p cache .colloq; mv cache .colloq $(mktemp -dp .)");
-            let call = format!("run ./answerer crowd{count}/* --dialect icpc -i ten --json {flag}");
+            let call = format!("run ./answerer crowd{count}/* --dialect icpc -i ten --json");
             let (seconds, status, peak) = bench.footprint(&call);
             assert_eq!(status, 0, "{call}");
             (seconds * 1e3 / f64::from(count), peak)
         };
-        let rounds = [(); 3].map(|()| ["", "--sandbox"].map(each));
-        let [(open, open_peak), (closed, closed_peak)] = [0, 1].map(|side| {
-            let mut runs = rounds.map(|round| round[side]);
-            runs.sort_by(|a, b| a.0.total_cmp(&b.0));
-            runs[1]
-        });
-        let ratio = closed / open;
-        println!(
-            "| {count} | {open:.1} | {closed:.1} | {ratio:.2} | {open_peak:.1} | {closed_peak:.1} |"
-        );
+        let mut runs = [(); 3].map(each);
+        runs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (milliseconds, peak) = runs[1];
+        println!("| {count} | {milliseconds:.1} | {peak:.1} |");
     }
 }
 

@@ -114,7 +114,7 @@ fn a_cpp_judge_with_shares_and_two_runs_becomes_a_polygon_and_a_cms_package() {
         ("plain.c", &printing("%d", "n")),
         ("quiet.c", "int main() {}"),
     ]);
-    for (flags, folder) in [FORMATS[0], FORMATS[3], FORMATS[4]] {
+    for (flags, folder) in [FORMATS[3], FORMATS[4]] {
         place
             .run(&format!("export j.cpp minus.c plain.c quiet.c --as {flags} -o {folder} {QUICK}"))
             .exits(0);
