@@ -26,8 +26,12 @@ pub use icpc::IcpcVersion;
 /// Runs every package reader on one folder, so that the fuzzer can look for panics.
 #[cfg(fuzzing)]
 pub fn read_every_format(root: &std::path::Path) {
-    let context =
-        metadata::ReaderContext { stated_wiring: Default::default(), run: &|_| Ok(Vec::new()) };
+    let context = metadata::ReaderContext {
+        stated_wiring: Default::default(),
+        wants_adversary: false,
+        admit_folder: &|_| Ok(()),
+        run: &|_| Ok(Vec::new()),
+    };
     let _ = (icpc::read(root), polygon::read(root), frontier::read(root));
     let _ = (tps::read(root, &context), italy::read(root, &context));
 }
