@@ -115,9 +115,10 @@ impl FindingSaver<'_> {
             kind: *kind,
             message,
             case: record.case,
-            diagnosis: crash
-                .filter(|_| *symptom == Symptom::Crash)
-                .and_then(|crash| crash.diagnosis),
+            diagnosis: match crash {
+                Some(crash) if *symptom == Symptom::Crash => crash.diagnosis,
+                _ => None,
+            },
             lines,
             input: record.input,
             transcript: record.transcript,

@@ -214,6 +214,9 @@ impl<'a> LimitSearch<'a, '_> {
 
 /// The first two of the judge's lines, which usually hold the number of tests and the size of one.
 fn opening_line(exchange: &Exchange) -> Option<String> {
+    if exchange.replies.is_empty() {
+        return None;
+    }
     let lines = exchange.replies.iter().take(2).map(|line| shown_start(&line.text));
-    Some(lines.collect::<Vec<_>>().join(" / ")).filter(|_| !exchange.replies.is_empty())
+    Some(lines.collect::<Vec<_>>().join(" / "))
 }

@@ -45,7 +45,9 @@ pub fn other_values(token: &str, bounds: LikelyBounds) -> Vec<(ValueChange, Stri
             .filter(|other| (value + 1..=bounds.greatest).contains(other));
         others.extend(lower.map(|other| (Lower, other.to_string())));
         others.extend(higher.map(|other| (Higher, other.to_string())));
-    } else if let Some(value) = token.parse::<f64>().ok().filter(|_| token.contains(['.', 'e'])) {
+    } else if token.contains(['.', 'e'])
+        && let Ok(value) = token.parse::<f64>()
+    {
         let other = if value.abs() < LEAST_HALVED { value + 0.5 } else { value / 2.0 };
         others.push((if other < value { Lower } else { Higher }, format!("{other:.9}")));
     } else if let Some((last_at, last)) = token.char_indices().next_back() {
