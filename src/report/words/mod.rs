@@ -1,0 +1,5 @@
+//! The sentences that every report shares.
+
+mod cause;
+mod results;
+mod ruling;
