@@ -92,6 +92,7 @@ fn read_package(input: &[u8]) {
         "config.yaml",
         "generators/generators.yaml",
         "submissions/other/a.py",
+        "meta.json",
     ];
     let others = [
         "data/secret/1.in",
@@ -103,6 +104,10 @@ fn read_package(input: &[u8]) {
         "gen/generator.py",
         "gen/gen.cpp",
         "interactor.cc",
+        "interactor/non_adaptive.cpp",
+        "interactor/adaptive.cpp",
+        "cases/001.in",
+        "cases/101.in",
     ];
     let texts = input.splitn(metadata.len(), |&byte| byte == 0).chain(std::iter::repeat(&[][..]));
     for (name, text) in metadata.iter().chain(&others).zip(texts) {

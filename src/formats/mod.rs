@@ -34,4 +34,5 @@ pub fn read_every_format(root: &std::path::Path) {
     };
     let _ = (icpc::read(root), polygon::read(root), frontier::read(root));
     let _ = (tps::read(root, &context), italy::read(root, &context));
+    let _ = interactbench::read(root, &context);
 }
