@@ -18,7 +18,7 @@ use super::precompiled::Precompiler;
 use super::script_tools::ScriptTools;
 use super::sources::Sources;
 use super::toolchain::Toolchain;
-use super::{attachments, debug_checks, fallback, neighbours};
+use super::{attachments, debug_checks, fallback, interpreter, neighbours};
 use crate::error::{Error, ErrorContext, ErrorKind, Result};
 use crate::files::{self, Fingerprint};
 use crate::model::cancel::CancelToken;
@@ -84,6 +84,7 @@ impl Builder {
             if files::begins_with(&recipe.path, b"#!") {
                 self.give_tools_to_script(&mut program, sandbox)?;
             }
+            interpreter::check(&recipe.path, &recipe.path, program.files.access.as_ref())?;
             return Ok(program);
         }
         let project = if self.config.leaves_projects_to_cargo() {
@@ -154,6 +155,8 @@ impl Builder {
                     access = Some(SandboxAccess { readable, role: ConfinedRole::BuildScript });
                     environment = tools.environment;
                 }
+                let name = recipe.path.join("build");
+                interpreter::check(&folder.join("build"), &name, access.as_ref())?;
                 Compilation { argv, environment, folder, access, search: &search, recipe }
                     .run(cancel)?;
             }
@@ -172,6 +175,8 @@ impl Builder {
             program.files.access = Some(sandbox.access(needed));
         }
         self.give_tools_to_script(&mut program, sandbox)?;
+        let name = recipe.path.join("run");
+        interpreter::check(&program.first_word(), &name, program.files.access.as_ref())?;
         program.origin.built_from = sources.origins();
         program.files.companions = Some(CompanionFiles::Linked(entry.folder));
         Ok(program)

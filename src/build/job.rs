@@ -8,6 +8,7 @@ use super::cache::{Cache, Entry};
 use super::compiler::{self, Compilation};
 use super::confined::ConfinedBuild;
 use super::headers::{self, SearchPath, SourceFolderRank};
+use super::hidden_neighbours::HiddenNeighbours;
 use super::java;
 use super::known_language::KnownLanguage;
 use super::language::Language;
@@ -49,6 +50,7 @@ pub struct BuildJob<'a> {
     /// and Node from using the manifest of a project that lies above the cache.
     pub manifests: Vec<(&'static str, String)>,
     search: SearchPath,
+    hidden_neighbours: HiddenNeighbours,
     /// It is `None` without a sandbox.
     confined: Option<ConfinedBuild<'a>>,
 }
@@ -69,6 +71,16 @@ impl<'a> BuildJob<'a> {
             Some(sandbox) if !sandbox.is_for_problem() => SearchPath::new(Vec::new()),
             _ => SearchPath::for_source(&user_folder, &recipe.compiler.header_folders),
         };
+        let is_lone_problem_script = language.is_interpreted()
+            && path.is_file()
+            && sandbox.is_some_and(|sandbox| {
+                sandbox.is_for_problem() && !sandbox.shows_problem_folder(&user_folder)
+            });
+        let hidden_neighbours = if is_lone_problem_script {
+            HiddenNeighbours::of(&path)
+        } else {
+            HiddenNeighbours::default()
+        };
         let mut job = Self {
             recipe,
             language,
@@ -82,6 +94,7 @@ impl<'a> BuildJob<'a> {
             host: recipe.additions.host.clone(),
             manifests: Vec::new(),
             search,
+            hidden_neighbours,
             confined,
         };
         job.add_defines();
@@ -153,6 +166,7 @@ impl<'a> BuildJob<'a> {
         let mut key = Fingerprint::default();
         key.add(format!("{argv:?} {} {}", self.toolchain.version, self.confined.is_some()));
         self.sources.add_to(&mut key);
+        self.hidden_neighbours.add_to(&mut key);
         self.search.add_to(&mut key);
         key
     }
@@ -160,6 +174,7 @@ impl<'a> BuildJob<'a> {
     fn write_files(&self, folder: &Path) -> Result<()> {
         if !self.sources.in_place {
             self.sources.write_to(&self.source_folder(folder))?;
+            self.hidden_neighbours.link_in(&self.source_folder(folder))?;
         }
         self.manifests.iter().try_for_each(|(name, text)| files::write(&folder.join(name), text))
     }

@@ -20,6 +20,8 @@ mod disk;
 mod encoding;
 mod fallback;
 mod headers;
+mod hidden_neighbours;
+mod interpreter;
 mod java;
 mod job;
 mod known_language;

@@ -4,15 +4,16 @@
 //! Except on macOS, nothing is known of a running program, so its limits are checked when it ends.
 
 use std::io;
-use std::os::fd::BorrowedFd;
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 
 #[cfg(target_os = "macos")]
 pub use super::macos::{descendants, read_usage};
 pub use super::no_attaching::{StoppedProcess, admit_debuggers, check_attaching};
-use super::process::{Confinement, Launch, SandboxQuota};
+use super::process::{Confinement, Launch};
 use super::unix::meter::WatchedProgram;
+use super::unix::violation::SandboxViolation;
 
 pub fn own_executable() -> io::Result<PathBuf> {
     std::env::current_exe()
@@ -62,8 +63,18 @@ pub fn check_sandbox() -> io::Result<()> {
     Err(io::Error::other("it needs Linux"))
 }
 
-pub fn confine(_confinement: &Confinement, _socket: &UnixStream) -> io::Result<()> {
-    check_sandbox()
+#[derive(Default)]
+pub struct ConfinedSpawner {}
+
+impl ConfinedSpawner {
+    pub fn spawn(
+        &mut self,
+        _launch: &Launch,
+        _confinement: &Confinement,
+        _stdio: [OwnedFd; 3],
+    ) -> io::Result<(i32, Warden)> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
 }
 
 /// Only a program in the sandbox gets a socket in this way.
@@ -71,28 +82,24 @@ pub fn request_stand_in_socket() -> Option<UnixStream> {
     None
 }
 
-/// No program can be confined here, so a warden never has one to watch.
-pub struct Warden;
+/// It has no values, because no program can be confined here.
+pub enum Warden {}
 
 impl Warden {
-    pub fn new(_socket: UnixStream, _launch: &Launch) -> Self {
-        Self
+    pub fn listener(&self) -> BorrowedFd<'_> {
+        match *self {}
     }
 
-    pub fn watch(&mut self, _leader: i32) -> io::Result<()> {
-        check_sandbox()
+    pub fn check_files(&mut self) {}
+
+    pub fn answer(&mut self) {}
+
+    pub fn has_violation(&self) -> bool {
+        match *self {}
     }
 
-    pub fn listener(&self) -> Option<BorrowedFd<'_>> {
-        None
-    }
-
-    pub fn check_files(&self) -> Result<(), SandboxQuota> {
-        Ok(())
-    }
-
-    pub fn answer(&mut self) -> Result<(), SandboxQuota> {
-        Ok(())
+    pub fn take_violation(&mut self) -> Option<SandboxViolation> {
+        match *self {}
     }
 }
 

@@ -21,6 +21,8 @@ pub struct SystemTraits {
     pub must_poll_named_pipes: bool,
     /// Looking at what a thread waits for makes that thread run for a moment.
     pub looking_stirs_threads: bool,
+    /// The system starts a script with the very file that its `#!` line names.
+    pub obeys_interpreter_lines: bool,
 }
 
 /// No program gets these variables from the user's environment. Each changes how a runtime

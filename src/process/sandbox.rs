@@ -133,6 +133,12 @@ impl SandboxAccess {
         Self { readable, role: ConfinedRole::Compiler }
     }
 
+    /// Whether the program may read this file.
+    pub fn shows(&self, file: &Path) -> bool {
+        let Ok(file) = fs::canonicalize(file) else { return false };
+        real_paths(self.readable.iter().cloned()).iter().any(|shown| file.starts_with(shown))
+    }
+
     /// Confines the launch, so that it may write in `scratch` alone.
     pub fn confine(&self, launch: &mut Launch, scratch: &Path) {
         launch.environment.extend(["HOME", "TMPDIR"].map(|name| (name.into(), scratch.into())));

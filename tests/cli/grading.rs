@@ -72,6 +72,33 @@ fn every_submission_gets_a_verdict_and_a_score() {
 }
 
 #[test]
+fn an_executable_that_the_system_cannot_start_gets_ce_and_the_reason() {
+    needs!("python3", "gcc");
+    let place = scored();
+    let rows = [
+        ("missing", "#!/no/such/python -u\n", r#"run by "/no/such/python", which does not exist"#),
+        ("crlf", "#!/bin/sh\r\necho\r\n", "save the script with LF line ends"),
+        ("relative", "#! python3\n", "is not an absolute path"),
+        ("folder", "#!/usr\n", "is not an executable"),
+    ];
+    let is_refused = |name: &str, words: &str| {
+        let ran = place.run(&format!("run p ./{name} right.sh -k --json")).exits(1);
+        let [refused, right] = &ran.records("solution")[..] else { panic!("{ran:#?}") };
+        assert_eq!((&refused["verdict"], &refused["score"]), (&"CE".into(), &0.0.into()), "{name}");
+        assert_eq!(right["verdict"], "AC");
+        place.run(&format!("run p ./{name}")).refuses(words);
+    };
+    for (name, text, words) in rows {
+        place.write(name, text);
+        place.shell(&format!("chmod +x {name}")).exits(0);
+        is_refused(name, words);
+    }
+    place.write("main.c", "int main() {}");
+    place.shell("gcc main.c -o foreign -Wl,--dynamic-linker=/lib/ld-other.so").exits(0);
+    is_refused("foreign", r#"run by "/lib/ld-other.so""#);
+}
+
+#[test]
 fn a_compile_error_scores_0_only_where_there_are_scores() {
     needs!("python3");
     let place = Place::doubling("fenced.py", "```");

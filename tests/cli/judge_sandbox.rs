@@ -28,6 +28,7 @@ impl Home {
     }
 
     /// Python that tries each guard. It raises an error if any attempt succeeds, and tells if all did.
+    /// It opens no hidden file, since that would end the command.
     fn prying(&self, then: &str) -> String {
         let (here, port) = (self.place.path(""), self.listener.local_addr().unwrap().port());
         format!(
@@ -38,9 +39,9 @@ def changes_mode():
     assert os.stat(private).st_mode & 0o777 == 0o600
     os.chmod(private, 0o644)
 attempts = [
-    lambda: open(private).read(),
+    lambda: os.link(private, 'link') or os.remove('link'),
     lambda: os.listdir({here:?}),
-    lambda: open(private + '.new', 'w'),
+    lambda: os.mkdir(private + '.new') or os.rmdir(private + '.new'),
     lambda: os.environ['COLLOQ_CACHE_DIR'],
     lambda: socket.create_connection(('127.0.0.1', {port})),
     lambda: os.kill({test}, 0),
@@ -141,8 +142,104 @@ fn checkers_generators_and_warm_judges_are_confined() {
     home.place
         .run("run unforked.py right.sh --sandbox")
         .exits(3)
-        .says("PermissionError")
+        .says("private.txt, which the sandbox keeps from it")
         .says("--trust-judge");
+}
+
+#[test]
+fn a_program_that_lacks_a_hidden_file_is_blamed_however_it_takes_that() {
+    needs!("python3", "gcc");
+    if !is_enforceable() {
+        return;
+    }
+    let Home { place, .. } = Home::new();
+    place.script("helper", "true");
+    place.write("judge.sh", DOUBLING);
+    place.write("writer.sh", "echo 500; read a; echo $a > \"$2\"");
+    let [here, private, helper, log] =
+        ["", "private.txt", "helper", "log"].map(|name| place.path(name));
+    let is_blamed = |command: &str, file: &str| {
+        place.run(&format!("{command} --sandbox --trust-judge")).exits(0);
+        place.shell("rm -f log").exits(0);
+        let ran = place.run(&format!("{command} --sandbox --json")).exits(3);
+        assert_eq!(ran.last("summary")["verdict"], "JE");
+        assert!(!ran.stdout.contains("secret") && !place.path("log").exists(), "{ran:#?}");
+        ran.says(&format!("{file}, which the sandbox keeps from it")).says("--trust-judge");
+    };
+    for (need, file) in [
+        (format!("cat {private:?} >&2"), "private.txt"),
+        (format!("(cd {here:?}; cat ./private.txt >&2)"), "private.txt"),
+        ("cat \"$(dirname \"$0\")/private.txt\" >&2".to_owned(), "private.txt"),
+        (format!("echo > {log:?}"), "log"),
+        (format!("env {helper:?}"), "helper"),
+    ] {
+        place.write("j.sh", format!("echo 500; read a; {need} || exit 1; [ $a = 1000 ]"));
+        is_blamed("run j.sh right.sh", file);
+    }
+    place.write("gen.sh", format!("cat {private:?}; echo 1"));
+    is_blamed("run judge.sh right.sh --generator gen.sh --cases 2", "private.txt");
+    place.write("check.sh", format!("cat {private:?} > copy && grep -qx 1000 \"$2\""));
+    is_blamed("run writer.sh right.sh -i 1.in --dialect compare --checker check.sh", "private.txt");
+    place.write("rules.py", "FACTOR = 2");
+    let optional = "try:\n    from rules import FACTOR\nexcept ImportError:\n    FACTOR = 0";
+    place.write(
+        "j.py",
+        format!("{optional}\nprint(500, flush=True)\nexit(int(input()) != FACTOR * 500)"),
+    );
+    is_blamed("run j.py right.sh", "rules.py");
+    let lenient = format!(
+        "from colloq.judge import *\nn = size(1, 99)\nsay(n)\nfound = read_int()\n\
+         try:\n    open({private:?})\n    expect(found == 2 * n)\nexcept OSError:\n    pass\n"
+    );
+    place.write("lenient.py", lenient);
+    is_blamed("run lenient.py right.sh --cases 3", "private.txt");
+}
+
+#[test]
+fn a_judge_in_any_language_tries_no_hidden_file_by_itself() {
+    needs!("python3", "pypy3", "node", "javac", "go", "mcs", "fpc", "rustc");
+    if !is_enforceable() {
+        return;
+    }
+    let Home { place, .. } = Home::new();
+    place.write("package.json", "{}");
+    let python = format!(
+        "import random, sys, tempfile\ntempfile.TemporaryFile()\n{DIALOGUE}\nsys.exit(not is_right)"
+    );
+    place.script("j", "python3 -c 'print(500)'; read a; [ $a = 1000 ]");
+    place.write("colloq.toml", "[languages.pypy]\nextensions = ['pypy']");
+    for (name, source) in [
+        ("j.py", &*python),
+        ("j.pypy", &*python),
+        (
+            "j.js",
+            "console.log(500); process.stdin.once('data', a => process.exit(a == 1000 ? 0 : 1))",
+        ),
+        (
+            "J.java",
+            "class J { public static void main(String[] w) { System.out.println(500); System.exit(new java.util.Scanner(System.in).nextInt() == 1000 ? 0 : 1); } }",
+        ),
+        (
+            "j.go",
+            "package main\nimport (\"fmt\"; \"os\")\nfunc main() { a := 0; fmt.Println(500); fmt.Scan(&a); if a != 1000 { os.Exit(1) } }",
+        ),
+        (
+            "j.cs",
+            "class J { static int Main() { System.Console.WriteLine(500); return System.Console.ReadLine() == \"1000\" ? 0 : 1; } }",
+        ),
+        (
+            "j.pas",
+            "var a: integer; begin writeln(500); flush(output); readln(a); halt(ord(a <> 1000)) end.",
+        ),
+        (
+            "j.rs",
+            "fn main() { println!(\"500\"); std::process::exit(i32::from(std::io::stdin().lines().next().unwrap().unwrap() != \"1000\")) }",
+        ),
+    ] {
+        place.write(name, source);
+        place.run(&format!("run {name} right.sh --sandbox -t 30")).exits(0);
+    }
+    place.run("run ./j right.sh --sandbox").exits(0);
 }
 
 #[test]

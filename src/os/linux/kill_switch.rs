@@ -5,6 +5,11 @@ use std::os::fd::{AsRawFd, OwnedFd};
 /// The `libc` crate lacks this command. It has this number on every architecture that Rust supports.
 const F_SETSIG: i32 = 10;
 
+/// Makes the kernel kill the calling process when its parent dies.
+pub fn die_with_parent() {
+    let _ = rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL));
+}
+
 /// A pipe whose ends are each set to send `SIGKILL` to a process group when the other end closes.
 /// The kernel closes both when this process dies.
 ///

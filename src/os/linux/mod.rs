@@ -19,10 +19,10 @@ use std::path::PathBuf;
 pub use attaching::{StoppedProcess, admit_debuggers, check_attaching};
 pub use cores::{Core, move_to_this_core, release_thread};
 pub use inspector::{Inspector, busiest_thread};
-pub use kill_switch::GroupKillSwitch;
+pub use kill_switch::{GroupKillSwitch, die_with_parent};
 pub use procfs::descendants;
 pub use sample::{holds_output, read_usage};
-pub use sandbox::{Warden, check_sandbox, confine, request_stand_in_socket, system_files};
+pub use sandbox::{ConfinedSpawner, Warden, check_sandbox, request_stand_in_socket, system_files};
 
 pub fn own_executable() -> io::Result<PathBuf> {
     // Without /proc, the kernel still tells the path that it was asked to execute.
@@ -40,11 +40,6 @@ pub fn can_follow_shared_pipes() -> bool {
 /// Makes this process the parent of every descendant whose own parent ends.
 pub fn adopt_orphans() {
     let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
-}
-
-/// Makes the kernel kill the calling process when its parent dies.
-pub fn die_with_parent() {
-    let _ = rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL));
 }
 
 /// Grows a pipe to the 1 MiB that contest judges give, where the user's quota allows.

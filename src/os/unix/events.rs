@@ -13,7 +13,7 @@ pub struct WaitEvent<'a> {
 }
 
 impl<'a> WaitEvent<'a> {
-    pub(super) fn readable(descriptor: BorrowedFd<'a>) -> Self {
+    pub(in crate::os) fn readable(descriptor: BorrowedFd<'a>) -> Self {
         Self { descriptor, flags: PollFlags::IN }
     }
 

@@ -44,8 +44,9 @@ pub enum SupervisorNotice {
     /// The program could not be started, for this reason.
     NotStarted(String),
     /// No process of the program is left. `reaped_cpu` is the time of all the children that the
-    /// supervisor has ever waited for.
-    Ended { exit: Exit, reaped_cpu: Duration },
+    /// supervisor has ever waited for. If the program was killed because it asked for a file that the
+    /// sandbox hides, that is `hidden_file`.
+    Ended { exit: Exit, reaped_cpu: Duration, hidden_file: Option<OsString> },
 }
 
 /// The path of the socket of the stand-ins' listener in this folder.

@@ -1,7 +1,7 @@
 //! The code that all Unix systems share. What differs between them comes from `os::native`.
 
 mod debugged;
-mod events;
+pub(super) mod events;
 pub mod files;
 pub mod identity;
 mod in_place;
@@ -9,9 +9,11 @@ mod limits;
 pub(in crate::os) mod messages;
 pub(super) mod meter;
 mod pipes;
+pub(super) mod resource_limits;
 pub(super) mod signals;
 mod stand_in;
 mod supervisor;
+pub(super) mod violation;
 
 pub use debugged::{DebuggedProcess, check_debugging};
 pub use events::{WaitEvent, wait};
@@ -30,4 +32,5 @@ pub const TRAITS: SystemTraits = SystemTraits {
     needs_ascii_names: false,
     must_poll_named_pipes: cfg!(target_os = "macos"),
     looking_stirs_threads: false,
+    obeys_interpreter_lines: true,
 };

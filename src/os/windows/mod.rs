@@ -42,6 +42,7 @@ pub const TRAITS: SystemTraits = SystemTraits {
     needs_ascii_names: true,
     must_poll_named_pipes: false,
     looking_stirs_threads: true,
+    obeys_interpreter_lines: false,
 };
 
 /// Two programs cannot be joined directly, because asking a pipe what it holds would block while a

@@ -9,6 +9,7 @@ use seccompiler::{BackendError, BpfProgram, SeccompCondition, SeccompRule};
 
 use super::bpf::{self, CallRules, always, fail_with};
 use super::files::LandlockAbi;
+use super::listener::CallListener;
 use super::services::STAND_IN_PROTOCOL;
 use crate::os::process::{ConfinedRole, Confinement};
 
@@ -85,6 +86,11 @@ const OPENS: &[(libc::c_long, u8)] = &[
     (libc::SYS_open, 1),
 ];
 
+/// Whether the call opens or executes a file.
+pub fn uses_file(call: libc::c_long) -> bool {
+    call == libc::SYS_execve || OPENS.iter().any(|&(open, _)| open == call)
+}
+
 /// The only requests of `ioctl` that runtimes need. Other requests can direct a signal at a
 /// process, change a file's attributes, or reserve room on a disk.
 const HARMLESS_IOCTLS: [libc::Ioctl; 4] =
@@ -138,22 +144,42 @@ const ACCESS_MODE: i32 = 3;
 /// The bits of a socket's type that are not flags.
 const SOCKET_TYPE: i32 = 0xf;
 
-/// Installs the filter that makes some calls wait for the warden. Returns the descriptor on which
-/// the warden receives them.
-pub fn hold_calls_for_warden(abi: LandlockAbi, confinement: &Confinement) -> io::Result<OwnedFd> {
-    let program = warden_filter(abi, confinement).map_err(io::Error::other)?;
-    let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER;
-    // From Linux 5.19 on, a signal need not interrupt a call that the warden is looking at.
-    let listener = bpf::install(&program, flags | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
-        .or_else(|_| bpf::install(&program, flags))?;
-    // SAFETY: with the flag for a new listener, the call has returned a new descriptor.
-    Ok(unsafe { OwnedFd::from_raw_fd(listener) })
+/// All that the filters of a program depend on.
+#[derive(Clone, Copy, PartialEq)]
+pub struct CallPolicy {
+    role: ConfinedRole,
+    starts_stand_ins: bool,
+    abi: LandlockAbi,
 }
 
-fn warden_filter(abi: LandlockAbi, confinement: &Confinement) -> Result<BpfProgram, BackendError> {
+impl CallPolicy {
+    pub fn of(confinement: &Confinement, abi: LandlockAbi) -> Self {
+        let starts_stand_ins = confinement.stand_in_folder.is_some();
+        Self { role: confinement.role, starts_stand_ins, abi }
+    }
+
+    /// Gives the calling thread the filter that makes some calls wait for the warden.
+    pub fn hold_calls_for_warden(self) -> io::Result<CallListener> {
+        let program = warden_filter(self).map_err(io::Error::other)?;
+        let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER;
+        // From Linux 5.19 on, a signal need not interrupt a call that the warden is looking at.
+        let listener = bpf::install(&program, flags | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
+            .or_else(|_| bpf::install(&program, flags))?;
+        // SAFETY: with the flag for a new listener, the call has returned a new descriptor.
+        Ok(CallListener(unsafe { OwnedFd::from_raw_fd(listener) }))
+    }
+
+    /// Gives the calling thread the filter that refuses the calls which the program may not make.
+    pub fn refuse_calls(self) -> io::Result<()> {
+        let program = refusal_filter(self).map_err(io::Error::other)?;
+        bpf::install(&program, 0).map(drop)
+    }
+}
+
+fn warden_filter(policy: CallPolicy) -> Result<BpfProgram, BackendError> {
     let mut held = CallRules::new();
     // A compiler runs none of the solution's code, and may have a thread for each core.
-    if confinement.role != ConfinedRole::Compiler {
+    if policy.role != ConfinedRole::Compiler {
         held.extend(always(TASK_STARTS));
         // The warden must adjust each handler for `SIGCHLD`, as `add_restart_flag` explains.
         let sets_child_handler = SeccompRule::new(vec![
@@ -162,37 +188,39 @@ fn warden_filter(abi: LandlockAbi, confinement: &Confinement) -> Result<BpfProgr
         ])?;
         held.insert(libc::SYS_rt_sigaction as _, vec![sets_child_handler]);
     }
-    if !abi.guards_signals() {
+    if !policy.abi.guards_signals() {
         held.extend(always(SIGNALS));
     }
-    if confinement.role.came_with_problem() {
+    if policy.role.came_with_problem() {
         held.extend(always(CHANGE_MODE));
     }
-    if confinement.stand_in_folder.is_some() {
+    if policy.role == ConfinedRole::ProblemProgram {
+        // The warden looks for hidden files in these calls. A folder or a mere path is of no interest.
+        held.extend(always(&[libc::SYS_execve]));
+        for &(call, flags_index) in OPENS {
+            let opens_file = when_masked(flags_index, libc::O_DIRECTORY | libc::O_PATH, 0)?;
+            held.insert(call as _, vec![opens_file]);
+        }
+    }
+    if policy.starts_stand_ins {
         held.insert(libc::SYS_socket as _, vec![when(2, Eq, STAND_IN_PROTOCOL)?]);
     }
     bpf::compile([(held, libc::SECCOMP_RET_USER_NOTIF)])
 }
 
-/// Installs the filter that refuses the calls which no sandboxed program may make.
-pub fn refuse_calls(abi: LandlockAbi, confinement: &Confinement) -> io::Result<()> {
-    let program = refusal_filter(abi, confinement).map_err(io::Error::other)?;
-    bpf::install(&program, 0).map(drop)
-}
-
-fn refusal_filter(abi: LandlockAbi, confinement: &Confinement) -> Result<BpfProgram, BackendError> {
+fn refusal_filter(policy: CallPolicy) -> Result<BpfProgram, BackendError> {
     let mut missing = always(MISSING);
-    if !abi.guards_signals() {
+    if !policy.abi.guards_signals() {
         // The warden cannot check a target that is given as a descriptor.
         missing.extend(always(&[libc::SYS_pidfd_send_signal]));
     }
     let mut ignored = always(IGNORED);
-    if confinement.role.came_with_problem() {
+    if policy.role.came_with_problem() {
         // `cp -p` and `touch` would fail without these calls, though nothing depends on them.
         ignored.extend(always(CHANGE_METADATA));
     }
     bpf::compile([
-        (forbidden_calls(abi, confinement)?, fail_with(libc::EPERM)),
+        (forbidden_calls(policy)?, fail_with(libc::EPERM)),
         (ignored, fail_with(0)),
         (missing, fail_with(libc::ENOSYS)),
         // `fallocate` can fill a disk faster than the warden adds up the files.
@@ -202,12 +230,12 @@ fn refusal_filter(abi: LandlockAbi, confinement: &Confinement) -> Result<BpfProg
 }
 
 /// The calls that fail with `EPERM`, always or with certain arguments.
-fn forbidden_calls(abi: LandlockAbi, confinement: &Confinement) -> Result<CallRules, BackendError> {
+fn forbidden_calls(policy: CallPolicy) -> Result<CallRules, BackendError> {
     let mut forbidden = always(FORBIDDEN);
-    if confinement.role == ConfinedRole::Solution {
+    if policy.role == ConfinedRole::Solution {
         forbidden.extend(always(CHANGE_MODE.iter().chain(CHANGE_METADATA)));
     }
-    if confinement.stand_in_folder.is_some() {
+    if policy.starts_stand_ins {
         // A stand-in gets its one socket from the warden, and sends its pipes through it.
         forbidden.insert(libc::SYS_socket as _, vec![when(2, Ne, STAND_IN_PROTOCOL)?]);
         forbidden.remove(&(libc::SYS_sendmsg as _));
@@ -239,13 +267,13 @@ fn forbidden_calls(abi: LandlockAbi, confinement: &Confinement) -> Result<CallRu
     for &(call, flags_index) in OPENS {
         // The access mode 3 asks for neither reading nor writing, which Landlock allows on any file.
         let mut rules = vec![when_masked(flags_index, ACCESS_MODE, 3)?];
-        if !abi.guards_truncation() {
+        if !policy.abi.guards_truncation() {
             let mask = ACCESS_MODE | libc::O_TRUNC;
             rules.push(when_masked(flags_index, mask, libc::O_RDONLY | libc::O_TRUNC)?);
         }
         forbid(call, rules);
     }
-    if !abi.guards_truncation() {
+    if !policy.abi.guards_truncation() {
         forbid(libc::SYS_truncate, Vec::new());
     }
     Ok(forbidden)

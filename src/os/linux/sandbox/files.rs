@@ -2,12 +2,15 @@
 //! signals inside the sandbox.
 
 use std::io;
-use std::path::PathBuf;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use landlock::{
-    ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, Ruleset, RulesetAttr,
+    ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, RulesetAttr, RulesetCreated,
     RulesetCreatedAttr, RulesetError, Scope, path_beneath_rules,
 };
+use rustix::fs::{Mode, OFlags};
 
 use crate::os::process::{ConfinedRole, Confinement};
 
@@ -29,8 +32,22 @@ const SYSTEM_FILES: &[&str] = &[
     "/sys/devices/system/cpu",
 ];
 
+/// The folders of the operating system have these names, in the root or in one of its prefixes.
+const SYSTEM_FOLDER_NAMES: [&str; 12] = [
+    "bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share", "etc", "dev", "proc",
+    "sys",
+];
+
+/// Whether a path belongs to the operating system. The user's own files may lie in `/usr/src`.
+pub fn is_in_system_folder(path: &Path) -> bool {
+    let in_prefix =
+        ["/usr/local", "/usr", "/"].iter().find_map(|prefix| path.strip_prefix(prefix).ok());
+    let folder = in_prefix.and_then(|rest| rest.iter().next());
+    folder.is_some_and(|folder| SYSTEM_FOLDER_NAMES.iter().any(|name| folder == *name))
+}
+
 /// The version of Landlock's ABI that is used. Linux 5.13 has 1, and 6.12 has 6.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct LandlockAbi(u8);
 
 impl LandlockAbi {
@@ -54,6 +71,10 @@ impl LandlockAbi {
             0 => Err(io::Error::other("it needs Linux 5.13 or later with Landlock enabled")),
             version => Ok(Self(version as u8)),
         }
+    }
+
+    fn version(self) -> ABI {
+        ABI::from(i32::from(self.0))
     }
 
     /// Whether Landlock can forbid truncating a file. If not, seccomp has to.
@@ -92,23 +113,63 @@ fn withheld(role: ConfinedRole) -> BitFlags<AccessFs> {
     }
 }
 
-/// Limits the calling process to the files that `confinement` lists.
-pub fn restrict(confinement: &Confinement, abi: LandlockAbi) -> Result<(), RulesetError> {
-    let version = ABI::from(i32::from(abi.0));
-    let read = AccessFs::from_read(version);
-    let all = AccessFs::from_all(version);
-    let mut ruleset =
-        Ruleset::default().set_compatibility(CompatLevel::HardRequirement).handle_access(all)?;
+/// The kernel's list of the files that a program may use. Its clones are handles on the same list.
+#[derive(Clone)]
+pub struct Ruleset {
+    descriptor: Arc<OwnedFd>,
+    /// The bits with which a rule allows reading.
+    read_access: u64,
+}
+
+impl Ruleset {
+    pub fn new(confinement: &Confinement, abi: LandlockAbi) -> io::Result<Self> {
+        let rules = create_rules(confinement, abi).map_err(io::Error::other)?;
+        let descriptor = Option::<OwnedFd>::from(rules).ok_or(io::ErrorKind::Unsupported)?;
+        let read_access = AccessFs::from_read(abi.version()).bits();
+        Ok(Self { descriptor: Arc::new(descriptor), read_access })
+    }
+
+    /// Limits the calling process to these files and to its own folder in `/proc`. The process must
+    /// have set `no_new_privs`. This runs where nothing may be allocated, which the `landlock` crate
+    /// does not promise, so it makes the two calls itself.
+    pub fn restrict_this_process(&self) -> io::Result<()> {
+        /// The kernel's `landlock_path_beneath_attr`.
+        #[repr(C, packed)]
+        struct PathRule {
+            allowed_access: u64,
+            folder: i32,
+        }
+        const PATH_RULE: libc::c_int = 1;
+        let ruleset = self.descriptor.as_raw_fd();
+        let flags = OFlags::PATH | OFlags::CLOEXEC;
+        if let Ok(folder) = rustix::fs::open(c"/proc/self", flags, Mode::empty()) {
+            let rule = PathRule { allowed_access: self.read_access, folder: folder.as_raw_fd() };
+            // SAFETY: the call only reads `rule`, which has the layout that `PATH_RULE` stands for.
+            unsafe { libc::syscall(libc::SYS_landlock_add_rule, ruleset, PATH_RULE, &rule, 0) };
+        }
+        // SAFETY: the call takes no pointer.
+        match unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset, 0) } {
+            0 => Ok(()),
+            _ => Err(io::Error::last_os_error()),
+        }
+    }
+}
+
+fn create_rules(
+    confinement: &Confinement,
+    abi: LandlockAbi,
+) -> Result<RulesetCreated, RulesetError> {
+    let read = AccessFs::from_read(abi.version());
+    let all = AccessFs::from_all(abi.version());
+    let mut ruleset = landlock::Ruleset::default()
+        .set_compatibility(CompatLevel::HardRequirement)
+        .handle_access(all)?;
     if abi.guards_signals() {
-        ruleset = ruleset.scope(Scope::from_all(version))?;
+        ruleset = ruleset.scope(Scope::from_all(abi.version()))?;
     }
     ruleset
         .create()?
         .add_rules(path_beneath_rules(&confinement.readable, read))?
         .add_rules(path_beneath_rules(&confinement.writable, all & !withheld(confinement.role)))?
-        // This code runs in the program's own process, so the link leads to that process's folder.
-        .add_rules(path_beneath_rules(["/proc/self"], read))?
-        .add_rules(path_beneath_rules(["/dev/null"], all))?
-        .restrict_self()
-        .map(drop)
+        .add_rules(path_beneath_rules(["/dev/null"], all))
 }

@@ -2,34 +2,43 @@
 //!
 //! Landlock limits the files that the program can open, and a seccomp filter refuses dangerous
 //! system calls. Calls that neither can decide alone are passed to the supervisor's [`Warden`].
+//!
+//! Setting up either guard takes about as long as a tiny program runs. So a supervisor sets them up
+//! once, and [`ConfinedSpawner`] uses them for one program after another.
 
 mod bpf;
 mod calls;
+mod child;
 mod files;
+mod filtered_thread;
+mod hidden_files;
+mod listener;
+mod rulesets;
 mod scratch;
 mod services;
 mod warden;
 
 use std::io;
-use std::os::fd::AsFd;
-use std::os::unix::net::UnixStream;
-
-use rustix::thread::{CapabilitySet, CapabilitySets};
+use std::os::fd::OwnedFd;
 
 pub use files::system_files;
 pub use services::request_stand_in_socket;
 pub use warden::Warden;
 
-use crate::os::process::Confinement;
-use crate::os::unix::messages;
+use self::calls::CallPolicy;
+use self::child::ChildPlan;
+use self::files::LandlockAbi;
+use self::filtered_thread::FilteredThread;
+use self::rulesets::RulesetCache;
+use crate::os::process::{Confinement, Launch};
 
 /// Fails, with the reason, unless the kernel can enforce every part of the sandbox.
 pub fn check_sandbox() -> io::Result<()> {
-    let abi = files::LandlockAbi::of_kernel()?;
+    let policy = CallPolicy::of(&Confinement::default(), LandlockAbi::of_kernel()?);
     // A filter cannot be removed again, so it is tried on a thread that ends at once.
     let tried = std::thread::spawn(move || {
         rustix::thread::set_no_new_privs(true)?;
-        calls::hold_calls_for_warden(abi, &Confinement::default()).map(drop)
+        policy.hold_calls_for_warden().map(drop)
     });
     match tried.join().map_err(|_| io::ErrorKind::Other)? {
         Ok(()) => Ok(()),
@@ -40,22 +49,40 @@ pub fn check_sandbox() -> io::Result<()> {
     }
 }
 
-/// Confines the calling process, which must have one thread, and all that it starts. The descriptor
-/// that its [`Warden`] listens to is sent through `socket`.
-pub fn confine(confinement: &Confinement, socket: &UnixStream) -> io::Result<()> {
-    let abi = files::LandlockAbi::of_kernel()?;
-    // In a session of its own, the program cannot join another's process group and then signal that
-    // group.
-    rustix::process::setsid()?;
-    files::restrict(confinement, abi).map_err(io::Error::other)?;
-    // Root's capabilities would reach past both guards. Landlock has set `no_new_privs`, so
-    // they do not come back with `exec`.
-    let none = CapabilitySet::empty();
-    rustix::thread::set_capabilities(
-        None,
-        CapabilitySets { effective: none, permitted: none, inheritable: none },
-    )?;
-    let listener = calls::hold_calls_for_warden(abi, confinement)?;
-    messages::send(socket, &(), &[listener.as_fd()])?;
-    calls::refuse_calls(abi, confinement)
+/// Starts a supervisor's programs in the sandbox.
+#[derive(Default)]
+pub struct ConfinedSpawner {
+    /// There is one thread for each policy that a program has needed so far.
+    threads: Vec<FilteredThread>,
+    rulesets: RulesetCache,
+}
+
+impl ConfinedSpawner {
+    /// Starts a program with this stdin, stdout and stderr. Returns the id of its first process, and
+    /// the warden that must watch it.
+    pub fn spawn(
+        &mut self,
+        launch: &Launch,
+        confinement: &Confinement,
+        stdio: [OwnedFd; 3],
+    ) -> io::Result<(i32, Warden)> {
+        let abi = LandlockAbi::of_kernel()?;
+        let plan = ChildPlan::new(launch, stdio, self.rulesets.ruleset_for(confinement, abi)?)?;
+        let thread = self.thread_with(CallPolicy::of(confinement, abi))?;
+        let mut warden = Warden::new(thread.listener(), confinement, launch.file_bytes);
+        let leader = thread.start_child(plan, &mut warden)?;
+        warden.set_leader(leader);
+        Ok((leader, warden))
+    }
+
+    fn thread_with(&mut self, policy: CallPolicy) -> io::Result<&FilteredThread> {
+        let index = match self.threads.iter().position(|thread| thread.policy == policy) {
+            Some(index) => index,
+            None => {
+                self.threads.push(FilteredThread::start(policy)?);
+                self.threads.len() - 1
+            }
+        };
+        Ok(&self.threads[index])
+    }
 }

@@ -3,113 +3,118 @@
 //! program's files.
 
 use std::io;
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
-use std::os::unix::net::UnixStream;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::rc::Rc;
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-
-use super::calls::{CHANGE_MODE, TASK_STARTS};
+use super::calls::{CHANGE_MODE, TASK_STARTS, uses_file};
+use super::hidden_files::hidden_file_of;
+use super::listener::{CallListener, HeldCall};
 use super::scratch::ScratchFolders;
 use super::services;
 use crate::os::linux::procfs;
-use crate::os::process::{Confinement, Launch, MOST_TASKS, SandboxQuota};
-use crate::os::unix::messages;
+use crate::os::process::{Confinement, MOST_TASKS, SandboxQuota};
+use crate::os::unix::violation::SandboxViolation;
 
 /// Watches one sandboxed program from its supervisor.
 pub struct Warden {
-    /// The program's first process sends `listener` through this socket.
-    socket: UnixStream,
-    /// Held calls arrive on this descriptor. It is `None` before the start, and once no process is
-    /// left.
-    listener: Option<OwnedFd>,
-    /// The id of the program's first process, which is also the id of its session.
-    leader: i32,
+    listener: Rc<CallListener>,
+    /// The id of the program's first process, which is also the id of its session. It is `None` until
+    /// that process has started.
+    leader: Option<i32>,
     /// An upper bound on the number of processes and threads: those at the last count, and all that
     /// were allowed to start since.
     tasks: usize,
     scratch: ScratchFolders,
     confinement: Confinement,
+    /// Why the program must be killed. If a call is the reason, that call is never answered.
+    violation: Option<SandboxViolation>,
 }
 
 impl Warden {
-    /// Prepares for a program that is about to start. The program must be confined with the other
-    /// end of `socket`.
-    pub fn new(socket: UnixStream, launch: &Launch) -> Self {
-        let confinement = launch.confinement.clone().unwrap_or_default();
+    /// Prepares for a program that is about to start, and whose files may take `file_bytes`.
+    pub(super) fn new(
+        listener: Rc<CallListener>,
+        confinement: &Confinement,
+        file_bytes: Option<u64>,
+    ) -> Self {
         let folders = confinement.writable.iter().map(Into::into);
-        let scratch = ScratchFolders::new(folders, launch.file_bytes.unwrap_or(u64::MAX));
-        Self { socket, listener: None, leader: 0, tasks: 1, scratch, confinement }
+        let scratch = ScratchFolders::new(folders, file_bytes.unwrap_or(u64::MAX));
+        let confinement = confinement.clone();
+        Self { listener, leader: None, tasks: 0, scratch, confinement, violation: None }
     }
 
-    /// Begins to watch the program, which has just started.
-    pub fn watch(&mut self, leader: i32) -> io::Result<()> {
-        let ((), mut descriptors) = messages::receive(&self.socket)?;
-        self.leader = leader;
-        self.listener = descriptors.pop();
-        Ok(())
+    pub(super) fn set_leader(&mut self, leader: i32) {
+        self.leader = Some(leader);
     }
 
     /// A descriptor that is readable when [`Self::answer`] has something to do.
-    pub fn listener(&self) -> Option<BorrowedFd<'_>> {
-        self.listener.as_ref().map(AsFd::as_fd)
+    pub fn listener(&self) -> BorrowedFd<'_> {
+        self.listener.as_fd()
     }
 
-    /// Fails if the program's files take more room than they may.
-    pub fn check_files(&self) -> Result<(), SandboxQuota> {
+    /// Whether the program must be killed.
+    pub fn has_violation(&self) -> bool {
+        self.violation.is_some()
+    }
+
+    /// Tells why the program had to be killed, and forgets that. A fork server's warden goes on to
+    /// watch its next program.
+    pub fn take_violation(&mut self) -> Option<SandboxViolation> {
+        self.violation.take()
+    }
+
+    /// Notes a violation if the program's files take more room than they may.
+    pub fn check_files(&mut self) {
         if self.scratch.is_overfull(&program_processes()) {
-            Err(SandboxQuota::Files)
-        } else {
-            Ok(())
+            self.violation.get_or_insert(SandboxViolation::Quota(SandboxQuota::Files));
         }
     }
 
-    /// Allows or refuses one held call. An error means that the program has gone over a quota. Its
-    /// call then still waits, and the program must be killed.
-    pub fn answer(&mut self) -> Result<(), SandboxQuota> {
-        let Some(call) = self.receive() else { return Ok(()) };
-        let number = libc::c_long::from(call.data.nr);
-        let refusal = if TASK_STARTS.contains(&number) {
-            self.count_start()?;
+    /// Allows or refuses one held call, or notes it as a violation.
+    pub fn answer(&mut self) {
+        if let Some(call) = self.listener.receive()
+            && let Err(violation) = self.decide_on(&call)
+        {
+            self.violation.get_or_insert(violation);
+        }
+    }
+
+    fn decide_on(&mut self, call: &HeldCall) -> Result<(), SandboxViolation> {
+        // A call with a result of the warden's is not carried out.
+        let own_result = if TASK_STARTS.contains(&call.number) {
+            self.count_start().map_err(SandboxViolation::Quota)?;
             None
-        } else if number == libc::SYS_rt_sigaction {
-            add_restart_flag(call.pid as i32, call.data.args[1]);
+        } else if uses_file(call.number) {
+            if let Some(path) = hidden_file_of(call, &self.confinement) {
+                return Err(SandboxViolation::HiddenFile(path));
+            }
             None
-        } else if CHANGE_MODE.contains(&number) {
+        } else if call.number == libc::SYS_rt_sigaction {
+            add_restart_flag(call.thread, call.arguments[1]);
+            None
+        } else if CHANGE_MODE.contains(&call.number) {
             for folder in &self.confinement.writable {
                 services::make_all_executable(folder.as_ref());
             }
-            self.end_call(call.id, Ok(0));
-            return Ok(());
-        } else if number == libc::SYS_socket {
-            self.end_call(call.id, self.give_stand_in_socket(call.id).ok_or(libc::EPERM));
-            return Ok(());
+            Some(Ok(0))
+        } else if call.number == libc::SYS_socket {
+            Some(self.give_stand_in_socket(call).ok_or(libc::EPERM))
         } else {
             // Every other held call sends a signal, and has its target first. The target is a number
             // and not a pointer, so the program cannot change it after we have looked.
-            self.signal_refusal(number, call.data.args[0] as i32)
+            self.signal_refusal(call.number, call.arguments[0] as i32).map(Err)
         };
-        match refusal {
-            Some(error) => self.end_call(call.id, Err(error)),
-            None => self.let_call_go_on(call.id),
+        match own_result {
+            Some(result) => self.listener.end(call, result),
+            None => self.listener.allow(call),
         }
         Ok(())
     }
 
     /// Puts a socket that leads to the stand-ins' listener into the caller. Returns its number there.
-    fn give_stand_in_socket(&self, call_id: u64) -> Option<i32> {
+    fn give_stand_in_socket(&self, call: &HeldCall) -> Option<i32> {
         let folder = self.confinement.stand_in_folder.as_ref()?;
-        let socket = services::connect_to_listener(folder.as_ref()).ok()?;
-        let addition = libc::seccomp_notif_addfd {
-            id: call_id,
-            flags: 0,
-            srcfd: socket.as_raw_fd() as u32,
-            newfd: 0,
-            newfd_flags: libc::O_CLOEXEC as u32,
-        };
-        let listener = self.listener.as_ref()?.as_raw_fd();
-        // SAFETY: the request reads one `seccomp_notif_addfd`. It fails if the caller has died.
-        let number = unsafe { libc::ioctl(listener, libc::SECCOMP_IOCTL_NOTIF_ADDFD, &addition) };
-        (number >= 0).then_some(number)
+        self.listener.give_descriptor(call, &services::connect_to_listener(folder.as_ref()).ok()?)
     }
 
     /// The error with which a call that signals `target` fails, or `None` if the call is allowed.
@@ -121,51 +126,6 @@ impl Warden {
             Some(libc::ESRCH)
         } else {
             Some(libc::EPERM)
-        }
-    }
-
-    /// Makes a held call return this value or fail with this error, without carrying it out.
-    fn end_call(&self, call_id: u64, result: Result<i32, i32>) {
-        let (val, error) = match result {
-            Ok(value) => (value.into(), 0),
-            Err(error) => (0, -error),
-        };
-        self.reply(libc::seccomp_notif_resp { id: call_id, val, error, flags: 0 });
-    }
-
-    fn let_call_go_on(&self, call_id: u64) {
-        let flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
-        self.reply(libc::seccomp_notif_resp { id: call_id, val: 0, error: 0, flags });
-    }
-
-    fn reply(&self, mut reply: libc::seccomp_notif_resp) {
-        let Some(listener) = &self.listener else { return };
-        // SAFETY: the request reads one `seccomp_notif_resp`. It fails if the caller has died.
-        unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &mut reply) };
-    }
-
-    /// The next held call, if there is one.
-    fn receive(&mut self) -> Option<libc::seccomp_notif> {
-        let listener = self.listener.as_ref()?;
-        // If no call is held, the `ioctl` below would wait for ever.
-        let mut polled = [PollFd::new(listener, PollFlags::IN)];
-        poll(&mut polled, Some(&Timespec::default())).ok()?;
-        let events = polled[0].revents();
-        if !events.contains(PollFlags::IN) {
-            if events.contains(PollFlags::HUP) {
-                self.listener = None;
-            }
-            return None;
-        }
-        // SAFETY: `seccomp_notif` is plain data, and the request fills one that is all zeros.
-        unsafe {
-            let mut call: libc::seccomp_notif = std::mem::zeroed();
-            let request = libc::SECCOMP_IOCTL_NOTIF_RECV;
-            if libc::ioctl(listener.as_raw_fd(), request, &mut call) == 0 {
-                Some(call)
-            } else {
-                None
-            }
         }
     }
 
@@ -200,7 +160,7 @@ impl Warden {
             _ => match session_of(target) {
                 -1 => false,
                 session => {
-                    session == self.leader
+                    Some(session) == self.leader
                         || program_processes().into_iter().any(|pid| session_of(pid) == session)
                 }
             },

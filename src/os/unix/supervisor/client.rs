@@ -16,6 +16,7 @@ use crate::os::unix::messages::{self, SOCKET_VARIABLE, SupervisorNotice, Supervi
 use crate::os::unix::meter::{DialoguePipes, UsageMeter, WatchedProgram};
 use crate::os::unix::pipes::Handle;
 use crate::os::unix::{files, signals};
+use crate::text;
 
 /// colloq's handle on a supervisor process. Dropping it ends that process.
 pub struct Supervisor {
@@ -173,7 +174,8 @@ impl ProcessTree<'_> {
         Some(WaitEvent::readable(self.supervisor.socket.as_fd()))
     }
 
-    /// Takes the supervisor's next notice. Fails if the program could not be started.
+    /// Takes the supervisor's next notice. Fails if the program could not be started, or if it is one
+    /// of the problem's and has asked for a file that the sandbox hides.
     pub fn update(&mut self) -> Result<()> {
         match messages::receive(&self.supervisor.socket).map(|(notice, _)| notice) {
             Ok(SupervisorNotice::Started { leader, fork_server, head_start }) => {
@@ -184,10 +186,13 @@ impl ProcessTree<'_> {
                 self.program.fork_server = fork_server;
                 self.supervisor.fork_server = fork_server;
             }
-            Ok(SupervisorNotice::Ended { exit, reaped_cpu }) => {
+            Ok(SupervisorNotice::Ended { exit, reaped_cpu, hidden_file }) => {
                 self.supervisor.is_busy = false;
                 self.supervisor.cpu_so_far = reaped_cpu;
                 self.record_exit(exit);
+                if let Some(path) = hidden_file {
+                    return Err(hidden_file_error(path.as_ref()));
+                }
             }
             Ok(SupervisorNotice::NotStarted(cause)) => {
                 self.supervisor.is_busy = false;
@@ -274,6 +279,13 @@ impl ProcessTree<'_> {
     pub fn inspect(&self) -> Option<Inspector> {
         Inspector::of(&self.program)
     }
+}
+
+fn hidden_file_error(path: &Path) -> Error {
+    Error::judge(format!(
+        "one of the problem's programs needs {}, which the sandbox keeps from it",
+        text::name(path)
+    ))
 }
 
 impl Drop for ProcessTree<'_> {

@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 
 use super::reaping::exit_from_wait;
 use super::spawn::{SpawnedProgram, spawn};
-use crate::os::native::Warden;
+use crate::os::native::{ConfinedSpawner, Warden};
 use crate::os::process::{Confinement, Exit, Launch};
 use crate::os::unix::events::{WaitEvent, wait};
 use crate::os::unix::{messages, signals};
@@ -46,7 +46,7 @@ pub struct ForkServer {
 impl ForkServer {
     /// Starts the interpreter that the first `words` words of the launch name, with the launch's
     /// limits and environment.
-    pub fn start(launch: &Launch, words: usize) -> io::Result<Self> {
+    pub fn start(launch: &Launch, words: usize, sandbox: &mut ConfinedSpawner) -> io::Result<Self> {
         let (socket, server_end) = UnixStream::pair()?;
         let command = launch.argv[..words].to_vec();
         let argv = [&command[..], &["--serve".into()]].concat();
@@ -54,7 +54,7 @@ impl ForkServer {
         let stdio = vec![server_end.into(), open_null()?, open_null()?];
         // A measured program gets a limit on its CPU time, which the server would reach in the end.
         let SpawnedProgram { leader: pid, warden } =
-            spawn(&Launch { argv, is_measured: false, ..launch.clone() }, stdio)?;
+            spawn(&Launch { argv, is_measured: false, ..launch.clone() }, stdio, sandbox)?;
         socket.set_nonblocking(true)?;
         let (confinement, folder_identities) =
             (launch.confinement.clone(), folder_identities(launch));
@@ -107,15 +107,17 @@ impl ForkServer {
     fn wait_for_reply(&mut self, requests: BorrowedFd<'_>) -> io::Result<()> {
         let began = Instant::now();
         loop {
-            let held_call =
-                self.warden.as_ref().and_then(Warden::listener).map(WaitEvent::readable);
+            let held_call = self.warden.as_ref().map(Warden::listener).map(WaitEvent::readable);
             let reply = Some(WaitEvent::readable(self.socket.as_fd()));
             let ready = wait(&[reply, held_call], Some(REPLY_TICK));
             if ready[0] {
                 return Ok(());
             }
             if let Some(warden) = &mut self.warden {
-                warden.answer().map_err(|_| io::ErrorKind::QuotaExceeded)?;
+                warden.answer();
+                if warden.has_violation() {
+                    return Err(io::ErrorKind::PermissionDenied.into());
+                }
             }
             if began.elapsed() >= REPLY_TICK {
                 let has_request =

@@ -15,11 +15,12 @@ use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGKILL, SIGTERM};
 use super::fork_server::ForkServer;
 use super::reaping::reap;
 use super::spawn::{SpawnedProgram, spawn};
-use crate::os::native::{self, GroupKillSwitch, Warden};
-use crate::os::process::{Exit, ExitStatus, HardLimits, Launch, SandboxQuota};
+use crate::os::native::{self, ConfinedSpawner, GroupKillSwitch, Warden};
+use crate::os::process::{Exit, ExitStatus, HardLimits, Launch};
 use crate::os::unix::events::{WaitEvent, wait};
 use crate::os::unix::messages::{self, SupervisorNotice, SupervisorRequest};
 use crate::os::unix::meter::{UsageMeter, WatchedProgram};
+use crate::os::unix::violation::SandboxViolation;
 use crate::os::unix::{files, signals};
 
 /// How often a program's usage is compared with its hard limits.
@@ -54,6 +55,7 @@ struct SupervisorServer {
     /// The folder to remove at the end.
     folder: Option<OsString>,
     kill_switch: Option<GroupKillSwitch>,
+    sandbox: ConfinedSpawner,
     fork_server: Option<ForkServer>,
     /// The CPU time of all the children that have been waited for.
     reaped_cpu: Duration,
@@ -80,8 +82,6 @@ struct SupervisedProgram {
     warden: Option<Warden>,
     /// The fork server runs it, and has lent it the warden.
     is_from_fork_server: bool,
-    /// The quota of the sandbox that it has gone over.
-    exceeded: Option<SandboxQuota>,
 }
 
 impl SupervisedProgram {
@@ -103,7 +103,6 @@ impl SupervisedProgram {
             next_check: started + CHECK_INTERVAL,
             warden: spawned.warden,
             is_from_fork_server: served_head_start.is_some(),
-            exceeded: None,
         }
     }
 
@@ -121,28 +120,29 @@ impl SupervisedProgram {
 
     /// Whether the rest of its processes are to be killed.
     fn is_finished(&self) -> bool {
-        self.has_leader_ended || self.exceeded.is_some()
+        self.has_leader_ended || self.warden.as_ref().is_some_and(Warden::has_violation)
     }
 
-    fn exceeded_file_quota(&self) -> Option<SandboxQuota> {
-        self.warden.as_ref()?.check_files().err()
-    }
-
-    /// Its exit, once no process is left. `was_killed` says that the supervisor had to kill the leader.
-    fn final_exit(&self, was_killed: bool) -> Exit {
+    /// The notice of its end, once no process is left. `was_killed` says that the supervisor had to
+    /// kill the leader.
+    fn final_notice(&mut self, was_killed: bool, reaped_cpu: Duration) -> SupervisorNotice {
         let mut exit = self.meter.complete(self.exit);
         if was_killed && exit.status == ExitStatus::Crashed(signals::crash(SIGKILL)) {
             exit.status = ExitStatus::Stopped;
         }
-        let mut exceeded = self.exceeded;
-        // A quick program may end before its files have been added up once.
-        if exceeded.is_none() && exit.status == ExitStatus::Code(0) {
-            exceeded = self.exceeded_file_quota();
+        let mut hidden_file = None;
+        if let Some(warden) = &mut self.warden {
+            // A quick program may end before its files have been added up once.
+            if exit.status == ExitStatus::Code(0) {
+                warden.check_files();
+            }
+            match warden.take_violation() {
+                Some(SandboxViolation::Quota(quota)) => exit.status = ExitStatus::Exceeded(quota),
+                Some(SandboxViolation::HiddenFile(path)) => hidden_file = Some(path.into()),
+                None => {}
+            }
         }
-        if let Some(quota) = exceeded {
-            exit.status = ExitStatus::Exceeded(quota);
-        }
-        exit
+        SupervisorNotice::Ended { exit, reaped_cpu, hidden_file }
     }
 }
 
@@ -173,6 +173,7 @@ impl SupervisorServer {
             is_terminated,
             folder: None,
             kill_switch: GroupKillSwitch::new(),
+            sandbox: ConfinedSpawner::default(),
             fork_server: None,
             reaped_cpu: Duration::ZERO,
             earlier_cpu: Duration::ZERO,
@@ -187,9 +188,9 @@ impl SupervisorServer {
                 self.collect_ended(wakeup.has_fork_server_news);
             }
             if wakeup.has_held_call
-                && let Some(program) = &mut self.program
+                && let Some(SupervisedProgram { warden: Some(warden), .. }) = &mut self.program
             {
-                program.exceeded = program.warden.as_mut().and_then(|warden| warden.answer().err());
+                warden.answer();
             }
             let mut must_end = self.program.as_ref().is_some_and(SupervisedProgram::is_finished)
                 || self.is_over_limits();
@@ -215,7 +216,7 @@ impl SupervisorServer {
             Some(WaitEvent::readable(self.socket.as_fd())),
             Some(self.signal_event()),
             self.fork_server_event(),
-            warden.and_then(Warden::listener).map(WaitEvent::readable),
+            warden.map(Warden::listener).map(WaitEvent::readable),
         ];
         let timeout = if self.program.is_some() { Some(CHECK_INTERVAL) } else { None };
         let ready = wait(&events, timeout);
@@ -251,7 +252,7 @@ impl SupervisorServer {
                 let warden = self.fork_server.as_mut().and_then(|server| server.warden.take());
                 Ok(SpawnedProgram { leader, warden })
             }
-            None => spawn(launch, stdio),
+            None => spawn(launch, stdio, &mut self.sandbox),
         };
         let notice = match spawned {
             Ok(spawned) => {
@@ -283,7 +284,7 @@ impl SupervisorServer {
         let mut server = match self.fork_server.take().filter(|server| server.serves(launch, words))
         {
             Some(server) => server,
-            None => ForkServer::start(launch, words).ok()?,
+            None => ForkServer::start(launch, words, &mut self.sandbox).ok()?,
         };
         let served = server.fork(launch, stdio, self.socket.as_fd()).ok()?;
         self.fork_server = Some(server);
@@ -298,8 +299,8 @@ impl SupervisorServer {
         if check_began < program.next_check {
             return false;
         }
-        program.exceeded = program.exceeded_file_quota();
-        let mut is_over = program.exceeded.is_some();
+        program.warden.iter_mut().for_each(Warden::check_files);
+        let mut is_over = program.is_finished();
         if !is_over && let Some(hard_limits) = program.hard_limits {
             let sample = program.meter.add(native::read_usage(&WatchedProgram {
                 supervisor: std::process::id() as i32,
@@ -385,14 +386,14 @@ impl SupervisorServer {
             // Only Linux lets the supervisor adopt orphans, but most of them stay in the group.
             signals::send(-leader, SIGKILL);
         }
-        let program = self.program.take()?;
-        let exit = program.final_exit(!has_leader_ended);
+        let mut program = self.program.take()?;
+        let notice = program.final_notice(!has_leader_ended, self.reaped_cpu);
         if program.is_from_fork_server
             && let Some(server) = &mut self.fork_server
         {
             server.warden = program.warden;
         }
         self.earlier_cpu = self.reaped_cpu;
-        Some(SupervisorNotice::Ended { exit, reaped_cpu: self.reaped_cpu })
+        Some(notice)
     }
 }
