@@ -91,9 +91,7 @@ impl Worker {
                     _ => Err(error),
                 };
             }
-            if let Some(longer) = trial.retry_with()
-                && longer > patience
-            {
+            if let Some(longer) = trial.retry_with() {
                 patience = longer;
             } else if let Some(SolutionFailure::HeapMib(limit)) = trial.outcome.cause.failure()
                 && larger_heap.is_none()

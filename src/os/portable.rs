@@ -92,6 +92,8 @@ impl Warden {
 
     pub fn check_files(&mut self) {}
 
+    pub fn check_files_left(&mut self) {}
+
     pub fn answer(&mut self) {}
 
     pub fn has_violation(&self) -> bool {

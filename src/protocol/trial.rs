@@ -254,7 +254,7 @@ impl<'a> Trial<'a> {
     pub fn retry_with(&self) -> Option<SilenceLimit> {
         // A protocol that has put a ruling in place of the session's cause has decided the case.
         self.outcome.cause.failure()?;
-        self.outcome.retry_with
+        self.outcome.retry_with.filter(|&longer| longer > self.assignment.settings.patience)
     }
 
     /// The result of a trial that the solution's deadline has ended.

@@ -44,7 +44,10 @@ struct WorkingCall {
 impl Protocol for CallChecker {
     fn judge(&self, trial: &mut Trial<'_>) -> Result<()> {
         self.protocol.judge(trial)?;
-        if may_be_wrong_call(trial) {
+        if trial.retry_with().is_some() {
+            // The judge may only be slow to begin, which the next play will show.
+            Ok(())
+        } else if may_be_wrong_call(trial) {
             self.advise_better_call(trial)
         } else if trial.outcome.judge_input.is_case_unread {
             self.explain_unread_case(trial)

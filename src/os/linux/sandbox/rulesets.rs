@@ -2,7 +2,7 @@
 
 use std::io;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::files::{LandlockAbi, Ruleset, is_in_system_folder};
 use crate::os::process::Confinement;
@@ -21,23 +21,34 @@ pub struct RulesetCache {
 
 struct CachedRuleset {
     confinement: Confinement,
-    identities: FileIdentities,
+    /// A rule holds for a file, and not for another that later takes its place. So these are the paths
+    /// that may change between cases, each with the file that it had when the ruleset was made.
+    identities: Vec<(PathBuf, Option<FileIdentity>)>,
     ruleset: Ruleset,
     uses: usize,
 }
 
-/// The device and the inode of each path of a confinement, or `None` where a path is missing. A
-/// rule holds for a file, and not for another that later takes its place.
-#[derive(PartialEq)]
-struct FileIdentities(Vec<Option<(u64, u64)>>);
+/// The device and the inode of a file.
+type FileIdentity = (u64, u64);
 
-impl FileIdentities {
-    /// The system's files are left out. They are most of the paths, and do not change between cases.
-    fn of(confinement: &Confinement) -> Self {
+fn identity_of(path: &Path) -> Option<FileIdentity> {
+    path.metadata().map(|file| (file.dev(), file.ino())).ok()
+}
+
+impl CachedRuleset {
+    fn new(confinement: &Confinement, abi: LandlockAbi) -> io::Result<Self> {
+        // The system's files are most of the paths, and checking them all would take too long.
         let readable = confinement.readable.iter().map(Path::new);
         let changeable = readable.filter(|path| !is_in_system_folder(path));
         let paths = changeable.chain(confinement.writable.iter().map(Path::new));
-        Self(paths.map(|path| path.metadata().map(|file| (file.dev(), file.ino())).ok()).collect())
+        let identities = paths.map(|path| (path.to_owned(), identity_of(path))).collect();
+        let ruleset = Ruleset::new(confinement, abi)?;
+        Ok(Self { confinement: confinement.clone(), identities, ruleset, uses: 0 })
+    }
+
+    fn is_usable(&self) -> bool {
+        self.uses < MOST_USES
+            && self.identities.iter().all(|(path, identity)| identity_of(path) == *identity)
     }
 }
 
@@ -47,16 +58,10 @@ impl RulesetCache {
         confinement: &Confinement,
         abi: LandlockAbi,
     ) -> io::Result<Ruleset> {
-        let identities = FileIdentities::of(confinement);
         let index = self.entries.iter().position(|entry| entry.confinement == *confinement);
         let mut entry = match index.map(|index| self.entries.remove(index)) {
-            Some(entry) if entry.identities == identities && entry.uses < MOST_USES => entry,
-            _ => CachedRuleset {
-                confinement: confinement.clone(),
-                identities,
-                ruleset: Ruleset::new(confinement, abi)?,
-                uses: 0,
-            },
+            Some(entry) if entry.is_usable() => entry,
+            _ => CachedRuleset::new(confinement, abi)?,
         };
         entry.uses += 1;
         let ruleset = entry.ruleset.clone();

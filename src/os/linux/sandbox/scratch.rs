@@ -1,5 +1,6 @@
 //! Adds up the size of the files that a sandboxed program has written.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::fs::{self, Metadata};
 use std::io;
@@ -15,18 +16,22 @@ const LEAST_BYTES: u64 = 16 << 10;
 /// The folders that a program may write in, and how much they may hold.
 pub struct ScratchFolders {
     folders: Vec<PathBuf>,
+    /// The folders as `/proc` names them. Most programs end before that is needed.
+    real_names: OnceCell<Vec<String>>,
     most_bytes: u64,
 }
 
 impl ScratchFolders {
-    /// The folders may grow by `most_bytes` beyond what they already hold.
     pub fn new(folders: impl Iterator<Item = PathBuf>, most_bytes: u64) -> Self {
-        // `/proc` names files by their real paths.
-        let folders = folders.map(|folder| fs::canonicalize(&folder).unwrap_or(folder)).collect();
-        let unlimited = Self { folders, most_bytes: u64::MAX };
-        let mut initial = FileTotal::of(&unlimited);
-        let _ = initial.add_folders();
-        Self { most_bytes: most_bytes.saturating_add(initial.bytes), ..unlimited }
+        Self { folders: folders.collect(), real_names: OnceCell::new(), most_bytes }
+    }
+
+    /// Raises the limit by what the folders hold now, so that only their growth counts.
+    pub fn exempt_present_files(&mut self) {
+        let most_growth = std::mem::replace(&mut self.most_bytes, u64::MAX);
+        let mut present = FileTotal::of(self);
+        let _ = present.add_folders();
+        self.most_bytes = most_growth.saturating_add(present.bytes);
     }
 
     /// Whether the files take too much room. A deleted file counts while one of these processes
@@ -41,7 +46,11 @@ impl ScratchFolders {
 
     /// Whether a path, or a line of `/proc/PID/maps`, names something in one of the folders.
     fn are_named_in(&self, text: &str) -> bool {
-        self.folders.iter().any(|folder| text.contains(&*folder.to_string_lossy()))
+        let real_name = |folder: &PathBuf| {
+            fs::canonicalize(folder).as_ref().unwrap_or(folder).to_string_lossy().into_owned()
+        };
+        let names = self.real_names.get_or_init(|| self.folders.iter().map(real_name).collect());
+        names.iter().any(|name| text.contains(name))
     }
 }
 

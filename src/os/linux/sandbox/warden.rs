@@ -38,7 +38,10 @@ impl Warden {
         file_bytes: Option<u64>,
     ) -> Self {
         let folders = confinement.writable.iter().map(Into::into);
-        let scratch = ScratchFolders::new(folders, file_bytes.unwrap_or(u64::MAX));
+        let mut scratch = ScratchFolders::new(folders, file_bytes.unwrap_or(u64::MAX));
+        if !confinement.role.came_with_problem() {
+            scratch.exempt_present_files();
+        }
         let confinement = confinement.clone();
         Self { listener, leader: None, tasks: 0, scratch, confinement, violation: None }
     }
@@ -65,7 +68,19 @@ impl Warden {
 
     /// Notes a violation if the program's files take more room than they may.
     pub fn check_files(&mut self) {
-        if self.scratch.is_overfull(&program_processes()) {
+        self.check_files_of(&program_processes());
+    }
+
+    /// Checks the files of a program that has ended, perhaps before any other check. A solution's
+    /// verdict must not depend on that. For the problem's programs, the cap only protects the disk.
+    pub fn check_files_left(&mut self) {
+        if !self.confinement.role.came_with_problem() {
+            self.check_files_of(&[]);
+        }
+    }
+
+    fn check_files_of(&mut self, processes: &[i32]) {
+        if self.scratch.is_overfull(processes) {
             self.violation.get_or_insert(SandboxViolation::Quota(SandboxQuota::Files));
         }
     }

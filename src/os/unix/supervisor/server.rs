@@ -132,9 +132,8 @@ impl SupervisedProgram {
         }
         let mut hidden_file = None;
         if let Some(warden) = &mut self.warden {
-            // A quick program may end before its files have been added up once.
             if exit.status == ExitStatus::Code(0) {
-                warden.check_files();
+                warden.check_files_left();
             }
             match warden.take_violation() {
                 Some(SandboxViolation::Quota(quota)) => exit.status = ExitStatus::Exceeded(quota),
