@@ -135,7 +135,12 @@ fn problemtools_accepts_the_packages() {
         ("twice", "judge.py", "2023-07-draft"),
     ] {
         let check = "verifyproblem package -p config data validators submissions";
-        package(name, judge, version).shell(check).exits(0).says(" 0 errors");
+        let place = package(name, judge, version);
+        // One judge is run as Kattis would run it.
+        if name != "score" {
+            place.use_cpython_for_pypy();
+        }
+        place.shell(check).exits(0).says(" 0 errors");
     }
 }
 
@@ -145,6 +150,8 @@ fn bapctools_accepts_the_packages() {
     // To check a sample's dialogue, it gives the interactor 0.1 s to speak, which a busy machine misses.
     let check = "cd package && bt validate -B --input && bt validate -B --generic && bt run -B && bt tmp --clean";
     for (name, judge) in [("strings", "judge.py"), ("twice", "judge.cpp")] {
-        package(name, judge, "2025-09").shell(check).exits(0).says("wrong.py");
+        let place = package(name, judge, "2025-09");
+        place.use_cpython_for_pypy();
+        place.shell(check).exits(0).says("wrong.py");
     }
 }

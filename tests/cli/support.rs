@@ -98,6 +98,13 @@ impl Place {
         fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
 
+    /// Has problemtools and BAPCtools run Python programs with CPython. They ask for PyPy, which takes
+    /// several times as long to start.
+    #[cfg(unix)]
+    pub fn use_cpython_for_pypy(&self) {
+        self.script("bin/pypy3", "exec python3 \"$@\"");
+    }
+
     pub fn read(&self, name: &str) -> String {
         String::from_utf8_lossy(
             &fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}")),

@@ -199,6 +199,7 @@ fn other_tools_read_the_subtasks_and_the_polygon_folder() {
             .run(&format!("export j.py full.c half.c low.c --as {flags} -o {folder} {QUICK}"))
             .exits(0);
     }
+    place.use_cpython_for_pypy();
     for folder in ["draft", "legacy"] {
         let ran =
             place.shell(&format!("verifyproblem {folder} -p config data validators submissions"));

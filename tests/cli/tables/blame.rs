@@ -1,8 +1,7 @@
 //! Each way in which a dialogue can go wrong gets one verdict, every time, on a loaded machine.
 //! `COLLOQ_REPEATS=200` makes this the long test.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
+use super::load::BusyCores;
 use crate::support::{Place, Ran, needs, skip};
 
 const SEGV: &str = if cfg!(windows) { "an access violation" } else { "SIGSEGV" };
@@ -14,21 +13,9 @@ pub fn always(verdict: &str, words: &str, run: impl Fn(&Place, &str) -> Ran) {
         std::env::var("COLLOQ_REPEATS").map_or(4, |repeats| repeats.parse().unwrap());
     let place = Place::new();
     (0..repeats).for_each(|index| place.write(&format!("cases/{index}.in"), "2\n2 3\n"));
-    let finished = AtomicBool::new(false);
-    let ran = std::thread::scope(|scope| {
-        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
-            scope.spawn(|| {
-                while !finished.load(Ordering::Relaxed) {
-                    std::hint::spin_loop()
-                }
-            });
-        }
-        let ran = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-            run(&place, "--input cases --keep-going --jobs 4")
-        }));
-        finished.store(true, Ordering::Relaxed);
-        ran.unwrap()
-    });
+    let busy_cores = BusyCores::share();
+    let ran = run(&place, "--input cases --keep-going --jobs 4");
+    drop(busy_cores);
     let records = ran.records("case");
     assert_eq!(records.len(), repeats, "{ran:#?}");
     for record in records {

@@ -2,6 +2,7 @@
 
 pub mod blame;
 pub mod deadlock;
+mod load;
 
 /// A verdict, and words of its message.
 pub type Expectation = (&'static str, &'static str);
