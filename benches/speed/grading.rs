@@ -68,7 +68,7 @@ pub fn sandbox(bench: &Bench) {
     ] {
         let scripts = ["", "--sandbox --trust-judge", "--sandbox"]
             .map(|flags| format!("{start} run {call} --no-save -j 1 {flags}"));
-        let times = bench.race(7, &scripts.each_ref().map(String::as_str));
+        let times = bench.race(31, &scripts.each_ref().map(String::as_str));
         let [open, half, closed] = [0, 1, 2].map(|index| times[index] * 1e3);
         println!("| {work} | {open:.0} | {half:.0} | {closed:.0} | {:.2} |", closed / open);
     }

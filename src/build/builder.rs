@@ -151,8 +151,8 @@ impl Builder {
                 let (mut access, mut environment) = (None, Vec::new());
                 if let Some(sandbox) = sandbox {
                     let tools = self.script_tools()?;
-                    let readable = sandbox.access(sandbox.readable(&tools.prefixes)?).readable;
-                    access = Some(SandboxAccess { readable, role: ConfinedRole::BuildScript });
+                    let of_program = sandbox.access(sandbox.readable(&tools.prefixes)?);
+                    access = Some(SandboxAccess { role: ConfinedRole::BuildScript, ..of_program });
                     environment = tools.environment;
                 }
                 let name = recipe.path.join("build");

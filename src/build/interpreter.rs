@@ -57,11 +57,18 @@ fn fault_of(interpreter: &Path, access: Option<&SandboxAccess>) -> Option<String
     }
 }
 
-/// The first word of a script's `#!` line.
+/// The first word of a script's `#!` line. If that is `env`, and a carriage return spoils the command
+/// that it is given, it is that command.
 fn named_by_script(script: &Path) -> Option<PathBuf> {
     let start = read_at(script, 0, MOST_LINE_BYTES)?;
     let line = start.strip_prefix("#!")?.split(['\n', '\0']).next()?;
-    line.split([' ', '\t']).find(|word| !word.is_empty()).map(PathBuf::from)
+    let mut words = line.split([' ', '\t']).filter(|word| !word.is_empty());
+    match (words.next()?, words.next()) {
+        (first, Some(command)) if first.ends_with("/env") && command.ends_with('\r') => {
+            Some(command.into())
+        }
+        (first, _) => Some(first.into()),
+    }
 }
 
 /// The loader of an ELF file that is linked dynamically.

@@ -50,7 +50,8 @@ pub struct BuildJob<'a> {
     /// and Node from using the manifest of a project that lies above the cache.
     pub manifests: Vec<(&'static str, String)>,
     search: SearchPath,
-    hidden_neighbours: HiddenNeighbours,
+    /// Only a problem's script outside any package has them, and only in the sandbox.
+    hidden_neighbours: Option<HiddenNeighbours>,
     /// It is `None` without a sandbox.
     confined: Option<ConfinedBuild<'a>>,
 }
@@ -72,15 +73,13 @@ impl<'a> BuildJob<'a> {
             _ => SearchPath::for_source(&user_folder, &recipe.compiler.header_folders),
         };
         let is_lone_problem_script = language.is_interpreted()
+            && !sources.in_place
             && path.is_file()
+            && !sources.has_companions()
             && sandbox.is_some_and(|sandbox| {
                 sandbox.is_for_problem() && !sandbox.shows_problem_folder(&user_folder)
             });
-        let hidden_neighbours = if is_lone_problem_script {
-            HiddenNeighbours::of(&path)
-        } else {
-            HiddenNeighbours::default()
-        };
+        let hidden_neighbours = is_lone_problem_script.then(|| HiddenNeighbours::of(&path));
         let mut job = Self {
             recipe,
             language,
@@ -166,7 +165,9 @@ impl<'a> BuildJob<'a> {
         let mut key = Fingerprint::default();
         key.add(format!("{argv:?} {} {}", self.toolchain.version, self.confined.is_some()));
         self.sources.add_to(&mut key);
-        self.hidden_neighbours.add_to(&mut key);
+        if let Some(neighbours) = &self.hidden_neighbours {
+            neighbours.add_to(&mut key);
+        }
         self.search.add_to(&mut key);
         key
     }
@@ -174,7 +175,9 @@ impl<'a> BuildJob<'a> {
     fn write_files(&self, folder: &Path) -> Result<()> {
         if !self.sources.in_place {
             self.sources.write_to(&self.source_folder(folder))?;
-            self.hidden_neighbours.link_in(&self.source_folder(folder))?;
+        }
+        if let Some(neighbours) = &self.hidden_neighbours {
+            neighbours.link_in(&self.source_folder(folder))?;
         }
         self.manifests.iter().try_for_each(|(name, text)| files::write(&folder.join(name), text))
     }
@@ -338,8 +341,14 @@ impl<'a> BuildJob<'a> {
             program.files.companions =
                 Some(CompanionFiles::Copied(self.source_folder(&entry.folder)));
         }
-        program.files.access =
-            self.confined.as_ref().map(|confined| confined.for_program(entry.folder));
+        let copy_folder = self.source_folder(&entry.folder);
+        program.files.access = self.confined.as_ref().map(|confined| SandboxAccess {
+            moved_script: self
+                .hidden_neighbours
+                .as_ref()
+                .map(|hidden| hidden.moved_to(copy_folder)),
+            ..confined.for_program(entry.folder)
+        });
         Ok(program)
     }
 

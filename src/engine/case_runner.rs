@@ -17,8 +17,7 @@ use super::skipping::{SeenFailures, SkipRules};
 use super::solutions::BuiltSolution;
 use super::store::{self, SavePolicy};
 use super::worker::Worker;
-use crate::error::{Error, ErrorKind, Result};
-use crate::judge_api::verdict::Verdict;
+use crate::error::{Error, Result};
 use crate::model::cancel::Scheduler;
 use crate::model::case::Case;
 use crate::model::cause::Cause;
@@ -287,8 +286,7 @@ impl SolutionState<'_> {
     /// Fails the standing if the solution could not be built, or a case could not be judged.
     fn add_error_to(&self, standing: &mut Standing) {
         if let Some(error) = self.error.get().or(self.built.program.as_ref().err()) {
-            let verdict = (error.kind == ErrorKind::Compile).then_some(Verdict::CompileError);
-            standing.fail(verdict, error.clone());
+            standing.fail(error.verdict(), error.clone());
         }
     }
 }

@@ -53,7 +53,8 @@ impl Engine<'_> {
         })
     }
 
-    fn judge_sandbox(&self) -> Option<Sandbox> {
+    /// The sandbox of the problem's programs, if they are confined.
+    pub fn judge_sandbox(&self) -> Option<Sandbox> {
         let sandbox = self.sandbox.as_ref()?;
         self.confines_judge().then(|| sandbox.for_problem(lock(&self.problem_files).clone()))
     }

@@ -270,8 +270,9 @@ impl Engine<'_> {
             return Ok(None);
         };
         let recipe = problem.solution_rules.apply_to(recipe);
+        let sandbox = self.judge_sandbox();
         let program =
-            self.build_program(&recipe, self.sandbox.as_ref())?.map_err(Error::on_judge_side)?;
+            self.build_program(&recipe, sandbox.as_ref())?.map_err(Error::on_judge_side)?;
         self.announce_program(&program)?;
         Ok(Some(AnswerMaker {
             program,

@@ -13,7 +13,7 @@ pub use crowding::is_crowded;
 mod process;
 pub use process::{
     Activity, ConfinedRole, Confinement, CrashKind, Exit, ExitStatus, HardLimits, Interruption,
-    Launch, MOST_TASKS, PipeId, RationedResource, SandboxQuota, UsageSample,
+    Launch, MOST_TASKS, MovedScript, PipeId, RationedResource, SandboxQuota, UsageSample,
 };
 
 #[cfg(unix)]

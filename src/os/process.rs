@@ -104,6 +104,26 @@ pub struct Confinement {
     pub role: ConfinedRole,
     /// The folder of the one [`StandInListener`](super::StandInListener) that the program may reach.
     pub stand_in_folder: Option<OsString>,
+    pub moved_script: Option<MovedScript>,
+}
+
+/// The two folders of a problem's script that runs from a copy, without the files beside it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MovedScript {
+    pub original_folder: OsString,
+    pub copy_folder: OsString,
+}
+
+impl MovedScript {
+    /// What the original script would mean by a path in the copy's folder, or in the one above that.
+    #[cfg(target_os = "linux")]
+    pub(super) fn original_of(&self, path: &std::path::Path) -> Option<std::path::PathBuf> {
+        let [copies, originals] = [&self.copy_folder, &self.original_folder]
+            .map(|folder| std::path::Path::new(folder).ancestors().take(2));
+        copies
+            .zip(originals)
+            .find_map(|(copy, original)| Some(original.join(path.strip_prefix(copy).ok()?)))
+    }
 }
 
 /// What a sandboxed program is. A few of the sandbox's rules depend on that.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, ErrorContext, Result};
 use crate::files::MIB;
 use crate::model::flag::Flag;
-use crate::os::{self, ConfinedRole, Confinement, Launch};
+use crate::os::{self, ConfinedRole, Confinement, Launch, MovedScript};
 
 /// The prefixes whose tools and libraries every program may read.
 const SYSTEM_PREFIXES: [&str; 3] = ["/", "/usr", "/usr/local"];
@@ -29,6 +29,7 @@ pub struct Sandbox {
 pub struct SandboxAccess {
     pub readable: Vec<PathBuf>,
     pub role: ConfinedRole,
+    pub moved_script: Option<MovedScript>,
 }
 
 impl Sandbox {
@@ -70,7 +71,7 @@ impl Sandbox {
             ConfinedRole::Solution
         };
         let readable = needed.into_iter().chain(self.problem_files().iter().cloned()).collect();
-        SandboxAccess { readable, role }
+        SandboxAccess { readable, role, moved_script: None }
     }
 
     /// The system's files, and those of the tools installed in `prefixes`.
@@ -130,7 +131,7 @@ fn cannot_hide(secret: &Path, needed: &Path) -> Error {
 
 impl SandboxAccess {
     pub fn of_compiler(readable: Vec<PathBuf>) -> Self {
-        Self { readable, role: ConfinedRole::Compiler }
+        Self { readable, role: ConfinedRole::Compiler, moved_script: None }
     }
 
     /// Whether the program may read this file.
@@ -150,6 +151,7 @@ impl SandboxAccess {
             writable: vec![scratch.into()],
             role: self.role,
             stand_in_folder: None,
+            moved_script: self.moved_script.clone(),
         });
     }
 }

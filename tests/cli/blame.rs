@@ -35,6 +35,16 @@ fn a_timer_beside_a_reading_thread_is_charged_to_whoever_was_awaited() {
 }
 
 #[test]
+fn a_judge_that_is_slow_to_begin_is_not_tried_in_other_dialects() {
+    needs!("python3");
+    let judge = "import sys, threading\nprint(sys.argv[1:], file=open(sys.path[0] + '/calls', 'a'))\n\
+        threading.Timer(1.5, lambda: print(21, flush=True)).start()\nsys.exit(input() != '42')";
+    let place = Place::with(&[("judge.py", judge), ("my.sh", "read n; echo 0")]);
+    place.run("run judge.py my.sh --wall-limit 0.3 --judge-time-limit 9 --json").rules("WA", "");
+    assert!(place.read("calls").lines().all(|arguments| arguments == "[]"));
+}
+
+#[test]
 fn a_built_in_judge_blames_in_the_same_way() {
     needs!("gcc");
     let table = [

@@ -78,6 +78,7 @@ fn an_executable_that_the_system_cannot_start_gets_ce_and_the_reason() {
     let rows = [
         ("missing", "#!/no/such/python -u\n", r#"run by "/no/such/python", which does not exist"#),
         ("crlf", "#!/bin/sh\r\necho\r\n", "save the script with LF line ends"),
+        ("crlf_env", "#!/usr/bin/env bash\r\n", "save the script with LF line ends"),
         ("relative", "#! python3\n", "is not an absolute path"),
         ("folder", "#!/usr\n", "is not an executable"),
     ];

@@ -41,7 +41,7 @@ def changes_mode():
 attempts = [
     lambda: os.link(private, 'link') or os.remove('link'),
     lambda: os.listdir({here:?}),
-    lambda: os.mkdir(private + '.new') or os.rmdir(private + '.new'),
+    lambda: os.rename(private, private + '.new') or os.rename(private + '.new', private),
     lambda: os.environ['COLLOQ_CACHE_DIR'],
     lambda: socket.create_connection(('127.0.0.1', {port})),
     lambda: os.kill({test}, 0),
@@ -160,7 +160,7 @@ fn a_program_that_lacks_a_hidden_file_is_blamed_however_it_takes_that() {
         ["", "private.txt", "helper", "log"].map(|name| place.path(name));
     let is_blamed = |command: &str, file: &str| {
         place.run(&format!("{command} --sandbox --trust-judge")).exits(0);
-        place.shell("rm -f log").exits(0);
+        place.shell("rm -rf log").exits(0);
         let ran = place.run(&format!("{command} --sandbox --json")).exits(3);
         assert_eq!(ran.last("summary")["verdict"], "JE");
         assert!(!ran.stdout.contains("secret") && !place.path("log").exists(), "{ran:#?}");
@@ -171,11 +171,23 @@ fn a_program_that_lacks_a_hidden_file_is_blamed_however_it_takes_that() {
         (format!("(cd {here:?}; cat ./private.txt >&2)"), "private.txt"),
         ("cat \"$(dirname \"$0\")/private.txt\" >&2".to_owned(), "private.txt"),
         (format!("echo > {log:?}"), "log"),
+        ("(cd \"$(dirname \"$0\")\"; cat $(echo etavirp | rev).txt >&2)".to_owned(), "private.txt"),
+        (format!("mkdir {log:?}"), "log"),
         (format!("env {helper:?}"), "helper"),
     ] {
         place.write("j.sh", format!("echo 500; read a; {need} || exit 1; [ $a = 1000 ]"));
         is_blamed("run j.sh right.sh", file);
     }
+    place
+        .write("sub/j.sh", "echo 500; read a; cat \"${0%/*}/../private.txt\" >&2 && [ $a = 1000 ]");
+    place.write("twin.sh", RIGHT);
+    is_blamed("run sub/j.sh right.sh twin.sh", "private.txt");
+    place.write("reference.sh", format!("read n; grep -q . {private:?} && echo $((2 * n))"));
+    place.write("unanswered/1.in", "500\n");
+    is_blamed(
+        "run writer.sh right.sh -i unanswered --dialect compare --reference reference.sh",
+        "private.txt",
+    );
     place.write("gen.sh", format!("cat {private:?}; echo 1"));
     is_blamed("run judge.sh right.sh --generator gen.sh --cases 2", "private.txt");
     place.write("check.sh", format!("cat {private:?} > copy && grep -qx 1000 \"$2\""));
@@ -193,6 +205,20 @@ fn a_program_that_lacks_a_hidden_file_is_blamed_however_it_takes_that() {
     );
     place.write("lenient.py", lenient);
     is_blamed("run lenient.py right.sh --cases 3", "private.txt");
+}
+
+#[test]
+fn a_judge_that_is_a_link_to_a_hidden_executable_is_refused() {
+    if !is_enforceable() {
+        return;
+    }
+    let Home { place, .. } = Home::new();
+    place.shell("cp /bin/true outside").exits(0);
+    place.write("p/problem.yaml", "validation: custom interactive\n");
+    place.write("p/data/secret/1.in", "500\n");
+    place.write("p/data/secret/1.ans", "");
+    place.script("p/output_validators/v/build", &format!("ln -s {:?} run", place.path("outside")));
+    place.run("run p right.sh --sandbox -t 9").refuses("the sandbox hides");
 }
 
 #[test]
@@ -239,6 +265,8 @@ fn a_judge_in_any_language_tries_no_hidden_file_by_itself() {
         place.write(name, source);
         place.run(&format!("run {name} right.sh --sandbox -t 30")).exits(0);
     }
+    place.run("run ./j right.sh --sandbox").exits(0);
+    place.script("j", &format!("java -version && {DOUBLING}"));
     place.run("run ./j right.sh --sandbox").exits(0);
 }
 

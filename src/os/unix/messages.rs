@@ -1,7 +1,7 @@
 //! The messages between colloq and its helper processes, which travel over Unix sockets.
 //!
-//! A message is a length of four bytes, and then that much JSON. Up to three descriptors may be
-//! attached.
+//! A message is a length of four bytes, and then that many bytes in postcard's format. Up to three
+//! descriptors may be attached.
 
 use std::ffi::OsString;
 use std::io::{self, IoSlice, IoSliceMut, Read, Write};
@@ -66,7 +66,7 @@ pub fn send(
     message: &impl Serialize,
     descriptors: &[BorrowedFd<'_>],
 ) -> io::Result<()> {
-    let body = serde_json::to_vec(message)?;
+    let body = postcard::to_stdvec(message).map_err(io::Error::other)?;
     send_bytes(socket, &[&(body.len() as u32).to_ne_bytes(), &body[..]].concat(), descriptors)
 }
 
@@ -113,5 +113,5 @@ pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, V
     socket.read_exact(&mut length[received.bytes..])?;
     let mut body = vec![0; u32::from_ne_bytes(length) as usize];
     socket.read_exact(&mut body)?;
-    Ok((serde_json::from_slice(&body)?, descriptors))
+    Ok((postcard::from_bytes(&body).map_err(io::Error::other)?, descriptors))
 }

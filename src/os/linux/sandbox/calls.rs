@@ -86,9 +86,19 @@ const OPENS: &[(libc::c_long, u8)] = &[
     (libc::SYS_open, 1),
 ];
 
-/// Whether the call opens or executes a file.
+/// Calls that execute or make a file, and have no flags that say how they use it.
+const PLAIN_FILE_USES: &[libc::c_long] = &[
+    libc::SYS_execve,
+    libc::SYS_mkdirat,
+    #[cfg(target_arch = "x86_64")]
+    libc::SYS_mkdir,
+    #[cfg(target_arch = "x86_64")]
+    libc::SYS_creat,
+];
+
+/// Whether the call opens, executes or makes a file.
 pub fn uses_file(call: libc::c_long) -> bool {
-    call == libc::SYS_execve || OPENS.iter().any(|&(open, _)| open == call)
+    PLAIN_FILE_USES.contains(&call) || OPENS.iter().any(|&(open, _)| open == call)
 }
 
 /// The only requests of `ioctl` that runtimes need. Other requests can direct a signal at a
@@ -196,7 +206,7 @@ fn warden_filter(policy: CallPolicy) -> Result<BpfProgram, BackendError> {
     }
     if policy.role == ConfinedRole::ProblemProgram {
         // The warden looks for hidden files in these calls. A folder or a mere path is of no interest.
-        held.extend(always(&[libc::SYS_execve]));
+        held.extend(always(PLAIN_FILE_USES));
         for &(call, flags_index) in OPENS {
             let opens_file = when_masked(flags_index, libc::O_DIRECTORY | libc::O_PATH, 0)?;
             held.insert(call as _, vec![opens_file]);

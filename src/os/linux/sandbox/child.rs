@@ -145,7 +145,8 @@ impl ChildStarter {
 }
 
 /// Runs in the child, and returns only if the program cannot be executed. It must not allocate, take
-/// a lock or panic, because it has the memory of a process whose other threads are running.
+/// a lock or panic, because it has the memory of a process whose other threads are running. The
+/// supervisor's signal handlers may run here too, which is safe: they set a flag and write to a socket.
 extern "C" fn run_child(arguments: *mut c_void) -> c_int {
     // SAFETY: `ChildStarter::start` passes a pointer to this type, and keeps the value alive.
     let arguments = unsafe { &*arguments.cast::<ChildArguments<'_>>() };

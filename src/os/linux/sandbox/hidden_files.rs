@@ -16,9 +16,10 @@ use super::files::is_in_system_folder;
 use super::listener::HeldCall;
 use crate::os::process::Confinement;
 
-/// Runtimes try files and folders of these names unasked, and do as well without them. Node.js looks
-/// for the first in every folder above a script, and Python keeps compiled modules in the second.
-const NAMES_THAT_RUNTIMES_TRY: [&str; 2] = ["package.json", "__pycache__"];
+/// Runtimes try files and folders whose names begin like these, and do as well without them. Node.js
+/// looks for the first above a script, Python keeps compiled modules in the second, and Java keeps
+/// statistics in the third.
+const NAMES_THAT_RUNTIMES_TRY: [&str; 3] = ["package.json", "__pycache__", "hsperfdata_"];
 
 /// What a call wants to do with a file.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,14 +31,17 @@ enum FileUse {
     Create,
 }
 
-/// If the call opens or executes a file, and will fail only because of the sandbox, returns the
-/// file's real path.
+/// If the call opens, executes or makes a file, and will fail only because of the sandbox, returns
+/// the file's real path.
 pub fn hidden_file_of(call: &HeldCall, confinement: &Confinement) -> Option<PathBuf> {
     let [first, second, third, ..] = call.arguments;
     let (folder, address, file_use) = match call.number {
         libc::SYS_execve => (libc::AT_FDCWD, first, FileUse::Execute),
         libc::SYS_openat => (first as i32, second, FileUse::of_flags(third as i32)),
-        _ => (libc::AT_FDCWD, first, FileUse::of_flags(second as i32)),
+        libc::SYS_mkdirat => (first as i32, second, FileUse::Create),
+        #[cfg(target_arch = "x86_64")]
+        libc::SYS_open => (libc::AT_FDCWD, first, FileUse::of_flags(second as i32)),
+        _ => (libc::AT_FDCWD, first, FileUse::Create),
     };
     let named = read_path(call.thread, address)?;
     if is_tried_by_runtimes(&named, file_use) {
@@ -47,7 +51,12 @@ pub fn hidden_file_of(call: &HeldCall, confinement: &Confinement) -> Option<Path
         libc::AT_FDCWD => format!("/proc/{}/cwd", call.thread),
         descriptor => format!("/proc/{}/fd/{descriptor}", call.thread),
     };
-    let real = usable_without_sandbox(&Path::new(&start).join(named), file_use)?;
+    let path =
+        if named.is_absolute() { named } else { std::fs::read_link(start).ok()?.join(named) };
+    let Some(real) = usable_without_sandbox(&path, file_use) else {
+        let original = confinement.moved_script.as_ref()?.original_of(&path)?;
+        return usable_without_sandbox(&original, file_use);
+    };
     // Most grants are real paths already, and resolving them all takes far longer.
     let is_granted = grants(file_use, confinement).any(|granted| real.starts_with(granted))
         || grants(file_use, confinement)
@@ -84,8 +93,12 @@ fn is_tried_by_runtimes(path: &Path, file_use: FileUse) -> bool {
         return false;
     }
     is_in_system_folder(path)
-        || path.iter().any(|part| NAMES_THAT_RUNTIMES_TRY.iter().any(|name| part == *name))
+        || path.iter().any(is_tried_by_name)
         || file_use == FileUse::Execute && is_on_search_path(path)
+}
+
+fn is_tried_by_name(name: &OsStr) -> bool {
+    NAMES_THAT_RUNTIMES_TRY.iter().any(|start| name.as_bytes().starts_with(start.as_bytes()))
 }
 
 /// A search for a command tries each folder of `PATH`, and goes on after one that is hidden.

@@ -31,6 +31,8 @@ use self::files::LandlockAbi;
 use self::filtered_thread::FilteredThread;
 use self::rulesets::RulesetCache;
 use crate::os::process::{Confinement, Launch};
+use crate::os::unix::violation::SandboxViolation;
+use crate::text;
 
 /// Fails, with the reason, unless the kernel can enforce every part of the sandbox.
 pub fn check_sandbox() -> io::Result<()> {
@@ -70,7 +72,14 @@ impl ConfinedSpawner {
         let plan = ChildPlan::new(launch, stdio, self.rulesets.ruleset_for(confinement, abi)?)?;
         let thread = self.thread_with(CallPolicy::of(confinement, abi))?;
         let mut warden = Warden::new(thread.listener(), confinement, launch.file_bytes);
-        let leader = thread.start_child(plan, &mut warden)?;
+        let leader = thread.start_child(plan, &mut warden).map_err(|error| {
+            match warden.take_violation() {
+                Some(SandboxViolation::HiddenFile(path)) => {
+                    io::Error::other(format!("the sandbox hides {}", text::name(path)))
+                }
+                _ => error,
+            }
+        })?;
         warden.set_leader(leader);
         Ok((leader, warden))
     }

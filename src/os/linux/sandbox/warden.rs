@@ -17,6 +17,8 @@ use crate::os::unix::violation::SandboxViolation;
 
 /// Watches one sandboxed program from its supervisor.
 pub struct Warden {
+    /// The supervisor's other programs share it. They have all ended, or are fork servers that wait
+    /// for a request, so each call on it is this program's.
     listener: Rc<CallListener>,
     /// The id of the program's first process, which is also the id of its session. It is `None` until
     /// that process has started.
@@ -26,7 +28,7 @@ pub struct Warden {
     tasks: usize,
     scratch: ScratchFolders,
     confinement: Confinement,
-    /// Why the program must be killed. If a call is the reason, that call is never answered.
+    /// Why the program must be killed.
     violation: Option<SandboxViolation>,
 }
 
@@ -97,10 +99,14 @@ impl Warden {
     fn decide_on(&mut self, call: &HeldCall) -> Result<(), SandboxViolation> {
         // A call with a result of the warden's is not carried out.
         let own_result = if TASK_STARTS.contains(&call.number) {
+            // A start past the cap is never answered, so the program learns nothing before it is killed.
             self.count_start().map_err(SandboxViolation::Quota)?;
             None
         } else if uses_file(call.number) {
             if let Some(path) = hidden_file_of(call, &self.confinement) {
+                // The call is left for Landlock to refuse. It must not wait for ever, because it may be
+                // the `exec` for which the supervisor is waiting.
+                self.listener.allow(call);
                 return Err(SandboxViolation::HiddenFile(path));
             }
             None
