@@ -102,7 +102,9 @@ impl Place {
     /// several times as long to start.
     #[cfg(unix)]
     pub fn use_cpython_for_pypy(&self) {
-        self.script("bin/pypy3", "exec python3 \"$@\"");
+        // BAPCtools makes `python3` another name for `pypy3`, so the script needs the whole path.
+        let python = self.shell("python3 -c 'import sys; print(sys.executable)'").exits(0).stdout;
+        self.script("bin/pypy3", &format!("exec {} \"$@\"", shell_words::quote(python.trim_end())));
     }
 
     pub fn read(&self, name: &str) -> String {
