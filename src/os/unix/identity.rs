@@ -1,4 +1,4 @@
-//! Identifies files: who owns a file, and whether it is this process's stdout or stderr.
+//! Identifies files: who owns a file, and whether two paths or streams lead to the same one.
 
 use std::fs::{self, File, Metadata};
 use std::io;
@@ -28,12 +28,29 @@ impl Ownership {
     }
 }
 
+/// Tells a file from every other that exists at the same time, whatever their paths are.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::os) struct FileIdentity {
+    device: u64,
+    inode: u64,
+}
+
+impl FileIdentity {
+    fn of(meta: &Metadata) -> Self {
+        Self { device: meta.dev(), inode: meta.ino() }
+    }
+
+    /// The identity of the file that `path` leads to, if there is one.
+    pub fn at(path: impl AsRef<Path>) -> Option<Self> {
+        fs::metadata(path).ok().as_ref().map(Self::of)
+    }
+}
+
 /// This process's stdout or stderr, if `path` leads to the same file.
 pub fn output_stream_at(path: &Path) -> Option<File> {
-    let identity = |meta: Metadata| (meta.dev(), meta.ino());
-    let wanted = identity(fs::metadata(path).ok()?);
+    let wanted = FileIdentity::at(path)?;
     let copies =
         [io::stdout().as_fd(), io::stderr().as_fd()].map(|stream| stream.try_clone_to_owned());
     let mut streams = copies.into_iter().flatten().map(File::from);
-    streams.find(|stream| stream.metadata().is_ok_and(|meta| identity(meta) == wanted))
+    streams.find(|stream| stream.metadata().is_ok_and(|meta| FileIdentity::of(&meta) == wanted))
 }

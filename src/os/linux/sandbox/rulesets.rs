@@ -1,11 +1,11 @@
 //! Keeps the Landlock rulesets of a supervisor's latest programs, which later cases need again.
 
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::files::{LandlockAbi, Ruleset, is_in_system_folder};
 use crate::os::process::Confinement;
+use crate::os::unix::identity::FileIdentity;
 
 /// A supervisor takes turns with at most a few programs, such as a generator and an interactor.
 const MOST_RULESETS: usize = 4;
@@ -28,27 +28,20 @@ struct CachedRuleset {
     uses: usize,
 }
 
-/// The device and the inode of a file.
-type FileIdentity = (u64, u64);
-
-fn identity_of(path: &Path) -> Option<FileIdentity> {
-    path.metadata().map(|file| (file.dev(), file.ino())).ok()
-}
-
 impl CachedRuleset {
     fn new(confinement: &Confinement, abi: LandlockAbi) -> io::Result<Self> {
         // The system's files are most of the paths, and checking them all would take too long.
         let readable = confinement.readable.iter().map(Path::new);
         let changeable = readable.filter(|path| !is_in_system_folder(path));
         let paths = changeable.chain(confinement.writable.iter().map(Path::new));
-        let identities = paths.map(|path| (path.to_owned(), identity_of(path))).collect();
+        let identities = paths.map(|path| (path.to_owned(), FileIdentity::at(path))).collect();
         let ruleset = Ruleset::new(confinement, abi)?;
         Ok(Self { confinement: confinement.clone(), identities, ruleset, uses: 0 })
     }
 
     fn is_usable(&self) -> bool {
         self.uses < MOST_USES
-            && self.identities.iter().all(|(path, identity)| identity_of(path) == *identity)
+            && self.identities.iter().all(|(path, identity)| FileIdentity::at(path) == *identity)
     }
 }
 

@@ -12,7 +12,6 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
@@ -21,6 +20,7 @@ use super::spawn::{SpawnedProgram, spawn};
 use crate::os::native::{ConfinedSpawner, Warden};
 use crate::os::process::{Confinement, Exit, Launch};
 use crate::os::unix::events::{WaitEvent, wait};
+use crate::os::unix::identity::FileIdentity;
 use crate::os::unix::{messages, signals};
 
 /// How long an interpreter may take to start.
@@ -36,7 +36,7 @@ pub struct ForkServer {
     command: Vec<OsString>,
     confinement: Option<Confinement>,
     /// The sandbox knows the folders in which the interpreter may write by their inodes, and not by their paths.
-    folder_identities: Vec<Option<u64>>,
+    folder_identities: Vec<Option<FileIdentity>>,
     /// The warden of a sandboxed interpreter. It is lent to each program that the interpreter runs.
     pub warden: Option<Warden>,
     /// The interpreter has run the program in its own process.
@@ -150,9 +150,9 @@ impl ForkServer {
     }
 }
 
-fn folder_identities(launch: &Launch) -> Vec<Option<u64>> {
+fn folder_identities(launch: &Launch) -> Vec<Option<FileIdentity>> {
     let folders = launch.confinement.iter().flat_map(|confinement| &confinement.writable);
-    folders.map(|folder| std::fs::metadata(folder).map(|metadata| metadata.ino()).ok()).collect()
+    folders.map(FileIdentity::at).collect()
 }
 
 impl Drop for ForkServer {
