@@ -104,7 +104,8 @@ impl<'a> MissingReadSearch<'a> {
         replies.pop_if(|last| last.text.trim_ascii() == b"-1" && last.number == excerpt.total);
         let queries = self.failed.of(Speaker::Solution);
         let wanted_lines = match (&excerpt.lines_at_fault, outcome.cause.core()) {
-            (Some(at_fault), Cause::Ruled { .. }) if !outcome.judge_input.had_eof => {
+            // What the solution said after these lines depends on how soon it was stopped.
+            (Some(at_fault), Cause::Ruled { .. }) => {
                 queries.iter().filter(|line| line.number <= *at_fault.end()).count()
             }
             (_, Cause::Ruled { .. } | Cause::Deadlock { .. }) => queries.len(),
