@@ -342,13 +342,12 @@ impl<'a> BuildJob<'a> {
                 Some(CompanionFiles::Copied(self.source_folder(&entry.folder)));
         }
         let copy_folder = self.source_folder(&entry.folder);
-        program.files.access = self.confined.as_ref().map(|confined| SandboxAccess {
-            moved_script: self
-                .hidden_neighbours
-                .as_ref()
-                .map(|hidden| hidden.moved_to(copy_folder)),
-            ..confined.for_program(entry.folder)
-        });
+        let moved_script =
+            self.hidden_neighbours.as_ref().map(|hidden| hidden.moved_to(copy_folder));
+        program.files.access = self
+            .confined
+            .as_ref()
+            .map(|confined| SandboxAccess { moved_script, ..confined.for_program(entry.folder) });
         Ok(program)
     }
 

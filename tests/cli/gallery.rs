@@ -136,7 +136,7 @@ fn problemtools_accepts_the_packages() {
     ] {
         let check = "verifyproblem package -p config data validators submissions";
         let place = package(name, judge, version);
-        // One judge is run as Kattis would run it.
+        // One judge keeps the real PyPy, which Kattis uses.
         if name != "score" {
             place.use_cpython_for_pypy();
         }

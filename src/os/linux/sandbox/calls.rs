@@ -205,7 +205,8 @@ fn warden_filter(policy: CallPolicy) -> Result<BpfProgram, BackendError> {
         held.extend(always(CHANGE_MODE));
     }
     if policy.role == ConfinedRole::ProblemProgram {
-        // The warden looks for hidden files in these calls. A folder or a mere path is of no interest.
+        // The warden looks for hidden files in these calls. It ignores opens of a folder, and those
+        // with `O_PATH`, which neither read nor write.
         held.extend(always(PLAIN_FILE_USES));
         for &(call, flags_index) in OPENS {
             let opens_file = when_masked(flags_index, libc::O_DIRECTORY | libc::O_PATH, 0)?;

@@ -3,7 +3,8 @@
 //! Landlock only makes the call fail. A judge may take that failure for a wrong answer, and a
 //! generator may write an empty case, so neither could be trusted afterwards.
 //!
-//! This is no guard. A program that changes its path after the look here still meets Landlock.
+//! This check only decides whom to blame. If a program changes the path after it has been checked,
+//! Landlock still refuses the file.
 
 use std::ffi::{CStr, OsStr, OsString};
 use std::io::IoSliceMut;
@@ -41,19 +42,17 @@ pub fn hidden_file_of(call: &HeldCall, confinement: &Confinement) -> Option<Path
         libc::SYS_mkdirat => (first as i32, second, FileUse::Create),
         #[cfg(target_arch = "x86_64")]
         libc::SYS_open => (libc::AT_FDCWD, first, FileUse::of_flags(second as i32)),
+        // The only other calls that come here are `mkdir` and `creat`.
         _ => (libc::AT_FDCWD, first, FileUse::Create),
     };
     let named = read_path(call.thread, address)?;
     if is_tried_by_runtimes(&named, file_use) {
         return None;
     }
-    let start = match folder {
-        libc::AT_FDCWD => format!("/proc/{}/cwd", call.thread),
-        descriptor => format!("/proc/{}/fd/{descriptor}", call.thread),
-    };
     let path =
-        if named.is_absolute() { named } else { std::fs::read_link(start).ok()?.join(named) };
+        if named.is_absolute() { named } else { path_of_folder(call.thread, folder)?.join(named) };
     let Some(real) = usable_without_sandbox(&path, file_use) else {
+        // The file may be missing only because the script runs from a copy.
         let original = confinement.moved_script.as_ref()?.original_of(&path)?;
         return usable_without_sandbox(&original, file_use);
     };
@@ -121,6 +120,15 @@ fn usable_without_sandbox(path: &Path, file_use: FileUse) -> Option<PathBuf> {
         FileUse::Write | FileUse::Create => Access::WRITE_OK,
     };
     (!real.is_dir() && access(&real, needed).is_ok()).then_some(real)
+}
+
+/// The path of the folder that a thread means by this descriptor, which may be `AT_FDCWD`.
+fn path_of_folder(thread: i32, descriptor: i32) -> Option<PathBuf> {
+    let link = match descriptor {
+        libc::AT_FDCWD => format!("/proc/{thread}/cwd"),
+        _ => format!("/proc/{thread}/fd/{descriptor}"),
+    };
+    std::fs::read_link(link).ok()
 }
 
 /// Reads the path that lies at this address in a thread's memory.

@@ -28,6 +28,7 @@ impl ScratchFolders {
 
     /// Raises the limit by what the folders hold now, so that only their growth counts.
     pub fn exempt_present_files(&mut self) {
+        // Counting stops at the limit, so the limit is lifted meanwhile.
         let most_growth = std::mem::replace(&mut self.most_bytes, u64::MAX);
         let mut present = FileTotal::of(self);
         let _ = present.add_folders();

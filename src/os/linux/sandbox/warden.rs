@@ -97,8 +97,8 @@ impl Warden {
     }
 
     fn decide_on(&mut self, call: &HeldCall) -> Result<(), SandboxViolation> {
-        // A call with a result of the warden's is not carried out.
-        let own_result = if TASK_STARTS.contains(&call.number) {
+        // If this is set, the call returns it, and the kernel does not carry the call out.
+        let substitute_result = if TASK_STARTS.contains(&call.number) {
             // A start past the cap is never answered, so the program learns nothing before it is killed.
             self.count_start().map_err(SandboxViolation::Quota)?;
             None
@@ -125,7 +125,7 @@ impl Warden {
             // and not a pointer, so the program cannot change it after we have looked.
             self.signal_refusal(call.number, call.arguments[0] as i32).map(Err)
         };
-        match own_result {
+        match substitute_result {
             Some(result) => self.listener.end(call, result),
             None => self.listener.allow(call),
         }

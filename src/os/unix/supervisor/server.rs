@@ -298,7 +298,9 @@ impl SupervisorServer {
         if check_began < program.next_check {
             return false;
         }
-        program.warden.iter_mut().for_each(Warden::check_files);
+        if let Some(warden) = &mut program.warden {
+            warden.check_files();
+        }
         let mut is_over = program.is_finished();
         if !is_over && let Some(hard_limits) = program.hard_limits {
             let sample = program.meter.add(native::read_usage(&WatchedProgram {
