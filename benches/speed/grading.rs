@@ -81,11 +81,18 @@ pub fn deadline(bench: &Bench) {
     bench.write("sleeps.sh", "sleep 999");
     bench.write("echoes.sh", "echo 1; exec cat");
     bench.write("floods.sh", "yes & exec cat > /dev/null");
+    bench.write("drains.sh", "echo 1; cat > /dev/null; echo correct >&2");
+    bench.write("chatters.sh", "yes | head -c 40000000");
+    bench.write("logs.sh", "echo 1; yes | head -c 200000000 > log");
+    bench.write("draws.py", "from colloq.judge import *\nsay(size(1, 9))\nanswer(1)");
     bench.write("endless.cpp", "#include __FILE__\n#include __FILE__");
     println!("\n| What holds the call up | seconds past a deadline of 2 |\n|---|--:|");
     for (cause, call) in [
         ("a solution that asks a slow judge for ever", "slow.sh asks.sh"),
         ("a flood of output from both sides", "echoes.sh floods.sh --output-limit 4096 -t 60"),
+        ("the search of a dialogue of 20 million lines", "drains.sh chatters.sh -t 60"),
+        ("the search of a judge's log of 100 million lines", "logs.sh asks.sh"),
+        ("25,000 cases that are left over", "draws.py sleeps.sh --cases 25000 -t 60 --json"),
         ("the solution's compiler", "slow.sh endless.cpp"),
         ("the judge's compiler", "endless.cpp asks.sh"),
         ("a generator", "slow.sh asks.sh --generator sleeps.sh"),

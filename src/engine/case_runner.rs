@@ -8,7 +8,7 @@ use std::time::Instant;
 use super::cases::ladders::CaseLadders;
 use super::cases::recipe::SharedRecipe;
 use super::context::Engine;
-use super::deadline::{Deadline, UntilDeadline};
+use super::deadline::UntilDeadline;
 use super::pool::lock;
 use super::prepare::PreparedProblem;
 use super::repetition::judge_repeatedly;
@@ -20,6 +20,7 @@ use super::worker::Worker;
 use crate::error::{Error, Result};
 use crate::model::cancel::Scheduler;
 use crate::model::case::Case;
+use crate::model::case_deadline::CaseDeadline;
 use crate::model::cause::Cause;
 use crate::model::event::{JudgedCase, Standing};
 use crate::model::limits::CaseSettings;
@@ -218,13 +219,7 @@ impl<'a> CaseRunner<'a> {
         scheduler: &dyn Scheduler,
     ) -> Result<CaseStep> {
         worker.pin();
-        let end = |deadline: &Deadline| {
-            *state.end.get_or_init(|| deadline.end_after(state.built.build_time))
-        };
-        let scheduler = &UntilDeadline::new(
-            engine.deadline.and_then(|one| Some((one.limit, end(one)?))),
-            scheduler,
-        );
+        let scheduler = &UntilDeadline { deadline: state.next_case_deadline(engine), scheduler };
         let made = match scheduler
             .making_case(|| Arc::clone(&self.cases[index]).make(worker, scheduler))?
         {
@@ -283,6 +278,13 @@ impl<'a> CaseRunner<'a> {
 }
 
 impl SolutionState<'_> {
+    /// The deadline for a case that is about to be made. The first call starts the solution's clock.
+    fn next_case_deadline(&self, engine: &Engine<'_>) -> CaseDeadline {
+        let Some(deadline) = engine.deadline else { return CaseDeadline::default() };
+        let end = self.end.get_or_init(|| deadline.end_after(self.built.build_time));
+        end.map(|end| CaseDeadline::new(deadline.limit, end)).unwrap_or_default()
+    }
+
     /// Fails the standing if the solution could not be built, or a case could not be judged.
     fn add_error_to(&self, standing: &mut Standing) {
         if let Some(error) = self.error.get().or(self.built.program.as_ref().err()) {

@@ -3,20 +3,19 @@
 //! A lone solution's time counts from the start of the command, so that the whole call ends in time.
 //! Each of several solutions has the whole time to itself, and so has the preparation of the problem.
 
-use std::cell::Cell;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::pool::lock;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::cancel::{CancelToken, Scheduler};
-use crate::model::cause::{Cause, DeadlineMoment};
+use crate::model::case_deadline::CaseDeadline;
+use crate::model::cause::Cause;
 use crate::model::flag::Flag;
 use crate::text::seconds;
 
 /// How long after a lone solution's deadline it may still be scored, and the cache be pruned.
 const OVERTIME: Duration = Duration::from_millis(500);
-
 pub struct Deadline {
     pub limit: Duration,
     /// The end of the whole command, if that has only one solution.
@@ -106,57 +105,31 @@ impl Deadline {
 
 /// The scheduler of one case, which also gives the case up when the solution's deadline passes.
 pub struct UntilDeadline<'a> {
-    /// The length of the deadline, and the moment at which it passes.
-    deadline: Option<(Duration, Instant)>,
-    /// When the case was last seen not to wait for a program of the problem's.
-    last_progress: Cell<Instant>,
-    scheduler: &'a dyn Scheduler,
+    pub deadline: CaseDeadline,
+    pub scheduler: &'a dyn Scheduler,
 }
 
-impl<'a> UntilDeadline<'a> {
-    pub fn new(deadline: Option<(Duration, Instant)>, scheduler: &'a dyn Scheduler) -> Self {
-        Self { deadline, last_progress: Cell::new(Instant::now()), scheduler }
-    }
-
+impl UntilDeadline<'_> {
     /// Makes the case. The inner error is the cause that the case gets if the deadline passes first.
     pub fn making_case<T>(&self, make: impl FnOnce() -> Result<T>) -> Result<Result<T, Cause>> {
-        let began = Instant::now();
         let made = self.check().and_then(|()| make());
-        match (made, self.cause_if_passed(began, DeadlineMoment::BeforeCase)) {
+        match (made, self.deadline.cause_before_play()) {
             (Err(error), Some(cause)) if error.kind == ErrorKind::Cancelled => Ok(Err(cause)),
             (made, _) => made.map(Ok),
         }
-    }
-
-    /// `moment` holds unless the problem's programs have held the case up for long, since `held_since`.
-    fn cause_if_passed(&self, held_since: Instant, moment: DeadlineMoment) -> Option<Cause> {
-        let (limit, end) = self.deadline.filter(|&(_, end)| Instant::now() >= end)?;
-        let has_stalled = end.saturating_duration_since(held_since) > limit / 2;
-        Some(Cause::PastDeadline(
-            limit,
-            if has_stalled { DeadlineMoment::WhileJudgeStalled } else { moment },
-        ))
     }
 }
 
 impl Scheduler for UntilDeadline<'_> {
     fn check(&self) -> Result<()> {
-        if self.passed_deadline().is_some() {
-            Err(Error::cancelled())
-        } else {
-            self.scheduler.check()
-        }
+        if self.deadline.has_passed() { Err(Error::cancelled()) } else { self.scheduler.check() }
     }
 
     fn release_core(&self) {
         self.scheduler.release_core();
     }
 
-    fn note_progress(&self) {
-        self.last_progress.set(Instant::now());
-    }
-
-    fn passed_deadline(&self) -> Option<Cause> {
-        self.cause_if_passed(self.last_progress.get(), DeadlineMoment::DuringCase)
+    fn deadline(&self) -> CaseDeadline {
+        self.deadline.clone()
     }
 }

@@ -1,5 +1,6 @@
 //! Saving the input, the transcript and the stderr of judged cases.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -15,7 +16,7 @@ use crate::model::event::{JudgedCase, StderrLog};
 use crate::model::excerpt::Excerpt;
 use crate::model::flag::Flag;
 use crate::model::outcome::{CaseArtifacts, Outcome};
-use crate::model::transcript::Transcript;
+use crate::model::transcript::{Extent, Transcript};
 use crate::process::capture::PROCESS_MARK;
 
 /// Which cases must not lose their files.
@@ -102,8 +103,7 @@ impl Store {
             (None, input) => input.path().map(Path::to_owned),
         };
         let transcript = artifacts.transcript.as_ref();
-        let transcript_path = transcript
-            .and_then(|transcript| saver.save("interaction", &|file| transcript.write_to(file)));
+        let transcript_path = transcript.and_then(|transcript| saver.save_transcript(transcript));
 
         let printed = &mut outcome.printed;
         let solution_stderr = std::mem::take(&mut printed.solution_stderr);
@@ -122,9 +122,6 @@ impl Store {
         }
 
         let mut notes = saver.notes;
-        if let Some(damage) = transcript.and_then(|transcript| transcript.damage.as_ref()) {
-            notes.push(format!("a transcript is cut short: {damage}"));
-        }
         notes.dedup();
         let excerpt = match transcript {
             Some(transcript) if is_failure => excerpt_of(transcript, &outcome, &solution_stderr),
@@ -241,6 +238,22 @@ impl<'a> CaseSaver<'a> {
         let write = if self.is_precious { files::write_atomically } else { files::overwrite };
         write(&path, fill)?;
         Ok(path)
+    }
+
+    /// Saves a transcript, and adds a note if it lacks part of the dialogue.
+    fn save_transcript(&mut self, transcript: &Transcript) -> Option<PathBuf> {
+        let extent = Cell::new(Extent::Whole);
+        let path = self.save("interaction", &|file| {
+            transcript.write_until_deadline(file).map(|written| extent.set(written))
+        });
+        let reason = match extent.get() {
+            Extent::Whole => transcript.damage.clone(),
+            Extent::UntilDeadline => {
+                Some(format!("the {} left no time to save it", Flag::Deadline))
+            }
+        };
+        self.notes.extend(reason.map(|reason| format!("a transcript is cut short: {reason}")));
+        path
     }
 
     /// Saves all that one side wrote to stderr, unless that is nothing. `shown` is the part that

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::files;
 use crate::model::cancel::Scheduler;
 use crate::model::case;
@@ -85,12 +85,12 @@ impl Worker {
             if let Some(memory) = larger_heap {
                 trial.memory = memory;
             }
-            if let Err(error) = protocol.judge(&mut trial) {
-                return match assignment.scheduler.passed_deadline() {
-                    Some(cause) if error.kind == ErrorKind::Cancelled => Ok(trial.cut_off(cause)),
-                    _ => Err(error),
-                };
+            let judged = protocol.judge(&mut trial);
+            // A result that comes after the deadline may rest on output that was only partly read.
+            if let Some(cause) = assignment.scheduler.deadline().cause_during_play() {
+                return Ok(trial.cut_off(cause));
             }
+            judged?;
             if let Some(longer) = trial.retry_with() {
                 patience = longer;
             } else if let Some(SolutionFailure::HeapMib(limit)) = trial.outcome.cause.failure()

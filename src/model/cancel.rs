@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::cause::Cause;
+use super::case_deadline::CaseDeadline;
 use crate::error::{Error, Result};
 use crate::os;
 
@@ -82,12 +82,9 @@ pub trait Scheduler {
     /// Reports that all programs of the case are asleep, so that another case may use their core.
     fn release_core(&self) {}
 
-    /// Reports that the case is not waiting for the judge at this moment.
-    fn note_progress(&self) {}
-
-    /// The cause that the case gets, if the solution's deadline has passed. [`Self::check`] then fails too.
-    fn passed_deadline(&self) -> Option<Cause> {
-        None
+    /// The solution's deadline. Once it has passed, [`Self::check`] fails.
+    fn deadline(&self) -> CaseDeadline {
+        CaseDeadline::default()
     }
 }
 

@@ -4,6 +4,7 @@ pub mod admission;
 pub mod audit;
 pub mod cancel;
 pub mod case;
+pub mod case_deadline;
 pub mod cause;
 pub mod debugging;
 pub mod dialect;

@@ -4,6 +4,7 @@ use std::fmt;
 use std::fs::File;
 use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
 
+use super::case_deadline::CaseDeadline;
 use super::stderr_places::StderrPlaces;
 use crate::files::MIB;
 
@@ -17,6 +18,8 @@ pub const SHORT_LINES: u64 = 30;
 const IN_MEMORY: usize = 256 << 10;
 /// This many bytes always stay in memory, so that the last lines can be shown.
 const TAIL: usize = 16 << 10;
+/// The temporary file is read in pieces of about this many bytes.
+const PIECE: u64 = MIB;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Speaker {
@@ -103,6 +106,8 @@ pub struct Transcript {
     spill: Option<File>,
     /// How many bytes have been written to `spill`.
     spilled: u64,
+    /// Reading `spill` can take many seconds, so it is given up when this passes.
+    deadline: CaseDeadline,
     /// The reason why part of the dialogue is missing, if any is.
     pub damage: Option<String>,
     pub lines: u64,
@@ -113,6 +118,20 @@ pub struct Transcript {
     /// Where the solution wrote to stderr in the last pass. It is noted only while the dialogue is
     /// short, and only for a solution of one process.
     pub stderr_places: StderrPlaces,
+}
+
+/// How much of a transcript was read or written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    Whole,
+    /// The deadline has passed, and the later lines were left out.
+    UntilDeadline,
+}
+
+impl Extent {
+    fn require_whole(self) -> io::Result<()> {
+        if self == Self::Whole { Ok(()) } else { Err(CaseDeadline::io_error()) }
+    }
 }
 
 /// The length of the last part of a dialogue, counted back from where the judge stopped reading.
@@ -139,6 +158,10 @@ impl UnreadBytes {
 }
 
 impl Transcript {
+    pub fn with_deadline(deadline: CaseDeadline) -> Self {
+        Self { deadline, ..Self::default() }
+    }
+
     pub fn is_short(&self) -> bool {
         self.lines <= SHORT_LINES
     }
@@ -182,31 +205,58 @@ impl Transcript {
         Ok(())
     }
 
+    /// Writes the whole transcript. For a long one, that fails once its deadline has passed.
     pub fn write_to(&self, file: &mut impl Write) -> io::Result<()> {
-        if let Some(mut spill) = self.spill.as_ref() {
-            spill.rewind()?;
-            io::copy(&mut spill.take(self.spilled), file)?;
-        }
-        if self.damage.is_some() { Ok(()) } else { file.write_all(&self.recent) }
+        self.write_until_deadline(file)?.require_whole()
     }
 
-    /// Calls `take` with the number, the prefix and the text of each recorded line.
+    /// Writes the transcript, but only the first lines of a long one if its deadline passes.
+    pub fn write_until_deadline(&self, file: &mut impl Write) -> io::Result<Extent> {
+        let extent = self.read_spill(|piece| file.write_all(piece))?;
+        if extent == Extent::Whole && self.damage.is_none() {
+            file.write_all(&self.recent)?;
+        }
+        Ok(extent)
+    }
+
+    /// Calls `take` with the number, the prefix and the text of each recorded line. For a long
+    /// transcript, that fails once its deadline has passed.
     pub fn for_each_line(&self, mut take: impl FnMut(u64, LinePrefix, &[u8])) -> io::Result<()> {
-        let mut spilled: Box<dyn Read> = Box::new(io::empty());
-        if let Some(mut spill) = self.spill.as_ref() {
-            spill.rewind()?;
-            spilled = Box::new(spill.take(self.spilled));
-        }
-        let mut lines = io::BufReader::new(spilled).chain(&self.recent[..]);
-        let (mut line, mut number) = (Vec::new(), 0);
-        while lines.read_until(b'\n', &mut line)? > 0 {
-            number += 1;
-            if let Some((mark, text)) = parse_line(line.strip_suffix(b"\n").unwrap_or(&line)) {
-                take(number, mark, text);
+        let mut number = 0;
+        let mut take_piece = |piece: &[u8]| {
+            for line in piece.split_inclusive(|&byte| byte == b'\n') {
+                number += 1;
+                if let Some((mark, text)) = parse_line(line.strip_suffix(b"\n").unwrap_or(line)) {
+                    take(number, mark, text);
+                }
             }
-            line.clear();
+            Ok(())
+        };
+        self.read_spill(&mut take_piece)?.require_whole()?;
+        take_piece(&self.recent)
+    }
+
+    /// Calls `take` with the spilled part, in pieces of whole lines. The first piece is always read.
+    /// The others are read only until the deadline passes.
+    fn read_spill(&self, mut take: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<Extent> {
+        let Some(mut spill) = self.spill.as_ref() else { return Ok(Extent::Whole) };
+        spill.rewind()?;
+        let mut rest = io::BufReader::new(spill.take(self.spilled));
+        let mut piece = Vec::new();
+        loop {
+            piece.clear();
+            rest.by_ref().take(PIECE).read_to_end(&mut piece)?;
+            rest.read_until(b'\n', &mut piece)?;
+            take(&piece)?;
+            if rest.fill_buf()?.is_empty() {
+                return Ok(Extent::Whole);
+            }
+            // The time that a long dialogue takes to read is not to be blamed on the judge.
+            self.deadline.note_progress();
+            if self.deadline.has_passed() {
+                return Ok(Extent::UntilDeadline);
+            }
         }
-        Ok(())
     }
 
     /// The end of the transcript, in whole lines. It has at least the last line, and about `bytes`
@@ -251,20 +301,45 @@ pub fn parse_line(line: &[u8]) -> Option<(LinePrefix, &[u8])> {
 
 #[cfg(test)]
 mod tests {
+    use std::time::{Duration, Instant};
+
     use super::*;
+
+    /// Returns a transcript of several pieces, and the text of its file.
+    fn long_dialogue(deadline: CaseDeadline) -> (Transcript, String) {
+        let (mut transcript, mut text) = (Transcript::with_deadline(deadline), String::new());
+        for number in 1..=400_000 {
+            transcript.add(Speaker::Solution.into(), number.to_string().as_bytes());
+            text += &format!(">{number}\n");
+        }
+        (transcript, text)
+    }
 
     #[test]
     fn a_long_dialogue_goes_to_disk_and_comes_back_whole() {
-        let (mut transcript, mut expected) = (Transcript::default(), String::new());
-        for number in 0..200_000 {
-            transcript.add(Speaker::Solution.into(), number.to_string().as_bytes());
-            expected += &format!(">{number}\n");
-        }
+        let (transcript, expected) = long_dialogue(CaseDeadline::default());
         assert!(transcript.recent.len() <= 2 * IN_MEMORY);
         let mut saved = Vec::new();
         transcript.write_to(&mut saved).unwrap();
         assert_eq!(saved, expected.as_bytes());
         let end = transcript.end(MIB);
         assert!(end.len() > 1_000_000 && end.starts_with(b">") && saved.ends_with(&end));
+        let mut last_number = 0;
+        let check = |number: u64, _, text: &[u8]| {
+            assert_eq!(text, number.to_string().as_bytes());
+            last_number = number;
+        };
+        transcript.for_each_line(check).unwrap();
+        assert_eq!(last_number, 400_000);
+    }
+
+    #[test]
+    fn after_the_deadline_only_the_first_lines_of_a_long_dialogue_are_read() {
+        let (transcript, whole) = long_dialogue(CaseDeadline::new(Duration::ZERO, Instant::now()));
+        let mut saved = Vec::new();
+        assert_eq!(transcript.write_until_deadline(&mut saved).unwrap(), Extent::UntilDeadline);
+        assert!(whole.as_bytes().starts_with(&saved) && saved.ends_with(b"\n"));
+        assert_eq!(saved.len() as u64 / MIB, 1);
+        assert!(transcript.for_each_line(|_, _, _| {}).is_err());
     }
 }

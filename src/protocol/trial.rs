@@ -147,7 +147,7 @@ impl<'a> Trial<'a> {
             outcome: Outcome::new(Ruling::new(Verdict::Accepted, RulingReason::Unjudged).into()),
             artifacts: CaseArtifacts::default(),
             passes: 0,
-            transcript: Transcript::default(),
+            transcript: Transcript::with_deadline(assignment.scheduler.deadline()),
             word_reader: None,
             is_accepted_by_status_alone: false,
             began: Instant::now(),

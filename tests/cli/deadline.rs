@@ -40,6 +40,40 @@ fn a_solution_that_asks_for_ever_gets_tle_with_its_dialogue() {
 }
 
 #[test]
+fn a_flood_that_is_cut_off_has_only_the_start_of_its_transcript_saved() {
+    let place = Place::with(&[
+        ("judge.sh", "echo 1; cat > /dev/null"),
+        ("flood.sh", "yes $(printf %0999d 0) | head -n 8000; while :; do :; done"),
+    ]);
+    let ran = place.run(&format!("run judge.sh flood.sh --deadline 4 {ENDLESS}")).exits(1);
+    let ran = ran.says("a transcript is cut short: the --deadline left no time to save it");
+    let saved = place.read(ran.last("case")["transcript"].as_str().unwrap());
+    assert_eq!(saved.len() >> 20, 1);
+    assert!(saved.ends_with(&format!("\n>{}\n", "0".repeat(999))));
+}
+
+#[test]
+fn the_search_of_a_huge_file_of_the_judges_ends_at_the_deadline() {
+    // The file of a terabyte takes no room on the disk, but searching it would take many minutes.
+    let place = with_solutions("echo 500; read a; dd if=/dev/null of=log bs=1 seek=1000000000000");
+    let ran = place.run(&format!("run judge.sh right.sh --deadline 2 {ENDLESS}"));
+    ran.exits(3).rules("JE", "--deadline of 2 s");
+}
+
+#[test]
+fn too_many_cases_for_a_deadline_are_refused() {
+    needs!("python3");
+    let judge = "from colloq.judge import *\nsay(subtask((30, 1), (70, 2)))\nanswer(1)";
+    let place = Place::with(&[("j.py", judge), ("s.sh", "sleep 9999")]);
+    // Each of the two subtasks gets the cases.
+    for (cases, refused) in [(25_001, 25_001), (12_501, 25_002)] {
+        place.run(&format!("run j.py s.sh --cases {cases} --deadline 1h")).exits(2).says(&format!(
+            "{refused} cases are too many for a run with --deadline; the limit is 25000"
+        ));
+    }
+}
+
+#[test]
 fn each_of_several_solutions_has_its_own_deadline() {
     let place = with_solutions(SLOW_JUDGE);
     let ran =

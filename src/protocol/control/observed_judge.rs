@@ -87,8 +87,8 @@ impl ObservedJudge {
         let working_folder = trial.runners.judge.folder(SCRATCH_FOLDER)?;
         let case_copy = self.place_for_case_copy(trial.assignment.case, &working_folder);
         let places = self.places_with_words(&files, working_folder);
-        let reader =
-            Rc::new(WordReader::new(Arc::clone(&self.rule), self.dialect, places, case_copy));
+        let (rule, deadline) = (Arc::clone(&self.rule), trial.assignment.scheduler.deadline());
+        let reader = Rc::new(WordReader::new(rule, self.dialect, places, case_copy, deadline));
         trial.word_reader = Some(Rc::clone(&reader));
         self.protocol.judge(trial)?;
 

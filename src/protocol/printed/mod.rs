@@ -24,6 +24,7 @@ use verdicts::{LastWords, PlainVerdict};
 
 use super::excerpt;
 use crate::files::MIB;
+use crate::model::case_deadline::CaseDeadline;
 use crate::model::cause::{JudgeFault, JudgeProgram, Ruling};
 use crate::model::dialect::{Dialect, StatedRule};
 use crate::model::transcript::{Speaker, Transcript, parse_line};
@@ -69,8 +70,9 @@ impl WordReader {
         dialect: Dialect,
         places: Vec<PathBuf>,
         case_copy: Option<PathBuf>,
+        deadline: CaseDeadline,
     ) -> Self {
-        let search = RefCell::new(OutputSearch::new(Arc::clone(&rule)));
+        let search = RefCell::new(OutputSearch::new(Arc::clone(&rule), deadline));
         Self { rule, dialect, places, case_copy, search, evidence: RefCell::default() }
     }
 
@@ -85,7 +87,7 @@ impl WordReader {
 
     /// Takes a piece of a judge's output. The piece is searched, and not kept.
     pub fn hear(&self, bytes: &[u8]) {
-        // Writing to a search cannot fail.
+        // A search fails only after the deadline, when the ruling no longer counts.
         let _ = self.search.borrow_mut().write_all(bytes);
     }
 

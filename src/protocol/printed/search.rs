@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::verdicts::{self, PlainVerdict};
+use crate::model::case_deadline::CaseDeadline;
 use crate::model::cause::Score;
 use crate::model::dialect::StatedRule;
 use crate::model::transcript::LONGEST_LINE;
@@ -17,6 +18,8 @@ const MOST_HITS: usize = 200;
 const MOST_MATCHES_PER_LINE: usize = 4;
 /// How many characters of a hit's line are kept.
 const LONGEST_HIT: usize = 1000;
+/// How many bytes are searched between two looks at the deadline.
+const LONGEST_WRITE: usize = 64 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum HitKind {
@@ -66,11 +69,13 @@ pub struct OutputSearch {
     /// The start of a line whose end has not come yet.
     open_line: Vec<u8>,
     hits: VecDeque<Hit>,
+    /// The search of a huge output takes many seconds, so it fails once this has passed.
+    deadline: CaseDeadline,
 }
 
 impl OutputSearch {
-    pub fn new(rule: Arc<StatedRule>) -> Self {
-        Self { rule, open_line: Vec::new(), hits: VecDeque::new() }
+    pub fn new(rule: Arc<StatedRule>, deadline: CaseDeadline) -> Self {
+        Self { rule, open_line: Vec::new(), hits: VecDeque::new(), deadline }
     }
 
     /// Searches a line that the judge has sent to the solution.
@@ -126,6 +131,10 @@ impl OutputSearch {
 
 impl Write for OutputSearch {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.deadline.has_passed() {
+            return Err(CaseDeadline::io_error());
+        }
+        let bytes = &bytes[..bytes.len().min(LONGEST_WRITE)];
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
             self.open_line.extend_from_slice(piece);
             if piece.ends_with(b"\n") || self.open_line.len() >= LONGEST_LINE {

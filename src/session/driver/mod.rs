@@ -103,7 +103,7 @@ impl<'a> Driver<'a> {
     pub fn run(&mut self, scheduler: &dyn Scheduler) -> Result<()> {
         let mut backoff = SpinBackoff::default();
         let mut head_start_end = self.programs[JUDGE].as_ref().map(|_| Instant::now() + HEAD_START);
-        scheduler.note_progress();
+        scheduler.deadline().note_progress();
         self.tell_news()?;
         while !self.monitor.is_over() {
             if let Some(end) = head_start_end
@@ -141,7 +141,7 @@ impl<'a> Driver<'a> {
             scheduler.release_core();
         }
         if !self.monitor.is_waiting_for_judge {
-            scheduler.note_progress();
+            scheduler.deadline().note_progress();
         }
         Ok(())
     }
