@@ -44,9 +44,10 @@ pub fn read_text(path: &Path, most_mib: u64) -> Result<String> {
 /// mark. Binary data and text in any other encoding stay as they are.
 pub fn as_unix_text(bytes: Vec<u8>) -> Vec<u8> {
     let text = text::decode(&bytes);
+    let is_plain_already = text.as_bytes() == bytes && !text.contains('\r');
     let is_binary =
         |c: char| c == char::REPLACEMENT_CHARACTER || (c.is_control() && !c.is_whitespace());
-    if text.contains(is_binary) {
+    if is_plain_already || text.contains(is_binary) {
         return bytes;
     }
     // A lone CR ends a line only in a file that has no LF. Elsewhere it is data.

@@ -11,6 +11,8 @@ use crate::{build, files, os};
 
 /// How many lines are shown on each side of the one at fault.
 const CONTEXT_LINES: usize = 2;
+/// A larger source is not read, since searching it would hold up each failed case.
+const LARGEST_SOURCE_MIB: u64 = 4;
 const LONGEST_CODE: usize = 120;
 const LONGEST_TEXT: usize = 300;
 /// Only this many frames are looked at, since a program may print as many as it likes.
@@ -135,9 +137,9 @@ fn locate(source: &SourcePath, line_number: usize) -> Option<(SourceLocation, St
 }
 
 /// The text of the file that the compiler was given, which may be a changed copy of the user's.
-/// Returns `None` for a file that is binary or cannot be read.
+/// Returns `None` for a file that is binary, is too large or cannot be read.
 pub fn text_of(source: &SourcePath) -> Option<String> {
-    files::read_text(&source.built, 64).ok().filter(|text| !text.contains('\0'))
+    files::read_text(&source.built, LARGEST_SOURCE_MIB).ok().filter(|text| !text.contains('\0'))
 }
 
 /// The paths that the file of a frame may stand for.

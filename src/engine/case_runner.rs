@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::cases::ladders::CaseLadders;
 use super::cases::recipe::SharedRecipe;
@@ -75,6 +75,8 @@ struct SolutionState<'a> {
     error: OnceLock<Error>,
     /// When its deadline passes, if it has one. This is set when its first case begins.
     end: OnceLock<Option<Instant>>,
+    /// How long its cases have taken to make, summed over the jobs.
+    making: Mutex<Duration>,
 }
 
 /// A scheduler that also gives up a running case once an earlier failure has made it needless.
@@ -128,9 +130,16 @@ impl<'a> CaseRunner<'a> {
         let items = solutions.iter().enumerate().flat_map(|(index, built)| {
             let duplicate_results =
                 self.duplicates.values().map(|&first| (first, OnceLock::new())).collect();
-            let (failures, error, end) = Default::default();
-            let state =
-                Arc::new(SolutionState { index, built, failures, duplicate_results, error, end });
+            let (failures, error, end, making) = Default::default();
+            let state = Arc::new(SolutionState {
+                index,
+                built,
+                failures,
+                duplicate_results,
+                error,
+                end,
+                making,
+            });
             let cases = (0..self.cases.len())
                 .filter(move |&case| built.program.is_ok() && self.is_wanted(index, case));
             cases.map(Some).chain([None]).map(move |case| (Arc::clone(&state), case))
@@ -220,9 +229,10 @@ impl<'a> CaseRunner<'a> {
     ) -> Result<CaseStep> {
         worker.pin();
         let scheduler = &UntilDeadline { deadline: state.next_case_deadline(engine), scheduler };
-        let made = match scheduler
-            .making_case(|| Arc::clone(&self.cases[index]).make(worker, scheduler))?
-        {
+        let began = Instant::now();
+        let made = scheduler.making_case(|| Arc::clone(&self.cases[index]).make(worker, scheduler));
+        *lock(&state.making) += began.elapsed();
+        let made = match made? {
             Ok(made) => made,
             Err(cause) => return self.unplayed(engine, state, index, cause),
         };
@@ -241,8 +251,8 @@ impl<'a> CaseRunner<'a> {
             Some(plays) => judge_repeatedly(worker, protocol, assignment, plays)?,
             None => worker.judge(protocol, assignment)?,
         };
-        if let (Cause::PastDeadline(..), Some(deadline)) = (&outcome.cause, engine.deadline) {
-            deadline.check_blame()?;
+        if let Cause::PastDeadline(..) = outcome.cause {
+            self.check_blame(engine, state)?;
             outcome.subtask = self.cases[index].subtask();
         }
         outcome.warnings.extend(engine.warning_on_denial(&outcome));
@@ -259,6 +269,13 @@ impl<'a> CaseRunner<'a> {
         Ok(CaseStep { solution: state.index, case: index, record, failed_case })
     }
 
+    /// Fails if the solution's deadline has passed mostly because of the problem's own programs.
+    fn check_blame(&self, engine: &Engine<'_>, state: &SolutionState<'_>) -> Result<()> {
+        let Some(deadline) = engine.deadline else { return Ok(()) };
+        let busy_jobs = engine.pool.jobs().min(self.cases.len());
+        deadline.check_blame(*lock(&state.making) / busy_jobs as u32)
+    }
+
     /// The step for a case that did not begin, because the solution's deadline had passed.
     fn unplayed(
         &self,
@@ -267,9 +284,7 @@ impl<'a> CaseRunner<'a> {
         index: usize,
         cause: Cause,
     ) -> Result<CaseStep> {
-        if let Some(deadline) = engine.deadline {
-            deadline.check_blame()?;
-        }
+        self.check_blame(engine, state)?;
         let recipe = &self.cases[index];
         let outcome = Outcome { subtask: recipe.subtask(), ..Outcome::new(cause) };
         let record = JudgedCase::without_files(&state.built.name, recipe.name(), outcome);

@@ -16,6 +16,7 @@ use crate::text::seconds;
 
 /// How long after a lone solution's deadline it may still be scored, and the cache be pruned.
 const OVERTIME: Duration = Duration::from_millis(500);
+
 pub struct Deadline {
     pub limit: Duration,
     /// The end of the whole command, if that has only one solution.
@@ -75,18 +76,18 @@ impl Deadline {
         self.command_end.or_else(|| Instant::now().checked_add(self.limit.saturating_sub(spent)))
     }
 
-    /// Fails if a solution that has run out of time is not to blame, because the problem's preparation
-    /// took most of that time.
-    pub fn check_blame(&self) -> Result<()> {
-        if self.command_end.is_some() && *lock(&self.preparation) > self.limit / 2 {
-            return Err(self.judges_fault());
-        }
-        Ok(())
+    /// Fails if a solution that has run out of time is not to blame, because most of that time went to
+    /// the problem's preparation and to `making` the solution's cases.
+    pub fn check_blame(&self, making: Duration) -> Result<()> {
+        let is_preparation_charged = self.command_end.is_some();
+        let preparation =
+            if is_preparation_charged { *lock(&self.preparation) } else { Duration::ZERO };
+        if preparation + making > self.limit / 2 { Err(self.judges_fault()) } else { Ok(()) }
     }
 
     /// The error for a solution whose build has been cut off.
     pub fn error_of_build(&self, solution: &str) -> Error {
-        self.check_blame().err().unwrap_or_else(|| {
+        self.check_blame(Duration::ZERO).err().unwrap_or_else(|| {
             let message = format!("{solution} was still being built at its {}", self.name());
             Error::new(ErrorKind::Compile, message)
         })
@@ -112,7 +113,7 @@ pub struct UntilDeadline<'a> {
 impl UntilDeadline<'_> {
     /// Makes the case. The inner error is the cause that the case gets if the deadline passes first.
     pub fn making_case<T>(&self, make: impl FnOnce() -> Result<T>) -> Result<Result<T, Cause>> {
-        let made = self.check().and_then(|()| make());
+        let made = self.check().and_then(|()| make()).and_then(|made| self.check().map(|()| made));
         match (made, self.deadline.cause_before_play()) {
             (Err(error), Some(cause)) if error.kind == ErrorKind::Cancelled => Ok(Err(cause)),
             (made, _) => made.map(Ok),

@@ -12,12 +12,16 @@ use crate::diagnosis;
 use crate::error::{ErrorContext, Result};
 use crate::files::{self, Fingerprint};
 use crate::model::case::{Case, Input};
+use crate::model::cause::Cause;
 use crate::model::event::{JudgedCase, StderrLog};
 use crate::model::excerpt::Excerpt;
 use crate::model::flag::Flag;
 use crate::model::outcome::{CaseArtifacts, Outcome};
 use crate::model::transcript::{Extent, Transcript};
 use crate::process::capture::PROCESS_MARK;
+
+/// The largest generated input that is still saved after the deadline.
+const LARGEST_LATE_INPUT_MIB: u64 = 16;
 
 /// Which cases must not lose their files.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -97,6 +101,9 @@ impl Store {
 
         let input = match (&artifacts.witness, &case.input) {
             (Some(witness), _) => saver.save("in", &|file| file.write_all(witness.as_bytes())),
+            (None, Input::Made(make)) if matches!(outcome.cause, Cause::PastDeadline(..)) => {
+                saver.save_input_if_small(&make())
+            }
             (None, Input::Made(make)) if is_precious => {
                 saver.save("in", &|file| file.write_all(&make()))
             }
@@ -240,6 +247,17 @@ impl<'a> CaseSaver<'a> {
         Ok(path)
     }
 
+    /// Saves the input of a case that its deadline has cut off, unless that would take long.
+    fn save_input_if_small(&mut self, input: &[u8]) -> Option<PathBuf> {
+        if input.len() as u64 <= LARGEST_LATE_INPUT_MIB * files::MIB {
+            return self.save("in", &|file| file.write_all(input));
+        }
+        if self.folder.is_some() {
+            self.notes.push(format!("the {} left no time to save a large case", Flag::Deadline));
+        }
+        None
+    }
+
     /// Saves a transcript, and adds a note if it lacks part of the dialogue.
     fn save_transcript(&mut self, transcript: &Transcript) -> Option<PathBuf> {
         let extent = Cell::new(Extent::Whole);
@@ -248,9 +266,7 @@ impl<'a> CaseSaver<'a> {
         });
         let reason = match extent.get() {
             Extent::Whole => transcript.damage.clone(),
-            Extent::UntilDeadline => {
-                Some(format!("the {} left no time to save it", Flag::Deadline))
-            }
+            Extent::CutShort => Some(format!("the {} left no time to save it", Flag::Deadline)),
         };
         self.notes.extend(reason.map(|reason| format!("a transcript is cut short: {reason}")));
         path

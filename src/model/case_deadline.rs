@@ -1,4 +1,4 @@
-//! The solution's deadline, as one of its cases sees it.
+//! The solution's deadline as one of its cases sees it, and who is to blame if it passes.
 //!
 //! Running programs are stopped through the case's `Scheduler`. But colloq's own work on what they have
 //! written can take long too, so that work looks at the deadline as it goes.
@@ -19,43 +19,74 @@ struct CaseClock {
     /// When colloq began to make the case.
     began: Instant,
     end: Instant,
-    /// When the case was last seen not to wait for a program of the problem's.
-    last_progress: Mutex<Instant>,
+    holdups: Mutex<Holdups>,
+}
+
+/// How the problem's programs have held a case up.
+struct Holdups {
+    /// When the case was last seen not to wait for one of them.
+    last_progress: Instant,
+    /// The longest wait that ended at or before `last_progress`.
+    longest_wait: Duration,
+    /// The deadline has passed while colloq was testing the judge.
+    was_testing_judge: bool,
 }
 
 impl CaseDeadline {
     /// For a case that is about to be made. The solution's deadline of `limit` passes at `end`.
     pub fn new(limit: Duration, end: Instant) -> Self {
         let began = Instant::now();
-        Self(Some(Arc::new(CaseClock { limit, began, end, last_progress: Mutex::new(began) })))
+        let holdups = Holdups {
+            last_progress: began,
+            longest_wait: Duration::ZERO,
+            was_testing_judge: false,
+        };
+        Self(Some(Arc::new(CaseClock { limit, began, end, holdups: Mutex::new(holdups) })))
     }
 
     pub fn has_passed(&self) -> bool {
         self.clock_if_passed().is_some()
     }
 
-    /// The error with which reading or writing is given up once the deadline has passed.
-    pub fn io_error() -> io::Error {
-        io::Error::other("the deadline has passed")
+    /// Fails if the deadline has passed, so that long reading or writing is given up.
+    pub fn check_io(&self) -> io::Result<()> {
+        if self.has_passed() { Err(io::Error::other("the deadline has passed")) } else { Ok(()) }
     }
 
     /// Reports that the case is not waiting for a program of the problem's at this moment.
     pub fn note_progress(&self) {
         if let Some(clock) = &self.0 {
-            *clock.last_progress() = Instant::now();
+            clock.note_progress();
         }
+    }
+
+    /// Runs a test of the judge. The solution is not blamed if the deadline passes during it.
+    pub fn testing_judge<T>(&self, test: impl FnOnce() -> T) -> T {
+        let began_in_time = !self.has_passed();
+        let result = test();
+        if began_in_time && let Some(clock) = self.clock_if_passed() {
+            clock.holdups().was_testing_judge = true;
+        }
+        result
     }
 
     /// The cause for a case that has not been made yet, if the deadline has passed.
     pub fn cause_before_play(&self) -> Option<Cause> {
         let clock = self.clock_if_passed()?;
-        Some(clock.cause(clock.began, DeadlineMoment::BeforeCase))
+        let wait = clock.end.saturating_duration_since(clock.began);
+        Some(clock.cause(wait, DeadlineMoment::BeforeCase))
     }
 
     /// The cause for a case that is being played, if the deadline has passed.
     pub fn cause_during_play(&self) -> Option<Cause> {
         let clock = self.clock_if_passed()?;
-        Some(clock.cause(*clock.last_progress(), DeadlineMoment::DuringCase))
+        // A wait that is still going on ends here, so that it counts too.
+        clock.note_progress();
+        let holdups = clock.holdups();
+        if holdups.was_testing_judge {
+            return Some(Cause::PastDeadline(clock.limit, DeadlineMoment::WhileTestingJudge));
+        }
+        Some(clock.cause(holdups.longest_wait, DeadlineMoment::DuringCase))
     }
 
     fn clock_if_passed(&self) -> Option<&CaseClock> {
@@ -64,14 +95,23 @@ impl CaseDeadline {
 }
 
 impl CaseClock {
-    fn last_progress(&self) -> MutexGuard<'_, Instant> {
-        self.last_progress.lock().unwrap_or_else(PoisonError::into_inner)
+    fn holdups(&self) -> MutexGuard<'_, Holdups> {
+        self.holdups.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The problem's programs have held the case up since `held_since`. If that is over half of the
-    /// deadline, the cause blames them. Otherwise it names `moment`.
-    fn cause(&self, held_since: Instant, moment: DeadlineMoment) -> Cause {
-        let has_stalled = self.end.saturating_duration_since(held_since) > self.limit / 2;
+    fn note_progress(&self) {
+        // Time after the deadline is no part of any wait.
+        let now = Instant::now().min(self.end);
+        let mut holdups = self.holdups();
+        let wait = now.saturating_duration_since(holdups.last_progress);
+        holdups.longest_wait = holdups.longest_wait.max(wait);
+        holdups.last_progress = now;
+    }
+
+    /// The cause blames the problem's programs if the case's longest `wait` for them was over half of
+    /// the deadline. Otherwise it names `moment`.
+    fn cause(&self, wait: Duration, moment: DeadlineMoment) -> Cause {
+        let has_stalled = wait > self.limit / 2;
         let moment = if has_stalled { DeadlineMoment::WhileJudgeStalled } else { moment };
         Cause::PastDeadline(self.limit, moment)
     }

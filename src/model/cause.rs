@@ -48,6 +48,8 @@ pub enum DeadlineMoment {
     DuringCase,
     /// A program of the problem's had held the case up for over half of the deadline in one stretch.
     WhileJudgeStalled,
+    /// colloq was playing dialogues of its own, to find out how the judge works.
+    WhileTestingJudge,
 }
 
 impl Cause {
@@ -63,7 +65,10 @@ impl Cause {
             Self::Failed { failure, .. } => failure.verdict(),
             Self::Deadlock { kind: Deadlock::JudgeDidNotFlush(_), .. } => Verdict::JudgeError,
             Self::Deadlock { .. } => Verdict::IdleLimit,
-            Self::PastDeadline(_, DeadlineMoment::WhileJudgeStalled) => Verdict::JudgeError,
+            Self::PastDeadline(
+                _,
+                DeadlineMoment::WhileJudgeStalled | DeadlineMoment::WhileTestingJudge,
+            ) => Verdict::JudgeError,
             Self::DialogueTooLong(_) | Self::PastDeadline(..) => Verdict::TimeLimit,
             Self::InPass(_, cause)
             | Self::InProcess(_, cause)

@@ -18,8 +18,10 @@ pub const SHORT_LINES: u64 = 30;
 const IN_MEMORY: usize = 256 << 10;
 /// This many bytes always stay in memory, so that the last lines can be shown.
 const TAIL: usize = 16 << 10;
-/// The temporary file is read in pieces of about this many bytes.
+/// A transcript is saved in pieces of about this many bytes, with a look at the deadline after each.
 const PIECE: u64 = MIB;
+/// While lines are examined, the deadline is looked at after about this many bytes.
+const BYTES_BETWEEN_CHECKS: usize = 1 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Speaker {
@@ -106,8 +108,8 @@ pub struct Transcript {
     spill: Option<File>,
     /// How many bytes have been written to `spill`.
     spilled: u64,
-    /// Reading `spill` can take many seconds, so it is given up when this passes.
-    deadline: CaseDeadline,
+    /// Work on a long dialogue can take many seconds, so it is given up when this passes.
+    pub deadline: CaseDeadline,
     /// The reason why part of the dialogue is missing, if any is.
     pub damage: Option<String>,
     pub lines: u64,
@@ -120,18 +122,12 @@ pub struct Transcript {
     pub stderr_places: StderrPlaces,
 }
 
-/// How much of a transcript was read or written.
+/// How much of a transcript was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
     Whole,
     /// The deadline has passed, and the later lines were left out.
-    UntilDeadline,
-}
-
-impl Extent {
-    fn require_whole(self) -> io::Result<()> {
-        if self == Self::Whole { Ok(()) } else { Err(CaseDeadline::io_error()) }
-    }
+    CutShort,
 }
 
 /// The length of the last part of a dialogue, counted back from where the judge stopped reading.
@@ -207,56 +203,64 @@ impl Transcript {
 
     /// Writes the whole transcript. For a long one, that fails once its deadline has passed.
     pub fn write_to(&self, file: &mut impl Write) -> io::Result<()> {
-        self.write_until_deadline(file)?.require_whole()
+        match self.write_until_deadline(file)? {
+            Extent::Whole => Ok(()),
+            Extent::CutShort => self.deadline.check_io(),
+        }
     }
 
-    /// Writes the transcript, but only the first lines of a long one if its deadline passes.
+    /// Writes the transcript, but stops between two lines if its deadline has passed. The first
+    /// piece is always written.
     pub fn write_until_deadline(&self, file: &mut impl Write) -> io::Result<Extent> {
-        let extent = self.read_spill(|piece| file.write_all(piece))?;
-        if extent == Extent::Whole && self.damage.is_none() {
+        let mut spilled = self.spilled_lines()?;
+        let mut rest_of_line = Vec::new();
+        loop {
+            io::copy(&mut spilled.by_ref().take(PIECE), file)?;
+            rest_of_line.clear();
+            spilled.read_until(b'\n', &mut rest_of_line)?;
+            file.write_all(&rest_of_line)?;
+            if spilled.fill_buf()?.is_empty() {
+                break;
+            }
+            if self.deadline.has_passed() {
+                return Ok(Extent::CutShort);
+            }
+        }
+        if self.damage.is_none() {
             file.write_all(&self.recent)?;
         }
-        Ok(extent)
+        Ok(Extent::Whole)
     }
 
-    /// Calls `take` with the number, the prefix and the text of each recorded line. For a long
-    /// transcript, that fails once its deadline has passed.
+    /// Calls `take` with the number, the prefix and the text of each recorded line. Fails once the
+    /// deadline has passed.
     pub fn for_each_line(&self, mut take: impl FnMut(u64, LinePrefix, &[u8])) -> io::Result<()> {
-        let mut number = 0;
-        let mut take_piece = |piece: &[u8]| {
-            for line in piece.split_inclusive(|&byte| byte == b'\n') {
-                number += 1;
-                if let Some((mark, text)) = parse_line(line.strip_suffix(b"\n").unwrap_or(line)) {
-                    take(number, mark, text);
-                }
+        let mut lines = self.spilled_lines()?.chain(&self.recent[..]);
+        let (mut line, mut number, mut unchecked_bytes) = (Vec::new(), 0, 0);
+        while lines.read_until(b'\n', &mut line)? > 0 {
+            number += 1;
+            if let Some((mark, text)) = parse_line(line.strip_suffix(b"\n").unwrap_or(&line)) {
+                take(number, mark, text);
             }
-            Ok(())
-        };
-        self.read_spill(&mut take_piece)?.require_whole()?;
-        take_piece(&self.recent)
+            unchecked_bytes += line.len();
+            if unchecked_bytes >= BYTES_BETWEEN_CHECKS {
+                unchecked_bytes = 0;
+                // The time that a long dialogue takes to read is not blamed on the judge.
+                self.deadline.note_progress();
+                self.deadline.check_io()?;
+            }
+            line.clear();
+        }
+        self.deadline.check_io()
     }
 
-    /// Calls `take` with the spilled part, in pieces of whole lines. The first piece is always read.
-    /// The others are read only until the deadline passes.
-    fn read_spill(&self, mut take: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<Extent> {
-        let Some(mut spill) = self.spill.as_ref() else { return Ok(Extent::Whole) };
-        spill.rewind()?;
-        let mut rest = io::BufReader::new(spill.take(self.spilled));
-        let mut piece = Vec::new();
-        loop {
-            piece.clear();
-            rest.by_ref().take(PIECE).read_to_end(&mut piece)?;
-            rest.read_until(b'\n', &mut piece)?;
-            take(&piece)?;
-            if rest.fill_buf()?.is_empty() {
-                return Ok(Extent::Whole);
-            }
-            // The time that a long dialogue takes to read is not to be blamed on the judge.
-            self.deadline.note_progress();
-            if self.deadline.has_passed() {
-                return Ok(Extent::UntilDeadline);
-            }
+    fn spilled_lines(&self) -> io::Result<impl BufRead> {
+        let mut spilled: Box<dyn Read> = Box::new(io::empty());
+        if let Some(mut spill) = self.spill.as_ref() {
+            spill.rewind()?;
+            spilled = Box::new(spill.take(self.spilled));
         }
+        Ok(io::BufReader::with_capacity(64 << 10, spilled))
     }
 
     /// The end of the transcript, in whole lines. It has at least the last line, and about `bytes`
@@ -337,7 +341,7 @@ mod tests {
     fn after_the_deadline_only_the_first_lines_of_a_long_dialogue_are_read() {
         let (transcript, whole) = long_dialogue(CaseDeadline::new(Duration::ZERO, Instant::now()));
         let mut saved = Vec::new();
-        assert_eq!(transcript.write_until_deadline(&mut saved).unwrap(), Extent::UntilDeadline);
+        assert_eq!(transcript.write_until_deadline(&mut saved).unwrap(), Extent::CutShort);
         assert!(whole.as_bytes().starts_with(&saved) && saved.ends_with(b"\n"));
         assert_eq!(saved.len() as u64 / MIB, 1);
         assert!(transcript.for_each_line(|_, _, _| {}).is_err());

@@ -99,7 +99,8 @@ impl CmsProtocol {
         let assignment =
             Assignment { solution, settings: &settings, listener: None, ..trial.assignment };
         let mut attempt = Trial::new(assignment, trial.runners);
-        let files = self.wired(self.stdout.clone(), processes).play(&mut attempt)?;
+        let manager = self.wired(self.stdout.clone(), processes);
+        let files = attempt.testing_judge(|attempt| manager.play(attempt))?;
         let score = printed_score(&excerpt::start_of(&files.output()));
         let is_share = score.is_some_and(|score| (0.0..=1.0).contains(&score));
         let is_needed = attempt.outcome.cause.is_accepted() && !is_share;

@@ -249,6 +249,16 @@ impl<'a> Trial<'a> {
         session.play()
     }
 
+    /// Runs a test of the judge, whose result later cases will rely on. Fails if the case has been
+    /// cancelled meanwhile, as the test may then have seen only a part of what the judge does.
+    pub fn testing_judge<T>(&mut self, test: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let scheduler = self.assignment.scheduler;
+        scheduler.deadline().testing_judge(|| {
+            let result = test(self);
+            scheduler.check().and(result)
+        })
+    }
+
     /// The longer silence limit with which the case should be played again, if the outcome comes
     /// from a session that was cut short.
     pub fn retry_with(&self) -> Option<SilenceLimit> {

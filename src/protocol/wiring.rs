@@ -96,12 +96,13 @@ impl WiringSearch {
         if let Some(chosen) = *chosen {
             return Ok(chosen);
         }
-        let solution = match (&self.model, trial.assignment.solution) {
-            (Some(model), _) => SolutionSide::Program(model),
+        let best = match (&self.model, trial.assignment.solution) {
+            (Some(model), _) => trial.testing_judge(|trial| {
+                self.try_candidates(trial, SolutionSide::Program(model), play)
+            })?,
             (None, SolutionSide::Person(_)) => return Ok(self.usual()),
-            (None, program) => program,
+            (None, program) => self.try_candidates(trial, program, play)?,
         };
-        let best = self.try_candidates(trial, solution, play)?;
         if best.progress == DialogueProgress::Accepted {
             self.cache_index(best.index);
         }

@@ -56,8 +56,48 @@ fn a_flood_that_is_cut_off_has_only_the_start_of_its_transcript_saved() {
 fn the_search_of_a_huge_file_of_the_judges_ends_at_the_deadline() {
     // The file of a terabyte takes no room on the disk, but searching it would take many minutes.
     let place = with_solutions("echo 500; read a; dd if=/dev/null of=log bs=1 seek=1000000000000");
-    let ran = place.run(&format!("run judge.sh right.sh --deadline 2 {ENDLESS}"));
-    ran.exits(3).rules("JE", "--deadline of 2 s");
+    let ran = place.run(&format!("run judge.sh right.sh --deadline 6 {ENDLESS}"));
+    ran.exits(3).rules("JE", "kept it waiting");
+}
+
+#[test]
+fn a_solution_is_to_blame_for_the_time_that_its_words_take_to_search() {
+    // The judge logs what it reads, so each of its last lines is sought in every line of the solution's.
+    let solution =
+        "yes 'x 1' | head -n 3000000; for n in $(seq 200); do echo wrong answer $n 1; done";
+    let judge = "echo 1; tail -n 200 >&2; exit 1";
+    let place = Place::with(&[("judge.sh", judge), ("s.sh", solution)]);
+    let ran = place.run(&format!("run judge.sh s.sh --deadline 6 {ENDLESS}"));
+    ran.exits(1).rules("TLE", "during this case");
+}
+
+#[test]
+fn a_test_of_the_judge_that_is_cut_off_blames_no_solution_and_is_not_remembered() {
+    // In the plain dialect, this judge rejects at once, so colloq tries other calls. Those hang
+    // until the judge has had a second solution, and from then on they work.
+    let place = with_solutions("");
+    let log = place.path("plain-calls").display().to_string();
+    let judge = format!(
+        "if [ $# = 1 ]; then echo called >> '{log}'; exit 1; fi
+        until [ $(wc -l < '{log}') -ge 2 ]; do sleep 0.1; done
+        echo 500; read answer; exit 42"
+    );
+    place.write("judge.sh", judge);
+    let call = "run judge.sh asker.sh right.sh --dialect plain -i in/1.in -j 1 --deadline 7";
+    let ran = place.run(&format!("{call} {ENDLESS}")).exits(3);
+    let [first, second] = &ran.records("solution")[..] else { panic!("{ran:#?}") };
+    assert_eq!(first["verdict"], "JE");
+    assert!(first["message"].to_string().contains("while colloq was testing the judge"), "{first}");
+    assert!(second["message"].to_string().contains("it works with --dialect icpc"), "{second}");
+}
+
+#[test]
+fn a_slow_generator_is_blamed_although_no_single_case_waits_long() {
+    let place = with_solutions(DOUBLING);
+    place.write("slow.sh", "sleep 1; echo 1");
+    let ran = place
+        .run(&format!("run judge.sh right.sh --generator slow.sh -j 1 --deadline 5 {ENDLESS}"));
+    ran.exits(3).says("the problem's own programs took up the --deadline of 5 s");
 }
 
 #[test]
@@ -66,7 +106,7 @@ fn too_many_cases_for_a_deadline_are_refused() {
     let judge = "from colloq.judge import *\nsay(subtask((30, 1), (70, 2)))\nanswer(1)";
     let place = Place::with(&[("j.py", judge), ("s.sh", "sleep 9999")]);
     // Each of the two subtasks gets the cases.
-    for (cases, refused) in [(25_001, 25_001), (12_501, 25_002)] {
+    for (cases, refused) in [(1_000_000, 2_000_000), (12_501, 25_002)] {
         place.run(&format!("run j.py s.sh --cases {cases} --deadline 1h")).exits(2).says(&format!(
             "{refused} cases are too many for a run with --deadline; the limit is 25000"
         ));

@@ -71,7 +71,7 @@ pub fn audit(
         let prepared = &judge.usual.prepared;
         let cases = match selection::listed_cases(engine, run, files, prepared)? {
             Some(listed) => {
-                CaseSelection::of_listed(recorder::smallest_first(listed), run, &prepared.problem)
+                CaseSelection::of_listed(recorder::smallest_first(listed), run, &prepared.problem)?
             }
             None => CaseSelection::generated(engine, run, prepared)?,
         };

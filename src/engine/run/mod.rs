@@ -16,15 +16,11 @@ use super::request::{
 };
 use super::solutions::BuiltSolution;
 use super::verify;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::formats;
 use crate::model::cancel::CancelToken;
 use crate::model::case::{Case, Input};
 use crate::model::event::{Sink, Standing, Summary, WorkKind};
-use crate::model::flag::Flag;
-
-/// The cases that are left when a deadline passes still get their records, which takes time.
-const MOST_CASES_WITH_DEADLINE: u64 = 25_000;
 
 pub fn run(request: &RunRequest<'_>, sink: &mut dyn Sink, cancel: &CancelToken) -> Result<Summary> {
     let cases = request.inputs.iter().chain(&request.generator).cloned();
@@ -46,8 +42,6 @@ pub fn run(request: &RunRequest<'_>, sink: &mut dyn Sink, cancel: &CancelToken) 
 }
 
 fn judge_run(engine: &Engine<'_>, request: &RunRequest<'_>) -> Result<Summary> {
-    // Listing a million generated cases takes over a second, so their number is checked beforehand too.
-    check_case_count(request, request.cases.unwrap_or(0))?;
     let solutions = SolutionRequest::or_built_in_solver(&request.solutions, &request.judge)?;
     let is_comparison = solutions.len() > 1 || request.comparison.is_some();
     let (solutions, case_shard) = split_work(solutions, request.options.shard);
@@ -72,7 +66,7 @@ fn judge_run(engine: &Engine<'_>, request: &RunRequest<'_>) -> Result<Summary> {
     };
     subject.announce(engine)?;
     let select = |prepared: &PreparedProblem| match listed {
-        Some(listed) => Ok(CaseSelection::of_listed(listed, request, &prepared.problem)),
+        Some(listed) => CaseSelection::of_listed(listed, request, &prepared.problem),
         None => CaseSelection::generated(engine, request, prepared),
     };
     // A single solution that cannot be built ends the run before any time is spent on cases.
@@ -90,7 +84,6 @@ fn judge_run(engine: &Engine<'_>, request: &RunRequest<'_>) -> Result<Summary> {
         verify::settle_time_limit(engine, &mut prepared)?;
         select(&prepared)
     })?;
-    check_case_count(request, cases.recipes.len() as u64)?;
     let series = CaseSeries {
         kind: if is_comparison { WorkKind::Compare } else { WorkKind::Run },
         prepared: &prepared,
@@ -107,17 +100,6 @@ fn judge_run(engine: &Engine<'_>, request: &RunRequest<'_>) -> Result<Summary> {
         repeat: request.repeat,
     };
     series.judge(engine, &solutions, &built)
-}
-
-/// Refuses a run with so many cases that it could not end in time after its deadline.
-fn check_case_count(request: &RunRequest<'_>, count: u64) -> Result<()> {
-    if request.deadline.is_none() || count <= MOST_CASES_WITH_DEADLINE {
-        return Ok(());
-    }
-    Err(Error::input(format!(
-        "{count} cases are too many for a run with {}; the limit is {MOST_CASES_WITH_DEADLINE}",
-        Flag::Deadline
-    )))
 }
 
 /// Prepares the problem, and builds the solutions. Under a deadline it does one after the other, so that

@@ -23,6 +23,9 @@ use crate::protocol::built_in::judge_of;
 use crate::scoring::totals::ScoredCases;
 use crate::text::suggestion;
 
+/// Even a case that is not played takes a little time, after the deadline has passed.
+const MOST_CASES_WITH_DEADLINE: u64 = 25_000;
+
 pub struct CaseSelection {
     pub recipes: Vec<SharedRecipe>,
     /// The seed that the cases follow from, if they depend on one.
@@ -48,7 +51,12 @@ enum SelectionKind {
 
 impl CaseSelection {
     /// `listed` is what [`listed_cases`] has returned.
-    pub fn of_listed(listed: Vec<Case>, request: &RunRequest<'_>, problem: &Problem) -> Self {
+    pub fn of_listed(
+        listed: Vec<Case>,
+        request: &RunRequest<'_>,
+        problem: &Problem,
+    ) -> Result<Self> {
+        check_case_count(request, listed.len() as u64)?;
         let kind = match problem.cases.origin {
             _ if !request.inputs.is_empty() => SelectionKind::UserFiles,
             CaseOrigin::Package => SelectionKind::Package,
@@ -56,7 +64,7 @@ impl CaseSelection {
             CaseOrigin::Single => SelectionKind::Unnamed,
         };
         let seed = (kind == SelectionKind::Seeded).then_some(request.seed);
-        Self { seed, is_partial: !request.names.is_empty(), ..Self::of_all(listed, kind) }
+        Ok(Self { seed, is_partial: !request.names.is_empty(), ..Self::of_all(listed, kind) })
     }
 
     pub fn of_transcript(problem: &Problem) -> Self {
@@ -71,6 +79,7 @@ impl CaseSelection {
     ) -> Result<Self> {
         let family = request.family.as_deref();
         let sources = cases::sources_for(engine, prepared, request.generator.as_deref(), family)?;
+        check_case_count(request, sources.len() as u64 * ladder_length(request))?;
         let ladders = CaseLadders::new(sources, request.seed, ladder_length(request), family);
         Ok(Self {
             recipes: select(ladders.recipes(), |recipe| recipe.name(), &request.names)?,
@@ -167,6 +176,17 @@ impl CaseSelection {
             _ => None,
         })
     }
+}
+
+/// Refuses a run with so many cases that it could not end in time after its deadline.
+fn check_case_count(request: &RunRequest<'_>, count: u64) -> Result<()> {
+    if request.deadline.is_none() || count <= MOST_CASES_WITH_DEADLINE {
+        return Ok(());
+    }
+    Err(Error::input(format!(
+        "{count} cases are too many for a run with {}; the limit is {MOST_CASES_WITH_DEADLINE}",
+        Flag::Deadline
+    )))
 }
 
 /// What identifies the request's generated cases.

@@ -5,7 +5,7 @@
 
 mod judge_call;
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use judge_call::JudgeCall;
@@ -30,9 +30,16 @@ pub struct CallChecker {
     protocol: Box<dyn Protocol + Sync>,
     judge: Interactor,
     dialect: Dialect,
-    /// The flags of a better call. It holds `None` if the user's call has worked, or if no other
+    /// It is locked while calls are tried, so that the other workers wait for the result.
+    finding: Mutex<Option<CallFinding>>,
+}
+
+/// What is known of the way in which the judge wants to be called.
+#[derive(Default)]
+struct CallFinding {
+    /// The flags of a better call. There are none if the user's call has worked, or if no other
     /// call does.
-    better_flags: OnceLock<Option<String>>,
+    better_flags: Option<String>,
 }
 
 /// A call in which the judge has held a dialogue.
@@ -53,7 +60,7 @@ impl Protocol for CallChecker {
             self.explain_unread_case(trial)
         } else {
             // The call works, so no later failure is blamed on it.
-            self.better_flags.get_or_init(|| None);
+            self.finding().get_or_insert_default();
             Ok(())
         }
     }
@@ -61,18 +68,38 @@ impl Protocol for CallChecker {
 
 impl CallChecker {
     pub fn new(protocol: Box<dyn Protocol + Sync>, judge: Interactor, dialect: Dialect) -> Self {
-        Self { protocol, judge, dialect, better_flags: OnceLock::new() }
+        Self { protocol, judge, dialect, finding: Mutex::default() }
+    }
+
+    fn finding(&self) -> MutexGuard<'_, Option<CallFinding>> {
+        self.finding.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Returns the flags of a better call. `search` looks for them, unless an earlier case has
+    /// settled the question.
+    fn better_flags(
+        &self,
+        trial: &mut Trial<'_>,
+        search: impl FnOnce(&mut Trial<'_>) -> Option<String>,
+    ) -> Result<Option<String>> {
+        let mut finding = self.finding();
+        if let Some(known) = &*finding {
+            return Ok(known.better_flags.clone());
+        }
+        let better_flags = trial.testing_judge(|trial| Ok(search(trial)))?;
+        *finding = Some(CallFinding { better_flags: better_flags.clone() });
+        Ok(better_flags)
     }
 
     /// If another call works, a fault of the judge's gets that call as advice. Any other verdict
     /// would be unfair to the solution, so it becomes an error.
     fn advise_better_call(&self, trial: &mut Trial<'_>) -> Result<()> {
-        let Some(flags) = self.better_flags.get_or_init(|| self.find_better_flags(trial)) else {
+        let Some(flags) = self.better_flags(trial, |trial| self.find_better_flags(trial))? else {
             return Ok(());
         };
         let cause = trial.outcome.cause.core().clone();
         if cause.verdict() == Verdict::JudgeError {
-            trial.outcome.cause = Cause::Advised(cause.into(), Advice::Flags(flags.clone()));
+            trial.outcome.cause = Cause::Advised(cause.into(), Advice::Flags(flags));
             return Ok(());
         }
         Err(Error::input(format!(
@@ -84,10 +111,10 @@ impl CallChecker {
     /// A tool that ignores its stdin plays a case of its own, in place of each of the user's. This
     /// fails if the tool takes the case as an argument instead, and otherwise warns.
     fn explain_unread_case(&self, trial: &mut Trial<'_>) -> Result<()> {
-        let better_flags = self.better_flags.get_or_init(|| {
+        let better_flags = self.better_flags(trial, |trial| {
             let mut calls = JudgeCall::all().into_iter().filter(JudgeCall::gives_case_path_to_tool);
             calls.find_map(|call| self.try_call(call, trial)).map(|working| working.flags)
-        });
+        })?;
         if let Some(flags) = better_flags {
             return Err(Error::input(format!(
                 "the tool did not read the case from its stdin; it works with {flags}"

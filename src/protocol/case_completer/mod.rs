@@ -32,10 +32,12 @@ impl Protocol for CaseCompleter {
         let assignment = Assignment { case: &case, ..trial.assignment };
         let mut completed = Trial::new(assignment, trial.runners);
         completed.memory = trial.memory;
-        self.protocol.judge(&mut completed)?;
+        let judged = self.protocol.judge(&mut completed);
+        // A case that is cut off at its deadline shows its dialogue too.
+        trial.transcript = completed.transcript;
+        judged?;
         trial.outcome = completed.outcome;
         trial.artifacts = completed.artifacts;
-        trial.transcript = completed.transcript;
         trial.outcome.warnings.extend(note);
         Ok(())
     }

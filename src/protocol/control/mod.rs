@@ -187,9 +187,9 @@ impl AcceptanceChecker {
             return Ok(trust);
         }
         let is_weak = !edits.iter().any(|edit| edit.is_well_formed);
-        let replays = replays::with_spoiled_answers(&self.judge, trial, real, edits)?;
-        // After the deadline, the judge's output is only partly read, so nothing may be learnt from it.
-        trial.assignment.scheduler.check()?;
+        let replays = trial.testing_judge(|trial| {
+            replays::with_spoiled_answers(&self.judge, trial, real, edits)
+        })?;
         let control =
             Control { real, replays: &replays, has_reject_rule: self.judge.has_reject_rule() };
         let trust = control.assess().map_err(|doubt| {

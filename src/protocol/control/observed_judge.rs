@@ -160,7 +160,8 @@ impl ObservedJudge {
             let stderr = &trial.outcome.printed.solution_stderr;
             reader.hear_both(&stdout, stderr);
             let program = JudgeProgram::Interactor;
-            let printed = ProgramOutput::outside_dialogue(program, excerpt::end_of(output), stderr);
+            let printed =
+                ProgramOutput::outside_dialogue(program, &excerpt::end_of(output), stderr);
             // The real transcript would make all these words look quoted from the solution.
             trial.outcome.cause = reader.rule(ruling, &printed, &Transcript::default()).into();
         }

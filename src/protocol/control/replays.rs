@@ -22,7 +22,10 @@ pub fn without_echoes(
     real: JudgeResponse,
 ) -> Result<JudgeResponse> {
     let echoes = &real.evidence.echoes;
-    let masked_line = |_, line: &[u8]| Some(mask(line, echoes));
+    let deadline = trial.assignment.scheduler.deadline();
+    // One long line may have to be searched for hundreds of echoes.
+    let echoes_in_time = || echoes.iter().take_while(|_| !deadline.has_passed());
+    let masked_line = |_, line: &[u8]| Some(mask(line, echoes_in_time()));
     let (cause, mut response) = replay(judge, trial, masked_line, ScriptEnding::Exit)?;
     // The masks also spoil a right dialogue, so a lost acceptance proves nothing.
     let has_lost_acceptance =
@@ -101,9 +104,9 @@ fn script_settings(real: &CaseSettings, real_wall: Duration) -> CaseSettings {
 
 /// Changes a line so that it no longer holds the first word of any echo. For example, `AC` becomes
 /// `xC`.
-fn mask(line: &[u8], echoes: &[String]) -> Vec<u8> {
+fn mask<'a>(line: &[u8], echoes: impl Iterator<Item = &'a String>) -> Vec<u8> {
     let mut line = String::from_utf8_lossy(line).into_owned();
-    for word in echoes.iter().filter_map(|echo| echo.split(' ').next()) {
+    for word in echoes.filter_map(|echo| echo.split(' ').next()) {
         let mut letters = word.chars();
         let new_initial = if letters.next() == Some('x') { 'z' } else { 'x' };
         line = line.replace(word, &format!("{new_initial}{}", letters.as_str()));

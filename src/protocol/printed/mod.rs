@@ -39,16 +39,16 @@ pub struct ProgramOutput<'a> {
     program: JudgeProgram,
     /// The start and the end of its stderr.
     stderr: &'a str,
-    /// The ends of its other outputs, apart from the dialogue.
-    other_outputs: Vec<String>,
+    /// The last words of each of its other outputs, apart from the dialogue.
+    other_outputs: Vec<LastWords>,
     /// The lines with which it ended the dialogue.
     replies: String,
 }
 
 impl<'a> ProgramOutput<'a> {
     /// The output of a checker or a grader, which sends nothing to the solution.
-    pub fn outside_dialogue(program: JudgeProgram, stdout: String, stderr: &'a str) -> Self {
-        Self { program, stderr, other_outputs: vec![stdout], replies: String::new() }
+    pub fn outside_dialogue(program: JudgeProgram, stdout: &str, stderr: &'a str) -> Self {
+        Self { program, stderr, other_outputs: vec![LastWords::of(stdout)], replies: String::new() }
     }
 }
 
@@ -109,10 +109,13 @@ impl WordReader {
         if let Err(error) = self.search_replies_and_files(end.transcript, &files) {
             return unreadable(program, &error);
         }
+        let files_in_time = files.iter().take_while(|_| !end.transcript.deadline.has_passed());
         let output = ProgramOutput {
             program,
             stderr: end.stderr,
-            other_outputs: files.iter().map(|path| excerpt::end_of(path)).collect(),
+            other_outputs: files_in_time
+                .map(|path| LastWords::of(&excerpt::end_of(path)))
+                .collect(),
             // A tool gives its verdict to the user, and not to the solution.
             replies: if program == JudgeProgram::Tool { String::new() } else { last_replies(end) },
         };
@@ -127,7 +130,7 @@ impl WordReader {
         transcript: &Transcript,
     ) -> Ruling {
         let mut logs = vec![LastWords::of(output.stderr)];
-        logs.extend(output.other_outputs.iter().map(|text| LastWords::of(text)));
+        logs.extend(output.other_outputs.iter().cloned());
         let hits = self.take_hits();
         let authors = match authors(&hits, transcript) {
             Ok(authors) => authors,
@@ -169,6 +172,7 @@ impl WordReader {
             }
         })?;
         for path in files {
+            transcript.deadline.check_io()?;
             io::copy(&mut File::open(path)?, &mut *search)?;
             search.end_stream();
         }

@@ -7,6 +7,9 @@ use std::io;
 use super::search::{Hit, HitKind, with_single_spaces};
 use crate::model::transcript::{Speaker, Transcript};
 
+/// How many bytes of an old word are kept, beyond those that a hit could need.
+const LONGEST_KEPT_WORD: usize = 1000;
+
 /// Who wrote some words that a judge has printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Author {
@@ -32,7 +35,9 @@ pub fn authors(hits: &[Hit], transcript: &Transcript) -> io::Result<Vec<Author>>
         let sent = with_single_spaces(&String::from_utf8_lossy(line));
         drop_old_words(&mut recently_sent, longest_hit);
         recently_sent.extend([" ", &sent]);
-        for (hit, author) in hits.iter().zip(&mut authors) {
+        // One long line may have to be searched for hundreds of hits.
+        let hits_in_time = hits.iter().take_while(|_| !transcript.deadline.has_passed());
+        for (hit, author) in hits_in_time.zip(&mut authors) {
             // A whole reply, such as `1`, is the judge's even if a query had that token.
             let is_whole_reply = hit.is_in_dialogue && hit.line == hit.words;
             if is_whole_reply && hit.words != sent {
@@ -40,7 +45,10 @@ pub fn authors(hits: &[Hit], transcript: &Transcript) -> io::Result<Vec<Author>>
             }
             if is_marked_copy(&hit.line, &sent) {
                 *author = Author::Solution;
-            } else if *author == Author::Judge && has_words(&recently_sent, &hit.words) {
+            } else if *author == Author::Judge
+                && may_end_in(&sent, &hit.words)
+                && has_words(&recently_sent, &hit.words)
+            {
                 *author = Author::Either;
             }
         }
@@ -57,11 +65,19 @@ pub fn may_be_quoted(words: &str, transcript: &Transcript) -> bool {
     !authors(&[hit], transcript).is_ok_and(|authors| authors == [Author::Judge])
 }
 
-/// Drops whole words from the start of a text, but keeps at least its last `kept_bytes`.
+/// Whether `words` could end in this line. Words that end in an earlier line have been found there.
+fn may_end_in(line: &str, words: &str) -> bool {
+    words.rsplit(' ').next().is_some_and(|last_word| line.contains(last_word))
+}
+
+/// Drops whole words from the start of a text, but keeps at least its last `kept_bytes`. A huge
+/// word is cut, or else it would be searched again with each further line.
 fn drop_old_words(text: &mut String, kept_bytes: usize) {
     let old = &text.as_bytes()[..text.len().saturating_sub(kept_bytes)];
     let last_space = old.iter().rposition(|&byte| byte == b' ');
-    text.drain(..last_space.unwrap_or(0));
+    let start = last_space.unwrap_or(0).max(old.len().saturating_sub(LONGEST_KEPT_WORD));
+    let start = (0..=start).rfind(|&index| text.is_char_boundary(index));
+    text.drain(..start.unwrap_or(0));
 }
 
 /// Whether a printed line is `<` or `>` and then the line that the solution sent.

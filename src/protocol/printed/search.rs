@@ -131,9 +131,7 @@ impl OutputSearch {
 
 impl Write for OutputSearch {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.deadline.has_passed() {
-            return Err(CaseDeadline::io_error());
-        }
+        self.deadline.check_io()?;
         let bytes = &bytes[..bytes.len().min(LONGEST_WRITE)];
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
             self.open_line.extend_from_slice(piece);

@@ -48,12 +48,14 @@ impl PageDialogue {
         let shown_text = earlier_text.split_off(shown_start);
 
         let first_number = lines_left_out + earlier_text.lines().count() as u64 + 1;
+        let last_saved_number = first_number - 1 + shown_text.lines().count() as u64;
         let numbered = (first_number..).zip(shown_text.lines());
         Self {
             lines_left_out,
             earlier_text,
             shown: numbered.map(|(number, line)| ShownLine::new(number, line, excerpt)).collect(),
-            has_later_lines: last_number < excerpt.total,
+            // The file may have been cut short before `last_number`.
+            has_later_lines: last_saved_number < excerpt.total,
         }
     }
 }

@@ -46,6 +46,7 @@ impl Display for Cause {
                 let when = match moment {
                     DeadlineMoment::BeforeCase => "before this case",
                     DeadlineMoment::DuringCase => "during this case",
+                    DeadlineMoment::WhileTestingJudge => "while colloq was testing the judge",
                     DeadlineMoment::WhileJudgeStalled => {
                         "after a program of the problem's had kept it waiting for over half of that"
                     }
