@@ -14,16 +14,21 @@ pub fn start_of(path: &Path) -> String {
 
 /// The text is empty if the file cannot be read.
 pub fn end_of(path: &Path) -> String {
-    try_end_of(path).unwrap_or_default()
+    last_bytes_of(path, MIB)
+}
+
+/// Like [`end_of`], but reads at most `most` bytes.
+pub fn last_bytes_of(path: &Path, most: u64) -> String {
+    try_last_bytes_of(path, most.min(MIB)).unwrap_or_default()
 }
 
 pub fn try_start_of(path: &Path) -> io::Result<String> {
     read_one_mib(File::open(path)?)
 }
 
-fn try_end_of(path: &Path) -> io::Result<String> {
+fn try_last_bytes_of(path: &Path, most: u64) -> io::Result<String> {
     let mut file = File::open(path)?;
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(MIB)))?;
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(most)))?;
     read_one_mib(file)
 }
 

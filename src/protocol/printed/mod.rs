@@ -33,6 +33,10 @@ use crate::text::escape;
 
 /// How many of a judge's last replies may hold its last words.
 const MOST_LAST_REPLIES: usize = 20;
+/// The ends of a judge's files are kept in memory, and share this many bytes.
+const BYTES_FOR_FILE_ENDS: u64 = 4 * MIB;
+/// However many files there are, this many bytes are read from the end of each.
+const SHORTEST_FILE_END: u64 = 4 << 10;
 
 /// What one of the judge's programs has printed.
 pub struct ProgramOutput<'a> {
@@ -109,13 +113,10 @@ impl WordReader {
         if let Err(error) = self.search_replies_and_files(end.transcript, &files) {
             return unreadable(program, &error);
         }
-        let files_in_time = files.iter().take_while(|_| !end.transcript.deadline.has_passed());
         let output = ProgramOutput {
             program,
             stderr: end.stderr,
-            other_outputs: files_in_time
-                .map(|path| LastWords::of(&excerpt::end_of(path)))
-                .collect(),
+            other_outputs: last_words_in(&files, &end.transcript.deadline),
             // A tool gives its verdict to the user, and not to the solution.
             replies: if program == JudgeProgram::Tool { String::new() } else { last_replies(end) },
         };
@@ -211,6 +212,14 @@ pub fn closing_rejection(log: &str, transcript: &Transcript) -> Option<String> {
         return None;
     }
     stated.line.filter(|line| !may_be_quoted(line, transcript))
+}
+
+/// The last words of each file, until the deadline passes.
+fn last_words_in(files: &[PathBuf], deadline: &CaseDeadline) -> Vec<LastWords> {
+    let share = BYTES_FOR_FILE_ENDS / files.len().max(1) as u64;
+    let last_words =
+        |path: &PathBuf| LastWords::of(&excerpt::last_bytes_of(path, share.max(SHORTEST_FILE_END)));
+    files.iter().take_while(|_| !deadline.has_passed()).map(last_words).collect()
 }
 
 /// The lines that a judge sent after the last of the solution's lines that it read.
