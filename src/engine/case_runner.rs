@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::cases::ladders::CaseLadders;
 use super::cases::recipe::SharedRecipe;
 use super::context::Engine;
-use super::deadline::UntilDeadline;
+use super::deadline::{BlameTally, UntilDeadline};
 use super::pool::lock;
 use super::prepare::PreparedProblem;
 use super::repetition::judge_repeatedly;
@@ -62,6 +62,8 @@ pub struct CaseStep {
     pub record: JudgedCase,
     /// The case itself, if the solution failed it, so that it can be played again.
     pub failed_case: Option<Case>,
+    /// Under a deadline, the part of the case's time that was charged to the problem.
+    problem_time: Duration,
 }
 
 /// What the workers share about one solution.
@@ -75,8 +77,7 @@ struct SolutionState<'a> {
     error: OnceLock<Error>,
     /// When its deadline passes, if it has one. This is set when its first case begins.
     end: OnceLock<Option<Instant>>,
-    /// How long its cases have taken to make, summed over the jobs.
-    making: Mutex<Duration>,
+    blame: Mutex<BlameTally>,
 }
 
 /// A scheduler that also gives up a running case once an earlier failure has made it needless.
@@ -130,7 +131,7 @@ impl<'a> CaseRunner<'a> {
         let items = solutions.iter().enumerate().flat_map(|(index, built)| {
             let duplicate_results =
                 self.duplicates.values().map(|&first| (first, OnceLock::new())).collect();
-            let (failures, error, end, making) = Default::default();
+            let (failures, error, end, blame) = Default::default();
             let state = Arc::new(SolutionState {
                 index,
                 built,
@@ -138,7 +139,7 @@ impl<'a> CaseRunner<'a> {
                 duplicate_results,
                 error,
                 end,
-                making,
+                blame,
             });
             let cases = (0..self.cases.len())
                 .filter(move |&case| built.program.is_ok() && self.is_wanted(index, case));
@@ -160,8 +161,11 @@ impl<'a> CaseRunner<'a> {
                     return report(RunnerStep::SolutionDone(state.index, standing.into()))
                         .map(ControlFlow::Continue);
                 };
-                match result {
-                    _ if self.is_skipped(&state, case) => {}
+                if self.is_skipped(&state, case) {
+                    current_standing = Some(standing);
+                    return Ok(ControlFlow::Continue(()));
+                }
+                match result.and_then(|step| self.check_blame(engine, &state, step)) {
                     Err(error) => drop(state.error.set(error)),
                     Ok(step) => {
                         let cause = &step.record.outcome.cause;
@@ -229,12 +233,12 @@ impl<'a> CaseRunner<'a> {
     ) -> Result<CaseStep> {
         worker.pin();
         let scheduler = &UntilDeadline { deadline: state.next_case_deadline(engine), scheduler };
-        let began = Instant::now();
         let made = scheduler.making_case(|| Arc::clone(&self.cases[index]).make(worker, scheduler));
-        *lock(&state.making) += began.elapsed();
         let made = match made? {
             Ok(made) => made,
-            Err(cause) => return self.unplayed(engine, state, index, cause),
+            Err(cause) => {
+                return Ok(self.unplayed(state, index, cause, scheduler.deadline.problem_time()));
+            }
         };
         if let Some(ladders) = self.ladders {
             ladders.add_made(&made);
@@ -252,7 +256,6 @@ impl<'a> CaseRunner<'a> {
             None => worker.judge(protocol, assignment)?,
         };
         if let Cause::PastDeadline(..) = outcome.cause {
-            self.check_blame(engine, state)?;
             outcome.subtask = self.cases[index].subtask();
         }
         outcome.warnings.extend(engine.warning_on_denial(&outcome));
@@ -266,29 +269,37 @@ impl<'a> CaseRunner<'a> {
         let policy = if self.saves_all { SavePolicy::Everything } else { SavePolicy::Failures };
         let record = engine.store.keep(&stem, &solution.name, &case, outcome, &artifacts, policy);
         let failed_case = (!record.outcome.cause.is_accepted()).then_some(case);
-        Ok(CaseStep { solution: state.index, case: index, record, failed_case })
-    }
-
-    /// Fails if the solution's deadline has passed mostly because of the problem's own programs.
-    fn check_blame(&self, engine: &Engine<'_>, state: &SolutionState<'_>) -> Result<()> {
-        let Some(deadline) = engine.deadline else { return Ok(()) };
-        let busy_jobs = engine.pool.jobs().min(self.cases.len());
-        deadline.check_blame(*lock(&state.making) / busy_jobs as u32)
+        let problem_time = scheduler.deadline.problem_time();
+        Ok(CaseStep { solution: state.index, case: index, record, failed_case, problem_time })
     }
 
     /// The step for a case that did not begin, because the solution's deadline had passed.
     fn unplayed(
         &self,
-        engine: &Engine<'_>,
         state: &SolutionState<'_>,
         index: usize,
         cause: Cause,
-    ) -> Result<CaseStep> {
-        self.check_blame(engine, state)?;
+        problem_time: Duration,
+    ) -> CaseStep {
         let recipe = &self.cases[index];
         let outcome = Outcome { subtask: recipe.subtask(), ..Outcome::new(cause) };
         let record = JudgedCase::without_files(&state.built.name, recipe.name(), outcome);
-        Ok(CaseStep { solution: state.index, case: index, record, failed_case: None })
+        CaseStep { solution: state.index, case: index, record, failed_case: None, problem_time }
+    }
+
+    /// Passes a step on, unless the deadline has cut it off and the problem is to blame for that.
+    fn check_blame(
+        &self,
+        engine: &Engine<'_>,
+        state: &SolutionState<'_>,
+        step: CaseStep,
+    ) -> Result<CaseStep> {
+        if let Some(deadline) = engine.deadline {
+            // The jobs work side by side, so each case takes only a share of the real time.
+            let real_time = step.problem_time / engine.pool.jobs().min(self.cases.len()) as u32;
+            lock(&state.blame).add(deadline, &step.record.outcome.cause, real_time)?;
+        }
+        Ok(step)
     }
 }
 

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::pool::lock;
 use crate::error::{Error, ErrorKind, Result};
+use crate::judge_api::verdict::Verdict;
 use crate::model::cancel::{CancelToken, Scheduler};
 use crate::model::case_deadline::CaseDeadline;
 use crate::model::cause::Cause;
@@ -77,12 +78,12 @@ impl Deadline {
     }
 
     /// Fails if a solution that has run out of time is not to blame, because most of that time went to
-    /// the problem's preparation and to `making` the solution's cases.
-    pub fn check_blame(&self, making: Duration) -> Result<()> {
+    /// the problem: to its preparation, and to its work `in_cases` of this solution.
+    fn check_blame(&self, in_cases: Duration) -> Result<()> {
         let is_preparation_charged = self.command_end.is_some();
         let preparation =
             if is_preparation_charged { *lock(&self.preparation) } else { Duration::ZERO };
-        if preparation + making > self.limit / 2 { Err(self.judges_fault()) } else { Ok(()) }
+        if preparation + in_cases > self.limit / 2 { Err(self.judges_fault()) } else { Ok(()) }
     }
 
     /// The error for a solution whose build has been cut off.
@@ -104,6 +105,36 @@ impl Deadline {
     }
 }
 
+/// Adds up the time that the problem takes in one solution's cases, to tell whose fault it is if the
+/// deadline passes.
+#[derive(Default)]
+pub struct BlameTally {
+    problem_time: Duration,
+    is_decided: bool,
+}
+
+impl BlameTally {
+    /// Takes the cases in their order. Fails at the first that is cut off, if the problem is to blame.
+    /// Later cases do not count, as other jobs may have made them while the solution hung on this one.
+    pub fn add(
+        &mut self,
+        deadline: &Deadline,
+        cause: &Cause,
+        problem_time: Duration,
+    ) -> Result<()> {
+        self.problem_time += problem_time;
+        if self.is_decided || !matches!(cause, Cause::PastDeadline(..)) {
+            return Ok(());
+        }
+        self.is_decided = true;
+        // A cause that blames the judge already says more than the error would.
+        if cause.verdict() == Verdict::JudgeError {
+            return Ok(());
+        }
+        deadline.check_blame(self.problem_time)
+    }
+}
+
 /// The scheduler of one case, which also gives the case up when the solution's deadline passes.
 pub struct UntilDeadline<'a> {
     pub deadline: CaseDeadline,
@@ -113,7 +144,10 @@ pub struct UntilDeadline<'a> {
 impl UntilDeadline<'_> {
     /// Makes the case. The inner error is the cause that the case gets if the deadline passes first.
     pub fn making_case<T>(&self, make: impl FnOnce() -> Result<T>) -> Result<Result<T, Cause>> {
-        let made = self.check().and_then(|()| make()).and_then(|made| self.check().map(|()| made));
+        let made = self
+            .check()
+            .and_then(|()| self.deadline.charge_to_problem(make))
+            .and_then(|made| self.check().map(|()| made));
         match (made, self.deadline.cause_before_play()) {
             (Err(error), Some(cause)) if error.kind == ErrorKind::Cancelled => Ok(Err(cause)),
             (made, _) => made.map(Ok),

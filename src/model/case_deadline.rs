@@ -28,6 +28,8 @@ struct Holdups {
     last_progress: Instant,
     /// The longest wait that ended at or before `last_progress`.
     longest_wait: Duration,
+    /// The time of all the work that has been charged to the problem.
+    problem_time: Duration,
     /// The deadline has passed while colloq was testing the judge.
     was_testing_judge: bool,
 }
@@ -39,6 +41,7 @@ impl CaseDeadline {
         let holdups = Holdups {
             last_progress: began,
             longest_wait: Duration::ZERO,
+            problem_time: Duration::ZERO,
             was_testing_judge: false,
         };
         Self(Some(Arc::new(CaseClock { limit, began, end, holdups: Mutex::new(holdups) })))
@@ -60,17 +63,31 @@ impl CaseDeadline {
         }
     }
 
-    /// Runs a test of the judge. The solution is not blamed if the deadline passes during it.
-    pub fn testing_judge<T>(&self, test: impl FnOnce() -> T) -> T {
-        let began_in_time = !self.has_passed();
-        let result = test();
-        if began_in_time && let Some(clock) = self.clock_if_passed() {
-            clock.holdups().was_testing_judge = true;
-        }
+    /// Does work whose length depends on the problem and not on the solution, such as making the case.
+    pub fn charge_to_problem<T>(&self, work: impl FnOnce() -> T) -> T {
+        let Some(clock) = &self.0 else { return work() };
+        let (began, earlier_time) = (Instant::now(), self.problem_time());
+        let result = work();
+        // This replaces any charges that were made within `work`, so that no time counts twice.
+        clock.holdups().problem_time = earlier_time + began.elapsed();
         result
     }
 
-    /// The cause for a case that has not been made yet, if the deadline has passed.
+    pub fn problem_time(&self) -> Duration {
+        self.0.as_ref().map_or(Duration::ZERO, |clock| clock.holdups().problem_time)
+    }
+
+    /// Runs a test of the judge, or waits for one. If the deadline passes meanwhile, the solution is
+    /// not blamed, unless this case had already taken over half of the deadline.
+    pub fn excuse_for_judge_test<T>(&self, test: impl FnOnce() -> T) -> T {
+        let Some(clock) = &self.0 else { return test() };
+        let is_excused = !self.has_passed() && clock.began.elapsed() <= clock.limit / 2;
+        let result = self.charge_to_problem(test);
+        clock.holdups().was_testing_judge |= is_excused && self.has_passed();
+        result
+    }
+
+    /// The cause for a case whose play has not begun, if the deadline has passed.
     pub fn cause_before_play(&self) -> Option<Cause> {
         let clock = self.clock_if_passed()?;
         let wait = clock.end.saturating_duration_since(clock.began);

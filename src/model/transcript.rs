@@ -233,7 +233,7 @@ impl Transcript {
     }
 
     /// Calls `take` with the number, the prefix and the text of each recorded line. Fails once the
-    /// deadline has passed.
+    /// deadline has passed. The time that it takes does not count as a wait for the judge.
     pub fn for_each_line(&self, mut take: impl FnMut(u64, LinePrefix, &[u8])) -> io::Result<()> {
         let mut lines = self.spilled_lines()?.chain(&self.recent[..]);
         let (mut line, mut number, mut unchecked_bytes) = (Vec::new(), 0, 0);
@@ -245,7 +245,6 @@ impl Transcript {
             unchecked_bytes += line.len();
             if unchecked_bytes >= BYTES_BETWEEN_CHECKS {
                 unchecked_bytes = 0;
-                // The time that a long dialogue takes to read is not blamed on the judge.
                 self.deadline.note_progress();
                 self.deadline.check_io()?;
             }

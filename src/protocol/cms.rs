@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::case_completer::GENEROUS_TIME;
 use super::checker::OutputCheck;
@@ -88,7 +88,7 @@ impl CmsProtocol {
     /// Whether the manager prints something other than a score from 0 to 1 for the model solution.
     /// Only the model solution is asked, since any other may choose what the manager prints.
     fn is_checker_needed(&self, trial: &mut Trial<'_>, processes: ProcessLayout) -> Result<bool> {
-        let mut needs_checker = self.needs_checker.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut needs_checker = trial.lock_judge_facts(&self.needs_checker);
         if let Some(known) = *needs_checker {
             return Ok(known);
         }

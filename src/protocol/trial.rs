@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::rc::Rc;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use super::machine;
@@ -253,10 +254,17 @@ impl<'a> Trial<'a> {
     /// cancelled meanwhile, as the test may then have seen only a part of what the judge does.
     pub fn testing_judge<T>(&mut self, test: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let scheduler = self.assignment.scheduler;
-        scheduler.deadline().testing_judge(|| {
+        scheduler.deadline().excuse_for_judge_test(|| {
             let result = test(self);
             scheduler.check().and(result)
         })
+    }
+
+    /// Locks what is known about the judge. Another worker may hold the lock while it tests the judge.
+    pub fn lock_judge_facts<'m, T>(&self, facts: &'m Mutex<T>) -> MutexGuard<'m, T> {
+        let wait = || facts.lock().unwrap_or_else(PoisonError::into_inner);
+        let deadline = self.assignment.scheduler.deadline();
+        facts.try_lock().ok().unwrap_or_else(|| deadline.excuse_for_judge_test(wait))
     }
 
     /// The longer silence limit with which the case should be played again, if the outcome comes

@@ -92,7 +92,11 @@ impl WiringSearch {
         trial: &mut Trial<'_>,
         play: impl Fn(&mut Trial<'_>, ProcessLayout) -> Result<()>,
     ) -> Result<ProcessLayout> {
-        let mut chosen = self.chosen.lock().unwrap_or_else(PoisonError::into_inner);
+        // Without a model, the search plays a solution, so waiting for it is no test of the judge.
+        let mut chosen = match self.model {
+            Some(_) => trial.lock_judge_facts(&self.chosen),
+            None => self.chosen.lock().unwrap_or_else(PoisonError::into_inner),
+        };
         if let Some(chosen) = *chosen {
             return Ok(chosen);
         }

@@ -45,11 +45,14 @@ fn a_flood_that_is_cut_off_has_only_the_start_of_its_transcript_saved() {
         ("judge.sh", "echo 1; cat > /dev/null"),
         ("flood.sh", "yes $(printf %0999d 0) | head -n 8000; while :; do :; done"),
     ]);
-    let ran = place.run(&format!("run judge.sh flood.sh --deadline 4 {ENDLESS}")).exits(1);
+    let ran = place
+        .run(&format!("run judge.sh flood.sh --deadline 4 --report r.html {ENDLESS}"))
+        .exits(1);
     let ran = ran.says("a transcript is cut short: the --deadline left no time to save it");
     let saved = place.read(ran.last("case")["transcript"].as_str().unwrap());
     assert_eq!(saved.len() >> 20, 1);
     assert!(saved.ends_with(&format!("\n>{}\n", "0".repeat(999))));
+    assert!(place.read("r.html").contains("<td>8001<td><td>000"));
 }
 
 #[test]
@@ -101,13 +104,37 @@ fn a_slow_generator_is_blamed_although_no_single_case_waits_long() {
 }
 
 #[test]
+fn a_solution_that_hangs_is_blamed_although_another_job_keeps_the_generator_busy() {
+    let place = with_solutions(DOUBLING);
+    place.write("slow.sh", "sleep 0.5; echo 1");
+    // It hangs only the first time that it is started.
+    let mark = place.path("started").display().to_string();
+    place.write(
+        "once.sh",
+        format!("mkdir '{mark}' && while :; do sleep 0.1; done; read n; echo $((2 * n))"),
+    );
+    let call = "run judge.sh once.sh --generator slow.sh --cases 99 -j 4 -k --deadline 6";
+    assert_eq!(place.run(&format!("{call} {ENDLESS}")).exits(1).last("summary")["verdict"], "TLE");
+}
+
+#[test]
+fn a_case_that_waits_while_another_job_tests_the_judge_is_not_the_solutions_fault() {
+    // The first case is slower, so the second begins the test. Its first spoiled answer hangs the judge.
+    let judge =
+        "[ $(cat $1) = 1 ] && sleep 1; echo 500; read a; while [ $a != 1000 ]; do sleep 0.1; done";
+    let place = with_solutions(judge);
+    let ran = place.run(&format!("run judge.sh right.sh -i in -j 2 --deadline 8 {ENDLESS}"));
+    ran.exits(3).rules("JE", "while colloq was testing the judge");
+}
+
+#[test]
 fn too_many_cases_for_a_deadline_are_refused() {
     needs!("python3");
     let judge = "from colloq.judge import *\nsay(subtask((30, 1), (70, 2)))\nanswer(1)";
     let place = Place::with(&[("j.py", judge), ("s.sh", "sleep 9999")]);
     // Each of the two subtasks gets the cases.
     for (cases, refused) in [(1_000_000, 2_000_000), (12_501, 25_002)] {
-        place.run(&format!("run j.py s.sh --cases {cases} --deadline 1h")).exits(2).says(&format!(
+        place.run(&format!("run j.py s.sh --cases {cases} --deadline 60")).exits(2).says(&format!(
             "{refused} cases are too many for a run with --deadline; the limit is 25000"
         ));
     }

@@ -5,7 +5,7 @@
 
 mod judge_call;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use judge_call::JudgeCall;
@@ -60,7 +60,7 @@ impl Protocol for CallChecker {
             self.explain_unread_case(trial)
         } else {
             // The call works, so no later failure is blamed on it.
-            self.finding().get_or_insert_default();
+            trial.lock_judge_facts(&self.finding).get_or_insert_default();
             Ok(())
         }
     }
@@ -71,10 +71,6 @@ impl CallChecker {
         Self { protocol, judge, dialect, finding: Mutex::default() }
     }
 
-    fn finding(&self) -> MutexGuard<'_, Option<CallFinding>> {
-        self.finding.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Returns the flags of a better call. `search` looks for them, unless an earlier case has
     /// settled the question.
     fn better_flags(
@@ -82,7 +78,7 @@ impl CallChecker {
         trial: &mut Trial<'_>,
         search: impl FnOnce(&mut Trial<'_>) -> Option<String>,
     ) -> Result<Option<String>> {
-        let mut finding = self.finding();
+        let mut finding = trial.lock_judge_facts(&self.finding);
         if let Some(known) = &*finding {
             return Ok(known.better_flags.clone());
         }

@@ -60,8 +60,10 @@ impl CaseCompleter {
         if case.answer.is_none()
             && let Some(answer_maker) = &self.answer_maker
         {
+            let assignment = Assignment { case, ..trial.assignment };
+            let deadline = assignment.scheduler.deadline();
             let answer =
-                answer_maker.answer(Assignment { case, ..trial.assignment }, trial.runners)?;
+                deadline.charge_to_problem(|| answer_maker.answer(assignment, trial.runners))?;
             let path = trial.runners.judge.fresh_folder("reference")?.join("answer");
             files::write(&path, answer)?;
             case.answer = Some(path);

@@ -13,7 +13,7 @@ mod response;
 pub mod script;
 mod spoiling;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use assessment::{Control, Trust};
 use memory::{Topic, TrustMemory};
@@ -90,10 +90,6 @@ impl AcceptanceChecker {
         Self { judge, history: Mutex::new(history) }
     }
 
-    fn history(&self) -> MutexGuard<'_, ControlHistory> {
-        self.history.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Plays the trial, and leaves in its outcome the ruling that the judge's own words amount to.
     fn play(&self, trial: &mut Trial<'_>) -> Result<JudgeResponse> {
         let response = self.judge.play(trial)?;
@@ -139,7 +135,7 @@ impl AcceptanceChecker {
         let has_stated_rule = self.judge.has_stated_rule();
         let may_be_unearned =
             trial.outcome.cause.is_accepted() && !self.judge.has_explicit_dialect();
-        if !has_stated_rule && (!may_be_unearned || self.is_status_enough()) {
+        if !has_stated_rule && (!may_be_unearned || self.is_status_enough(trial)) {
             return Ok(());
         }
         let settings = CaseSettings { direct: false, ..*trial.assignment.settings };
@@ -159,7 +155,7 @@ impl AcceptanceChecker {
             let _ = self.trust(&mut relayed, &response);
         }
         trial.outcome.warnings.append(&mut relayed.outcome.warnings);
-        if !self.is_status_enough() {
+        if !self.is_status_enough(trial) {
             trial.outcome.warnings.push(format!(
                 "the judge's exit status alone is no verdict, so under {} each accepted case is also played with the relay",
                 Flag::Direct
@@ -168,21 +164,22 @@ impl AcceptanceChecker {
         Ok(())
     }
 
-    fn is_status_enough(&self) -> bool {
-        self.history().memory.recall(&Topic::RejectsByStatus).is_some()
+    fn is_status_enough(&self, trial: &Trial<'_>) -> bool {
+        trial.lock_judge_facts(&self.history).memory.recall(&Topic::RejectsByStatus).is_some()
     }
 
     /// Finds out what the acceptance in this trial is worth. A control is run only if no earlier
     /// one speaks for it.
     fn trust(&self, trial: &mut Trial<'_>, real: &JudgeResponse) -> Result<Trust> {
-        let mut history = self.history();
         if real.failing_score().is_none()
-            && let Some(trust) = history.memory.recall(&Topic::EveryAcceptance)
+            && let Some(trust) =
+                trial.lock_judge_facts(&self.history).memory.recall(&Topic::EveryAcceptance)
         {
             return Ok(trust);
         }
         let edits = spoiling::edits_of(&trial.transcript).cannot("read the transcript")?;
         let topic = Topic::acceptances_like(real, &edits);
+        let mut history = trial.lock_judge_facts(&self.history);
         if let Some(trust) = history.memory.recall(&topic) {
             return Ok(trust);
         }

@@ -172,12 +172,14 @@ impl WordReader {
                 search.add_reply(line);
             }
         })?;
-        for path in files {
-            transcript.deadline.check_io()?;
-            io::copy(&mut File::open(path)?, &mut *search)?;
-            search.end_stream();
-        }
-        Ok(())
+        transcript.deadline.charge_to_problem(|| {
+            for path in files {
+                transcript.deadline.check_io()?;
+                io::copy(&mut File::open(path)?, &mut *search)?;
+                search.end_stream();
+            }
+            Ok(())
+        })
     }
 
     fn take_hits(&self) -> Vec<Hit> {
@@ -219,7 +221,8 @@ fn last_words_in(files: &[PathBuf], deadline: &CaseDeadline) -> Vec<LastWords> {
     let share = BYTES_FOR_FILE_ENDS / files.len().max(1) as u64;
     let last_words =
         |path: &PathBuf| LastWords::of(&excerpt::last_bytes_of(path, share.max(SHORTEST_FILE_END)));
-    files.iter().take_while(|_| !deadline.has_passed()).map(last_words).collect()
+    let files_in_time = files.iter().take_while(|_| !deadline.has_passed());
+    deadline.charge_to_problem(|| files_in_time.map(last_words).collect())
 }
 
 /// The lines that a judge sent after the last of the solution's lines that it read.

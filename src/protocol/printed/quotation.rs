@@ -7,8 +7,11 @@ use std::io;
 use super::search::{Hit, HitKind, with_single_spaces};
 use crate::model::transcript::{Speaker, Transcript};
 
-/// How many bytes of an old word are kept, beyond those that a hit could need.
-const LONGEST_KEPT_WORD: usize = 1000;
+/// How many more bytes of old text than a hit could need are kept, so as not to cut a word.
+const MOST_EXTRA_BYTES: usize = 1000;
+/// A line of this many bytes takes long to search for hundreds of hits, so the deadline is looked
+/// at before each.
+const LONG_LINE: usize = 1000;
 
 /// Who wrote some words that a judge has printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,10 +36,14 @@ pub fn authors(hits: &[Hit], transcript: &Transcript) -> io::Result<Vec<Author>>
             return;
         }
         let sent = with_single_spaces(&String::from_utf8_lossy(line));
+        if sent.is_empty() {
+            // A blank line must not put a second space between the words around it.
+            return;
+        }
         drop_old_words(&mut recently_sent, longest_hit);
         recently_sent.extend([" ", &sent]);
-        // One long line may have to be searched for hundreds of hits.
-        let hits_in_time = hits.iter().take_while(|_| !transcript.deadline.has_passed());
+        let is_in_time = || line.len() < LONG_LINE || !transcript.deadline.has_passed();
+        let hits_in_time = hits.iter().take_while(|_| is_in_time());
         for (hit, author) in hits_in_time.zip(&mut authors) {
             // A whole reply, such as `1`, is the judge's even if a query had that token.
             let is_whole_reply = hit.is_in_dialogue && hit.line == hit.words;
@@ -65,7 +72,8 @@ pub fn may_be_quoted(words: &str, transcript: &Transcript) -> bool {
     !authors(&[hit], transcript).is_ok_and(|authors| authors == [Author::Judge])
 }
 
-/// Whether `words` could end in this line. Words that end in an earlier line have been found there.
+/// Whether `words` could end in this line. This only saves time: words that end in an earlier line
+/// were looked for when that line was the latest.
 fn may_end_in(line: &str, words: &str) -> bool {
     words.rsplit(' ').next().is_some_and(|last_word| line.contains(last_word))
 }
@@ -75,7 +83,7 @@ fn may_end_in(line: &str, words: &str) -> bool {
 fn drop_old_words(text: &mut String, kept_bytes: usize) {
     let old = &text.as_bytes()[..text.len().saturating_sub(kept_bytes)];
     let last_space = old.iter().rposition(|&byte| byte == b' ');
-    let start = last_space.unwrap_or(0).max(old.len().saturating_sub(LONGEST_KEPT_WORD));
+    let start = last_space.unwrap_or(0).max(old.len().saturating_sub(MOST_EXTRA_BYTES));
     let start = (0..=start).rfind(|&index| text.is_char_boundary(index));
     text.drain(..start.unwrap_or(0));
 }
@@ -93,4 +101,29 @@ fn has_words(text: &str, words: &str) -> bool {
             !text[..start].ends_with(char::is_alphanumeric)
                 && !text[start + words.len()..].starts_with(char::is_alphanumeric)
         })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_are_found_across_lines_and_after_a_huge_word() {
+        let huge_word = "é".repeat(5000);
+        let table: [(&[&str], bool); 6] = [
+            (&["wrong answer"], true),
+            (&["? 1 wrong", "", "  answer 2"], true),
+            (&[&huge_word, "wrong", "answer"], true),
+            (&[&format!("{huge_word}wrong"), "answer"], false),
+            (&["wrong", "answers"], false),
+            (&["wrong", "1", "answer"], false),
+        ];
+        for (row, (lines, is_quoted)) in table.into_iter().enumerate() {
+            let mut transcript = Transcript::default();
+            for line in lines {
+                transcript.add(Speaker::Solution.into(), line.as_bytes());
+            }
+            assert_eq!(may_be_quoted("wrong answer", &transcript), is_quoted, "row {row}");
+        }
+    }
 }

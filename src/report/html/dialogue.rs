@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::model::event::JudgedCase;
 use crate::model::excerpt::Excerpt;
-use crate::model::transcript::{Speaker, parse_line};
+use crate::model::transcript::{Speaker, TranscriptLine, parse_line};
 use crate::model::transcript_reader::TranscriptReader;
 use crate::text::{clip, escape};
 
@@ -43,19 +43,32 @@ impl PageDialogue {
             Some(path) => read_tail(path, last_number, most_bytes),
             None => (String::new(), 0),
         };
+        if lines_left_out + (earlier_text.lines().count() as u64) < last_number {
+            // The transcript was not saved, or its file was cut short before the failure.
+            return Self::of_excerpt(excerpt);
+        }
         let newline_before_shown = earlier_text.rmatch_indices('\n').nth(LINES_SHOWN);
         let shown_start = newline_before_shown.map_or(0, |(index, _)| index + 1);
         let shown_text = earlier_text.split_off(shown_start);
 
         let first_number = lines_left_out + earlier_text.lines().count() as u64 + 1;
-        let last_saved_number = first_number - 1 + shown_text.lines().count() as u64;
         let numbered = (first_number..).zip(shown_text.lines());
         Self {
             lines_left_out,
             earlier_text,
             shown: numbered.map(|(number, line)| ShownLine::new(number, line, excerpt)).collect(),
-            // The file may have been cut short before `last_number`.
-            has_later_lines: last_saved_number < excerpt.total,
+            has_later_lines: last_number < excerpt.total,
+        }
+    }
+
+    /// The few lines that the terminal shows too.
+    fn of_excerpt(excerpt: &Excerpt) -> Self {
+        let show = |line: &TranscriptLine| ShownLine::new(line.number, &page_text(line), excerpt);
+        Self {
+            lines_left_out: 0,
+            earlier_text: String::new(),
+            shown: excerpt.lines.iter().map(show).collect(),
+            has_later_lines: excerpt.lines.last().is_some_and(|last| last.number < excerpt.total),
         }
     }
 }
@@ -75,8 +88,7 @@ fn read_tail(path: &Path, line_count: u64, most_bytes: usize) -> (String, u64) {
     let mut tail = VecDeque::<u8>::new();
     let mut lines_left_out = 0;
     for line in reader.map_while(Result::ok).take(line_count as usize) {
-        let text = escape(&line.text[..line.text.len().min(LONGEST_LINE_BYTES)]);
-        tail.extend(format!("{}{}\n", line.mark, clip(&text, LONGEST_LINE)).bytes());
+        tail.extend(page_text(&line).bytes().chain([b'\n']));
         while tail.len() > most_bytes
             && let Some(newline) = tail.iter().position(|&byte| byte == b'\n')
         {
@@ -85,6 +97,12 @@ fn read_tail(path: &Path, line_count: u64, most_bytes: usize) -> (String, u64) {
         }
     }
     (String::from_utf8(tail.into()).unwrap_or_default(), lines_left_out)
+}
+
+/// A line with its mark, escaped and cut to the page's length.
+fn page_text(line: &TranscriptLine) -> String {
+    let text = escape(&line.text[..line.text.len().min(LONGEST_LINE_BYTES)]);
+    format!("{}{}", line.mark, clip(&text, LONGEST_LINE))
 }
 
 impl ShownLine {
