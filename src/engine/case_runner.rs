@@ -77,6 +77,7 @@ struct SolutionState<'a> {
     error: OnceLock<Error>,
     /// When its deadline passes, if it has one. This is set when its first case begins.
     end: OnceLock<Option<Instant>>,
+    /// Tells whose fault it is if that deadline passes.
     blame: Mutex<BlameTally>,
 }
 
@@ -161,17 +162,20 @@ impl<'a> CaseRunner<'a> {
                     return report(RunnerStep::SolutionDone(state.index, standing.into()))
                         .map(ControlFlow::Continue);
                 };
-                if self.is_skipped(&state, case) {
-                    current_standing = Some(standing);
-                    return Ok(ControlFlow::Continue(()));
-                }
-                match result.and_then(|step| self.check_blame(engine, &state, step)) {
-                    Err(error) => drop(state.error.set(error)),
-                    Ok(step) => {
-                        let cause = &step.record.outcome.cause;
-                        self.skip_rules.note(&mut lock(&state.failures), state.index, case, cause);
-                        standing.add(&step.record);
-                        report(RunnerStep::Case(step.into()))?;
+                if !self.is_skipped(&state, case) {
+                    match result.and_then(|step| self.check_blame(engine, &state, step)) {
+                        Err(error) => drop(state.error.set(error)),
+                        Ok(step) => {
+                            let cause = &step.record.outcome.cause;
+                            self.skip_rules.note(
+                                &mut lock(&state.failures),
+                                state.index,
+                                case,
+                                cause,
+                            );
+                            standing.add(&step.record);
+                            report(RunnerStep::Case(step.into()))?;
+                        }
                     }
                 }
                 current_standing = Some(standing);

@@ -78,12 +78,12 @@ impl Deadline {
     }
 
     /// Fails if a solution that has run out of time is not to blame, because most of that time went to
-    /// the problem: to its preparation, and to its work `in_cases` of this solution.
-    fn check_blame(&self, in_cases: Duration) -> Result<()> {
+    /// the problem. That is its preparation, and the `case_time` that it took within this solution's cases.
+    fn check_blame(&self, case_time: Duration) -> Result<()> {
         let is_preparation_charged = self.command_end.is_some();
         let preparation =
             if is_preparation_charged { *lock(&self.preparation) } else { Duration::ZERO };
-        if preparation + in_cases > self.limit / 2 { Err(self.judges_fault()) } else { Ok(()) }
+        if preparation + case_time > self.limit / 2 { Err(self.judges_fault()) } else { Ok(()) }
     }
 
     /// The error for a solution whose build has been cut off.
@@ -110,6 +110,7 @@ impl Deadline {
 #[derive(Default)]
 pub struct BlameTally {
     problem_time: Duration,
+    /// A case that was cut off has been added, and has decided the blame.
     is_decided: bool,
 }
 

@@ -102,7 +102,7 @@ impl Store {
         let input = match (&artifacts.witness, &case.input) {
             (Some(witness), _) => saver.save("in", &|file| file.write_all(witness.as_bytes())),
             (None, Input::Made(make)) if matches!(outcome.cause, Cause::PastDeadline(..)) => {
-                saver.save_input_if_small(&make())
+                saver.save_input_if_small(&**make)
             }
             (None, Input::Made(make)) if is_precious => {
                 saver.save("in", &|file| file.write_all(&make()))
@@ -248,14 +248,16 @@ impl<'a> CaseSaver<'a> {
     }
 
     /// Saves the input of a case that its deadline has cut off, unless that would take long.
-    fn save_input_if_small(&mut self, input: &[u8]) -> Option<PathBuf> {
-        if input.len() as u64 <= LARGEST_LATE_INPUT_MIB * files::MIB {
-            return self.save("in", &|file| file.write_all(input));
+    fn save_input_if_small(&mut self, make: &dyn Fn() -> Vec<u8>) -> Option<PathBuf> {
+        if self.store.saves_nothing {
+            return None;
         }
-        if self.folder.is_some() {
+        let input = make();
+        if input.len() as u64 > LARGEST_LATE_INPUT_MIB * files::MIB {
             self.notes.push(format!("the {} left no time to save a large case", Flag::Deadline));
+            return None;
         }
-        None
+        self.save("in", &|file| file.write_all(&input))
     }
 
     /// Saves a transcript, and adds a note if it lacks part of the dialogue.

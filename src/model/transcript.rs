@@ -212,30 +212,40 @@ impl Transcript {
     /// Writes the transcript, but stops between two lines if its deadline has passed. The first
     /// piece is always written.
     pub fn write_until_deadline(&self, file: &mut impl Write) -> io::Result<Extent> {
-        let mut spilled = self.spilled_lines()?;
-        let mut rest_of_line = Vec::new();
+        let extent = self.copy_spill_to(file)?;
+        if extent == Extent::Whole && self.damage.is_none() {
+            file.write_all(&self.recent)?;
+        }
+        Ok(extent)
+    }
+
+    fn copy_spill_to(&self, file: &mut impl Write) -> io::Result<Extent> {
+        let Some(mut spill) = self.spill.as_ref() else { return Ok(Extent::Whole) };
+        spill.rewind()?;
+        let mut rest = io::BufReader::new(spill.take(self.spilled));
         loop {
-            io::copy(&mut spilled.by_ref().take(PIECE), file)?;
-            rest_of_line.clear();
-            spilled.read_until(b'\n', &mut rest_of_line)?;
-            file.write_all(&rest_of_line)?;
-            if spilled.fill_buf()?.is_empty() {
-                break;
+            io::copy(&mut rest.by_ref().take(PIECE), file)?;
+            let mut end_of_line = Vec::new();
+            rest.read_until(b'\n', &mut end_of_line)?;
+            file.write_all(&end_of_line)?;
+            if rest.fill_buf()?.is_empty() {
+                return Ok(Extent::Whole);
             }
             if self.deadline.has_passed() {
                 return Ok(Extent::CutShort);
             }
         }
-        if self.damage.is_none() {
-            file.write_all(&self.recent)?;
-        }
-        Ok(Extent::Whole)
     }
 
     /// Calls `take` with the number, the prefix and the text of each recorded line. Fails once the
     /// deadline has passed. The time that it takes does not count as a wait for the judge.
     pub fn for_each_line(&self, mut take: impl FnMut(u64, LinePrefix, &[u8])) -> io::Result<()> {
-        let mut lines = self.spilled_lines()?.chain(&self.recent[..]);
+        let mut spilled: Box<dyn Read> = Box::new(io::empty());
+        if let Some(mut spill) = self.spill.as_ref() {
+            spill.rewind()?;
+            spilled = Box::new(spill.take(self.spilled));
+        }
+        let mut lines = io::BufReader::new(spilled).chain(&self.recent[..]);
         let (mut line, mut number, mut unchecked_bytes) = (Vec::new(), 0, 0);
         while lines.read_until(b'\n', &mut line)? > 0 {
             number += 1;
@@ -251,15 +261,6 @@ impl Transcript {
             line.clear();
         }
         self.deadline.check_io()
-    }
-
-    fn spilled_lines(&self) -> io::Result<impl BufRead> {
-        let mut spilled: Box<dyn Read> = Box::new(io::empty());
-        if let Some(mut spill) = self.spill.as_ref() {
-            spill.rewind()?;
-            spilled = Box::new(spill.take(self.spilled));
-        }
-        Ok(io::BufReader::with_capacity(64 << 10, spilled))
     }
 
     /// The end of the transcript, in whole lines. It has at least the last line, and about `bytes`

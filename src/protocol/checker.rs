@@ -155,7 +155,7 @@ fn run_checker(
     if let Some(reader) = &trial.word_reader {
         reader.hear_both(&finished.output("the checker's output", case::LARGEST_MIB)?, stderr);
         let output = ProgramOutput::outside_dialogue(PROGRAM, &stdout, stderr);
-        ruling = reader.rule(ruling, &output, &trial.transcript);
+        ruling = reader.rule(ruling, output, &trial.transcript);
     }
     trial.outcome.printed.judge_stderr = finished.stderr;
     Ok(ruling)

@@ -31,12 +31,12 @@ pub struct CallChecker {
     judge: Interactor,
     dialect: Dialect,
     /// It is locked while calls are tried, so that the other workers wait for the result.
-    finding: Mutex<Option<CallFinding>>,
+    settled: Mutex<Option<SettledCall>>,
 }
 
 /// What is known of the way in which the judge wants to be called.
 #[derive(Default)]
-struct CallFinding {
+struct SettledCall {
     /// The flags of a better call. There are none if the user's call has worked, or if no other
     /// call does.
     better_flags: Option<String>,
@@ -60,7 +60,7 @@ impl Protocol for CallChecker {
             self.explain_unread_case(trial)
         } else {
             // The call works, so no later failure is blamed on it.
-            trial.lock_judge_facts(&self.finding).get_or_insert_default();
+            trial.lock_judge_facts(&self.settled).get_or_insert_default();
             Ok(())
         }
     }
@@ -68,7 +68,7 @@ impl Protocol for CallChecker {
 
 impl CallChecker {
     pub fn new(protocol: Box<dyn Protocol + Sync>, judge: Interactor, dialect: Dialect) -> Self {
-        Self { protocol, judge, dialect, finding: Mutex::default() }
+        Self { protocol, judge, dialect, settled: Mutex::default() }
     }
 
     /// Returns the flags of a better call. `search` looks for them, unless an earlier case has
@@ -78,12 +78,12 @@ impl CallChecker {
         trial: &mut Trial<'_>,
         search: impl FnOnce(&mut Trial<'_>) -> Option<String>,
     ) -> Result<Option<String>> {
-        let mut finding = trial.lock_judge_facts(&self.finding);
-        if let Some(known) = &*finding {
+        let mut settled = trial.lock_judge_facts(&self.settled);
+        if let Some(known) = &*settled {
             return Ok(known.better_flags.clone());
         }
         let better_flags = trial.testing_judge(|trial| Ok(search(trial)))?;
-        *finding = Some(CallFinding { better_flags: better_flags.clone() });
+        *settled = Some(SettledCall { better_flags: better_flags.clone() });
         Ok(better_flags)
     }
 

@@ -163,7 +163,7 @@ impl ObservedJudge {
             let printed =
                 ProgramOutput::outside_dialogue(program, &excerpt::end_of(output), stderr);
             // The real transcript would make all these words look quoted from the solution.
-            trial.outcome.cause = reader.rule(ruling, &printed, &Transcript::default()).into();
+            trial.outcome.cause = reader.rule(ruling, printed, &Transcript::default()).into();
         }
         Ok(())
     }

@@ -120,18 +120,18 @@ impl WordReader {
             // A tool gives its verdict to the user, and not to the solution.
             replies: if program == JudgeProgram::Tool { String::new() } else { last_replies(end) },
         };
-        self.rule(by_status, &output, end.transcript)
+        self.rule(by_status, output, end.transcript)
     }
 
     /// Rules on a program whose whole output has been heard.
     pub fn rule(
         &self,
         by_status: Ruling,
-        output: &ProgramOutput<'_>,
+        output: ProgramOutput<'_>,
         transcript: &Transcript,
     ) -> Ruling {
         let mut logs = vec![LastWords::of(output.stderr)];
-        logs.extend(output.other_outputs.iter().cloned());
+        logs.extend(output.other_outputs);
         let hits = self.take_hits();
         let authors = match authors(&hits, transcript) {
             Ok(authors) => authors,

@@ -19,7 +19,7 @@ const MOST_MATCHES_PER_LINE: usize = 4;
 /// How many characters of a hit's line are kept.
 const LONGEST_HIT: usize = 1000;
 /// How many bytes are searched between two looks at the deadline.
-const LONGEST_WRITE: usize = 64 << 10;
+const BYTES_BETWEEN_CHECKS: usize = 64 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum HitKind {
@@ -132,7 +132,7 @@ impl OutputSearch {
 impl Write for OutputSearch {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.deadline.check_io()?;
-        let bytes = &bytes[..bytes.len().min(LONGEST_WRITE)];
+        let bytes = &bytes[..bytes.len().min(BYTES_BETWEEN_CHECKS)];
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
             self.open_line.extend_from_slice(piece);
             if piece.ends_with(b"\n") || self.open_line.len() >= LONGEST_LINE {

@@ -82,7 +82,7 @@ pub fn is_score_line(line: &str) -> bool {
 }
 
 /// The end of one stream of a judge's output.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct LastWords {
     /// The last line that is neither a statistic nor a score.
     pub line: Option<String>,
