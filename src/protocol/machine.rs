@@ -1,7 +1,8 @@
 //! Recognising failures that the machine may have caused: a full disk, or a `ulimit` that gives
 //! programs less than the problem's limits.
 
-use std::time::Duration;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use super::staging::SCRATCH_FOLDER;
 use crate::error::{Error, Result};
@@ -16,6 +17,10 @@ use crate::text::seconds;
 
 /// A disk with less room than this counts as full.
 const LEAST_FREE_BYTES: u64 = 16 << 10;
+
+/// When a worker last found the temporary folder full. It then makes room, so other workers whose
+/// cases have met the same full disk can no longer see that for themselves.
+static LAST_FOUND_FULL: Mutex<Option<Instant>> = Mutex::new(None);
 
 /// Lists each resource of which a solution cannot get what the limits promise.
 pub fn shortfalls(limits: &Limits) -> impl Iterator<Item = LimitShortfall> {
@@ -34,11 +39,17 @@ pub fn shortfalls(limits: &Limits) -> impl Iterator<Item = LimitShortfall> {
 }
 
 /// Fails where the machine surely caused a failure, and marks a crash that it may have caused.
-pub fn check(outcome: &mut Outcome, limits: &Limits, runner: &mut Runner) -> Result<()> {
+/// `began` is when the case began.
+pub fn check(
+    outcome: &mut Outcome,
+    limits: &Limits,
+    runner: &mut Runner,
+    began: Instant,
+) -> Result<()> {
     if outcome.cause.is_accepted() {
         return Ok(());
     }
-    check_disk_space(outcome, runner)?;
+    check_disk_space(outcome, runner, began)?;
     match outcome.cause.failure_mut() {
         Some(SolutionFailure::FileMib(_))
             if shortfall_of(RationedResource::FileSize, limits).is_some() =>
@@ -101,9 +112,9 @@ fn likely_shortfall(
     suspects.into_iter().find_map(|resource| shortfall_of(resource, limits))
 }
 
-/// Fails if the disk is full and that may explain the outcome. A program that cannot write its
+/// Fails if the disk has been full and that may explain the outcome. A program that cannot write its
 /// files crashes, or leaves the judge half of a file.
-fn check_disk_space(outcome: &Outcome, runner: &mut Runner) -> Result<()> {
+fn check_disk_space(outcome: &Outcome, runner: &mut Runner, began: Instant) -> Result<()> {
     // A judge that counts queries, and a replayed transcript, rule on the dialogue alone.
     let may_rest_on_files = outcome.counts.queries.is_none()
         && outcome
@@ -113,9 +124,7 @@ fn check_disk_space(outcome: &Outcome, runner: &mut Runner) -> Result<()> {
     if !may_rest_on_files && outcome.cause.verdict() != Verdict::RuntimeError {
         return Ok(());
     }
-    let free_bytes =
-        runner.supervisor().and_then(|supervisor| os::files::room_in(supervisor.folder()));
-    if free_bytes.is_none_or(|bytes| bytes >= LEAST_FREE_BYTES) {
+    if !has_disk_been_full_since(began, runner) {
         return Ok(());
     }
     // Whatever this solution has left there must not fail the next one.
@@ -125,4 +134,14 @@ fn check_disk_space(outcome: &Outcome, runner: &mut Runner) -> Result<()> {
         std::env::temp_dir().display(),
         outcome.cause.verdict()
     )))
+}
+
+fn has_disk_been_full_since(began: Instant, runner: &Runner) -> bool {
+    let mut last_found_full = LAST_FOUND_FULL.lock().unwrap_or_else(PoisonError::into_inner);
+    let free_bytes =
+        runner.supervisor().and_then(|supervisor| os::files::room_in(supervisor.folder()));
+    if free_bytes.is_some_and(|bytes| bytes < LEAST_FREE_BYTES) {
+        *last_found_full = Some(Instant::now());
+    }
+    last_found_full.is_some_and(|found| found >= began)
 }

@@ -291,6 +291,7 @@ impl<'a> Trial<'a> {
             &mut self.outcome,
             &self.assignment.settings.limits,
             &mut self.runners.solution,
+            self.began,
         )?;
         if let SolutionSide::Program(program) = self.assignment.solution {
             diagnosis::examine(program, &mut self.outcome);

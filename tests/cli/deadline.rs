@@ -120,8 +120,7 @@ fn a_solution_that_hangs_is_blamed_although_another_job_keeps_the_generator_busy
 #[test]
 fn a_case_that_waits_while_another_job_tests_the_judge_is_not_the_solutions_fault() {
     // The first case is slower, so the second begins the test. Its first spoiled answer hangs the judge.
-    let judge =
-        "[ $(cat $1) = 1 ] && sleep 1; echo 500; read a; while [ $a != 1000 ]; do sleep 0.1; done";
+    let judge = "[ $(cat \"$1\") = 1 ] && sleep 1; echo 500; read a; while [ $a != 1000 ]; do sleep 0.1; done";
     let place = with_solutions(judge);
     let ran = place.run(&format!("run judge.sh right.sh -i in -j 2 --deadline 8 {ENDLESS}"));
     ran.exits(3).rules("JE", "while colloq was testing the judge");

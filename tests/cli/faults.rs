@@ -81,7 +81,25 @@ fn a_full_temporary_folder_is_not_the_solutions_fault() {
         ("a.sh", "head -c 999999 /dev/zero > file && echo ! 2 3 7 11 31"),
     ]);
     if has("user namespaces", place.shell("unshare -rm true").status == Some(0)) {
-        let script = "mount -t tmpfs -o size=256k none tmp; TMPDIR=tmp colloq run primes a.sh";
+        let script = "mount -t tmpfs -o size=256k none tmp; TMPDIR=tmp colloq run primes a.sh -j 1";
+        Ran::of(place.command("unshare").args(["-rm", "sh", "-c", script])).refuses("tmp is full");
+    }
+}
+
+#[test]
+fn a_temporary_folder_that_another_job_has_filled_and_cleared_is_not_the_solutions_fault() {
+    needs!("unshare");
+    // On case 2, the solution fills the disk. On case 1, it fails only once there is room again.
+    let solution = r#"await() { until [ -e "$MARKS/$1" ]; do sleep 0.1; done; }
+        read n
+        if [ $n = 2 ]; then await began; head -c 999999 /dev/zero > file; touch "$MARKS/full"; exit 1; fi
+        touch "$MARKS/began"; await full
+        until head -c 99999 /dev/zero > file; do sleep 0.1; done; exit 1"#;
+    let place = Place::with(&[("tmp/.keep", ""), ("in/1.in", "1"), ("in/2.in", "2")]);
+    place.write("judge.sh", "cat \"$1\"; echo; read answer; exit 1");
+    place.write("a.sh", format!("MARKS='{}'\n{solution}", place.path(".").display()));
+    if has("user namespaces", place.shell("unshare -rm true").status == Some(0)) {
+        let script = "mount -t tmpfs -o size=256k none tmp; TMPDIR=tmp colloq run judge.sh a.sh -i in -j 2 -t 20";
         Ran::of(place.command("unshare").args(["-rm", "sh", "-c", script])).refuses("tmp is full");
     }
 }
